@@ -1,0 +1,1 @@
+//! Errors and lints that need the whole model.

@@ -1,0 +1,100 @@
+//! The command line, one file a command. Only this module prints or exits.
+
+mod check;
+mod compile;
+mod completions;
+mod decode;
+mod eval;
+mod explain;
+mod export;
+mod fmt;
+mod generate;
+mod graph;
+mod import;
+mod lsp;
+mod new;
+mod plot;
+mod posterior;
+mod score;
+mod show;
+mod train;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Check, compile and run hidden Markov models written in the .hmm language.
+#[derive(Parser)]
+#[command(name = "hmmc", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Compile(compile::Args),
+    Generate(generate::Args),
+    Score(score::Args),
+    Decode(decode::Args),
+    Posterior(posterior::Args),
+    Train(train::Args),
+    Eval(eval::Args),
+    Show(show::Args),
+    Graph(graph::Args),
+    Explain(explain::Args),
+    Plot(plot::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
+    Import(import::Args),
+    Export(export::Args),
+    New(new::Args),
+    Completions(completions::Args),
+}
+
+/// Why a command ends with status 1 or 2.
+#[derive(Debug)]
+pub enum Failure {
+    /// The model or the input is at fault.
+    Fault(String),
+    /// The flags make no sense together.
+    Usage(String),
+    /// The cause is on standard error already.
+    Reported,
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Compile(args) => compile::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Score(args) => score::run(args),
+        Command::Decode(args) => decode::run(args),
+        Command::Posterior(args) => posterior::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Plot(args) => plot::run(args),
+        Command::Fmt(args) => fmt::run(args),
+        Command::Lsp(args) => lsp::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Export(args) => export::run(args),
+        Command::New(args) => new::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Reported) => ExitCode::from(1),
+        Err(Failure::Fault(message)) => {
+            eprintln!("error: {message}");
+            ExitCode::from(1)
+        }
+        Err(Failure::Usage(message)) => {
+            eprintln!("error: {message}");
+            ExitCode::from(2)
+        }
+    }
+}

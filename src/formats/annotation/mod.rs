@@ -1,0 +1,1 @@
+//! Reading BED, GFF3, GTF and paths.

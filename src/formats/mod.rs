@@ -1,0 +1,3 @@
+//! Sequences and annotations in, results out.
+
+pub mod annotation;

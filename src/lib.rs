@@ -1,0 +1,35 @@
+//! A small language for hidden Markov models, with its compiler and a fast, exact runtime.
+//!
+//! With default features off the crate holds [`tables`] and [`runtime`] alone, which is all that a
+//! program needs to embed a model written by `hmmc compile`.
+
+pub mod runtime;
+pub mod tables;
+
+#[cfg(feature = "compiler")]
+pub mod check;
+#[cfg(feature = "compiler")]
+pub mod compile;
+#[cfg(feature = "compiler")]
+pub mod diagnostic;
+#[cfg(feature = "compiler")]
+pub mod driver;
+#[cfg(feature = "compiler")]
+pub mod model;
+#[cfg(feature = "compiler")]
+pub mod reference;
+#[cfg(feature = "compiler")]
+pub mod syntax;
+#[cfg(feature = "compiler")]
+pub mod train;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "cli")]
+pub mod formats;
+#[cfg(feature = "cli")]
+pub mod ide;
+#[cfg(feature = "cli")]
+pub mod import;
+#[cfg(feature = "cli")]
+pub mod render;

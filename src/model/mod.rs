@@ -1,0 +1,138 @@
+//! The model as its source describes it: loops unrolled, names resolved, numbers evaluated.
+
+use crate::diagnostic::Span;
+use crate::tables::Alphabet;
+
+/// A valid model that still points at its source.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub name: String,
+    pub alphabet: Alphabet,
+    /// Emitting and silent states, in order of declaration.
+    pub states: Vec<State>,
+    pub begin: Begin,
+    /// Every emission written in the source. Parts that share one are tied in training.
+    pub emissions: Vec<Emission>,
+    /// Every `lasts`. States that share one are tied in training.
+    pub durations: Vec<Duration>,
+    /// An index into `emissions` of a [`Table::Symbols`].
+    pub null: Option<usize>,
+    /// Where each `mirror` block is.
+    pub mirrors: Vec<Span>,
+    pub features: Vec<Feature>,
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The name as output spells it: `M[3]`.
+    pub name: String,
+    pub span: Span,
+    /// The state's own name if it has no `label`.
+    pub label: String,
+    /// What the state emits, joined by `then`. Empty for a silent state.
+    pub parts: Vec<Part>,
+    /// An index into [`Model::durations`].
+    pub duration: Option<usize>,
+    /// An index into [`Model::mirrors`].
+    pub mirror: Option<usize>,
+    pub transitions: Transitions,
+}
+
+/// One use of an emission.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// An index into [`Model::emissions`].
+    pub emission: usize,
+    /// Words that may not end at this part's last symbol.
+    pub except: Vec<Vec<u32>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Begin {
+    Transitions(Transitions),
+    Stationary(Span),
+}
+
+/// Every transition out of a state, or out of `begin`.
+#[derive(Clone, Debug)]
+pub struct Transitions {
+    /// The targets of positive probability, which sum to 1.
+    pub targets: Vec<(Target, f64)>,
+    pub fixed: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Target {
+    /// An index into [`Model::states`].
+    State(usize),
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Emission {
+    /// Set for `emission NAME = …`.
+    pub name: Option<String>,
+    pub table: Table,
+    /// For each row, whether training leaves it alone. `words` have one row.
+    pub fixed: Vec<bool>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Table {
+    /// One row of symbols for each context. The context's oldest symbol is the most significant.
+    Symbols { order: u32, probabilities: Vec<f64> },
+    /// Whole words of one length, each with a positive probability.
+    Words {
+        words: Vec<Vec<u32>>,
+        probabilities: Vec<f64>,
+    },
+}
+
+/// How many times a state repeats its emission.
+#[derive(Clone, Debug)]
+pub struct Duration {
+    pub lengths: Lengths,
+    pub fixed: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Lengths {
+    /// Rising lengths, each with a positive probability.
+    Listed(Vec<(u32, f64)>),
+    /// At least `minimum`, with a geometric tail.
+    Geometric { minimum: u32, mean: f64 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Feature {
+    /// The type that is reported, such as `CDS`. Several statements may give one type.
+    pub name: String,
+    pub extent: Extent,
+    /// An index into [`Model::mirrors`].
+    pub mirror: Option<usize>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Extent {
+    Between {
+        from: Vec<Anchor>,
+        to: Vec<Anchor>,
+    },
+    /// Each unbroken run of these states, as indexes into [`Model::states`].
+    Over(Vec<usize>),
+}
+
+/// One symbol of a state, where a feature opens or closes.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    /// An index into [`Model::states`].
+    pub state: usize,
+    /// The `2` of `b.2`, counted from 1. Without it, the first symbol opens and the last closes.
+    pub symbol: Option<u32>,
+    pub span: Span,
+}

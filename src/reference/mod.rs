@@ -1,0 +1,1 @@
+//! The textbook algorithms on unoptimized tables: slow, obvious, the judge of the kernels.

@@ -1,0 +1,1 @@
+//! Diagrams, trellises and plots.

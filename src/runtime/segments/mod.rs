@@ -1,0 +1,1 @@
+//! Paths to what is reported: runs of labels or states, and features.

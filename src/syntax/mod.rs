@@ -1,0 +1,1 @@
+//! Source text to a syntax tree: logos cuts tokens and statements, pest parses each statement.

@@ -1,0 +1,109 @@
+//! The compiled model: a plain hidden Markov model whose nodes emit one symbol each.
+
+mod alphabet;
+mod codes;
+
+pub use alphabet::{Alphabet, AlphabetKind, Unknown};
+pub(crate) use codes::each_width;
+pub use codes::{Codes, CodesRef};
+
+use serde::{Deserialize, Serialize};
+
+/// A compiled model.
+///
+/// Vertices are numbered in one range: the emitting [`nodes`](Self::nodes), then the
+/// [`silent`](Self::silent) states in topological order, then [`begin`](Self::begin), then
+/// [`end`](Self::end).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tables {
+    pub name: String,
+    pub alphabet: Alphabet,
+    /// What results are reported by, in order of declaration.
+    pub labels: Vec<String>,
+    /// The emitting states as the user knows them, in order of declaration.
+    pub states: Vec<State>,
+    /// The emitting vertices. Between paths that tie, the lower node wins.
+    pub nodes: Vec<Node>,
+    /// The names of the silent vertices. An edge between two of them leads to the later one.
+    pub silent: Vec<String>,
+    /// Every transition, sorted by source and then target, with no pair twice.
+    pub edges: Vec<Edge>,
+    /// Whether every path finishes at [`end`](Self::end). If not, any node may be the last.
+    pub has_end: bool,
+    pub emissions: Vec<Emission>,
+    /// The background that log-odds are measured against.
+    pub null: Option<Emission>,
+    /// The text that the model was compiled from.
+    pub source: String,
+}
+
+/// An emitting state of the source. One that emits several symbols has several nodes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// The name as paths spell it: `M[3]`, or `-codon` for a mirrored copy.
+    pub name: String,
+    /// An index into [`Tables::labels`].
+    pub label: u32,
+    pub strand: Strand,
+}
+
+/// The strand that a state, a segment or a feature lies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Strand {
+    None,
+    Plus,
+    Minus,
+}
+
+/// A vertex that emits one symbol.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// An index into [`Tables::states`].
+    pub state: u32,
+    /// An index into [`Tables::emissions`].
+    pub emission: u32,
+}
+
+/// A transition between two vertices.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: u32,
+    pub to: u32,
+    pub probability: f64,
+}
+
+/// The probability of each symbol in each context.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Emission {
+    /// How many neighbouring symbols make up the context.
+    pub order: u32,
+    pub side: Side,
+    /// One row of symbols for each context. The context's farthest symbol is the most significant.
+    pub probabilities: Vec<f64>,
+}
+
+/// Where an emission's context lies in the sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Side {
+    Before,
+    /// Used by the minus strand.
+    After,
+}
+
+impl Tables {
+    /// The vertex that every path starts from.
+    pub fn begin(&self) -> u32 {
+        (self.nodes.len() + self.silent.len()) as u32
+    }
+
+    /// The vertex that every path finishes at, if the model [`has_end`](Self::has_end).
+    pub fn end(&self) -> u32 {
+        self.begin() + 1
+    }
+
+    /// The indexes into [`edges`](Self::edges) of the transitions out of a vertex.
+    pub fn edges_from(&self, vertex: u32) -> std::ops::Range<usize> {
+        self.edges.partition_point(|edge| edge.from < vertex)
+            ..self.edges.partition_point(|edge| edge.from <= vertex)
+    }
+}

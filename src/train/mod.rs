@@ -1,0 +1,1 @@
+//! Counts to parameters, and parameters back to source.
