@@ -2,13 +2,16 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
+use crate::syntax::tree::File;
 use crate::tables::Tables;
 
 /// What became of a source text.
 #[derive(Debug)]
 pub struct Build {
-    /// Present unless an error stopped the compiler.
+    pub syntax: File,
+    /// Present unless an error stopped the compiler. A failed `expect` does not.
     pub compiled: Option<Compiled>,
+    /// In order of position.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -18,7 +21,7 @@ pub struct Compiled {
     pub tables: Tables,
 }
 
-/// Compiles a model. `default_name` names it if it has no `model` statement.
+/// Compiles a model and runs each `expect`. `default_name` names it if it has no `model` statement.
 pub fn build(_source: &str, _default_name: &str) -> Build {
     todo!()
 }

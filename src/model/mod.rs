@@ -20,13 +20,37 @@ pub struct Model {
     /// Where each `mirror` block is.
     pub mirrors: Vec<Span>,
     pub features: Vec<Feature>,
+    pub expectations: Vec<Expectation>,
+}
+
+/// The variables bound inside the loops around a statement, outermost first, as they stood in the
+/// turn that made something. Empty outside loops.
+pub type Turn = Vec<(String, Binding)>;
+
+/// The value of a variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    Number(f64),
+    Symbol(String),
+}
+
+/// An `expect` statement, which the driver runs.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    pub claim: crate::syntax::tree::Expect,
+    /// The value of the claim's number, if it has one.
+    pub value: Option<f64>,
+    /// The whole statement.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
 pub struct State {
     /// The name as output spells it: `M[3]`.
     pub name: String,
+    /// The name in its declaration.
     pub span: Span,
+    pub turn: Turn,
     /// The state's own name if it has no `label`.
     pub label: String,
     /// What the state emits, joined by `then`. Empty for a silent state.
@@ -60,7 +84,9 @@ pub struct Transitions {
     /// The targets of positive probability, which sum to 1.
     pub targets: Vec<(Target, f64)>,
     pub fixed: bool,
+    /// The distribution after `->`, with its `fixed` and `normalize`.
     pub span: Span,
+    pub turn: Turn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -77,7 +103,9 @@ pub struct Emission {
     pub table: Table,
     /// For each row, whether training leaves it alone. `words` have one row.
     pub fixed: Vec<bool>,
+    /// The emission as written, from `fixed`, `order` or `words` on, without `except`.
     pub span: Span,
+    pub turn: Turn,
 }
 
 #[derive(Clone, Debug)]

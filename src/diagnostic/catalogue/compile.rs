@@ -1,0 +1,1 @@
+//! Problems that show only when a valid model is lowered to tables.

@@ -1,0 +1,67 @@
+//! The limits on a model's size, and how to get under each.
+
+use super::thousands;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// A bound that is checked before the memory is asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub most: usize,
+    /// What is counted, in the plural.
+    pub things: &'static str,
+    advice: &'static str,
+}
+
+pub const NESTING: Limit = Limit {
+    most: 64,
+    things: "levels of nesting",
+    advice: "give the inner parts names of their own, with `let` or `emission`",
+};
+pub const STATES: Limit = Limit {
+    most: 100_000,
+    things: "states after unrolling",
+    advice: "shorten the loops or the durations",
+};
+pub const TRANSITIONS: Limit = Limit {
+    most: 20_000_000,
+    things: "transitions",
+    advice: "list the targets that each state needs: `uniform` and `_` lead to every state",
+};
+pub const EMISSION_ENTRIES: Limit = Limit {
+    most: 100_000_000,
+    things: "emission entries",
+    advice: "lower the `order`, or let states share one `emission`",
+};
+pub const LOOP_TURNS: Limit = Limit {
+    most: 10_000_000,
+    things: "loop turns",
+    advice: "shorten the ranges: the turns of nested loops multiply",
+};
+pub const SOURCE_BYTES: Limit = Limit {
+    most: 256 << 20,
+    things: "bytes of source",
+    advice: "check that this is a model and not a file of sequences",
+};
+/// Bounds the work of a long loop with a long body, which no other limit does.
+pub const UNROLLED_BYTES: Limit = Limit {
+    most: 1 << 30,
+    things: "bytes of source with its loops written out",
+    advice: "shorten the ranges, or move statements out of the loops",
+};
+
+impl Limit {
+    /// Refuses a count that is over the limit. `span` is what took it there.
+    pub fn check(self, count: usize, span: &Span) -> Result<(), Box<Diagnostic>> {
+        if count <= self.most {
+            return Ok(());
+        }
+        let most = thousands(self.most as u128);
+        let message = format!("the model has more than {most} {}", self.things);
+        let label = match count {
+            usize::MAX => "this goes far over the limit".to_owned(),
+            _ => format!("this brings it to {}", thousands(count as u128)),
+        };
+        let error = Diagnostic::error("too-large", span, message);
+        Err(Box::new(error.label(label).help(self.advice)))
+    }
+}

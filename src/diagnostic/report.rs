@@ -1,0 +1,159 @@
+//! Diagnostics as text: for people, for programs and for GitHub Actions.
+
+use super::{Diagnostic, Fix, Severity, apply};
+use codespan_reporting::diagnostic::{self as codespan, Label};
+use codespan_reporting::files::{Files, SimpleFile};
+use codespan_reporting::term::{self, Config, termcolor::Buffer};
+use std::borrow::Cow;
+
+/// A repaired line is shown only up to this many bytes.
+const LONGEST_SHOWN_LINE: usize = 160;
+
+/// Writes the diagnostics of one source file.
+pub struct Reporter<'a> {
+    file: SimpleFile<&'a str, Cow<'a, str>>,
+}
+
+impl<'a> Reporter<'a> {
+    /// `name` is the path to print.
+    pub fn new(name: &'a str, source: &'a str) -> Self {
+        Self {
+            file: SimpleFile::new(name, printable(source)),
+        }
+    }
+
+    /// The line and the column of an offset, both from 1. Columns count characters.
+    pub fn place(&self, offset: usize) -> (usize, usize) {
+        let location = self.file.location((), offset);
+        location.map_or((1, 1), |at| (at.line_number, at.column_number))
+    }
+
+    /// The message over the lines that it points at, with ANSI colours if `color` is set.
+    pub fn human(&self, diagnostic: &Diagnostic, color: bool) -> String {
+        let severity = match diagnostic.severity {
+            Severity::Error => codespan::Severity::Error,
+            Severity::Warning => codespan::Severity::Warning,
+        };
+        let primary = Label::primary((), diagnostic.span.clone()).with_message(&diagnostic.label);
+        let related = (diagnostic.related.iter())
+            .map(|other| Label::secondary((), other.span.clone()).with_message(&other.message));
+        let notes = diagnostic.notes.iter().map(|note| format!("note: {note}"));
+        let fixes = diagnostic.fixes.iter().map(|fix| self.describe(fix));
+        let helps = fixes.chain(diagnostic.help.clone());
+        let report = codespan::Diagnostic::new(severity)
+            .with_code(diagnostic.code)
+            .with_message(&diagnostic.message)
+            .with_labels_iter([primary].into_iter().chain(related))
+            .with_notes_iter(notes.chain(helps.map(|help| format!("help: {help}"))));
+        let mut buffer = if color {
+            Buffer::ansi()
+        } else {
+            Buffer::no_color()
+        };
+        term::emit_to_write_style(&mut buffer, &Config::default(), &self.file, &report)
+            .expect("a span lies inside its source");
+        String::from_utf8_lossy(buffer.as_slice()).into_owned()
+    }
+
+    /// A fix's title and, where it changes one short line, that line as it would become.
+    fn describe(&self, fix: &Fix) -> String {
+        self.repaired_line(fix).map_or_else(
+            || fix.title.clone(),
+            |line| format!("{}\n    {line}", fix.title),
+        )
+    }
+
+    fn repaired_line(&self, fix: &Fix) -> Option<String> {
+        let index = self
+            .file
+            .line_index((), fix.edits.first()?.span.start)
+            .ok()?;
+        let line = self.file.line_range((), index).ok()?;
+        if line.len() > LONGEST_SHOWN_LINE || fix.edits.last()?.span.end > line.end {
+            return None;
+        }
+        let mut edits = fix.edits.clone();
+        for edit in &mut edits {
+            edit.span = edit.span.start - line.start..edit.span.end - line.start;
+        }
+        let repaired = apply(&self.file.source()[line], &edits);
+        let repaired = repaired.trim();
+        (!repaired.is_empty() && !repaired.contains('\n')).then(|| repaired.to_owned())
+    }
+
+    /// One JSON object, without a line end.
+    #[cfg(feature = "cli")]
+    pub fn json(&self, diagnostic: &Diagnostic) -> String {
+        let (line, column) = self.place(diagnostic.span.start);
+        serde_json::json!({
+            "file": self.file.name(),
+            "line": line,
+            "column": column,
+            "severity": diagnostic.severity.name(),
+            "code": diagnostic.code,
+            "message": self.one_line(diagnostic),
+        })
+        .to_string()
+    }
+
+    /// One workflow command of GitHub Actions, without a line end.
+    pub fn github(&self, diagnostic: &Diagnostic) -> String {
+        let (line, column) = self.place(diagnostic.span.start);
+        let (end_line, end_column) = self.place(diagnostic.span.end);
+        // GitHub takes columns only within one line.
+        let columns = if line == end_line {
+            format!(",col={column},endColumn={end_column}")
+        } else {
+            format!(",col={column}")
+        };
+        format!(
+            "::{} file={},line={line}{columns},title={}::{}",
+            diagnostic.severity.name(),
+            github_data(self.file.name())
+                .replace(':', "%3A")
+                .replace(',', "%2C"),
+            diagnostic.code,
+            github_data(&self.one_line(diagnostic)),
+        )
+    }
+
+    /// The message with its other places and its advice, for formats that show no source.
+    fn one_line(&self, diagnostic: &Diagnostic) -> String {
+        let related = diagnostic
+            .related
+            .iter()
+            .map(|other| format!("line {}: {}", self.place(other.span.start).0, other.message));
+        let fixes = diagnostic.fixes.iter().map(|fix| fix.title.clone());
+        let parts: Vec<String> = [diagnostic.message.clone()]
+            .into_iter()
+            .chain(related)
+            .chain(diagnostic.notes.iter().cloned())
+            .chain(fixes)
+            .chain(diagnostic.help.clone())
+            .collect();
+        parts.join("; ")
+    }
+}
+
+fn github_data(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
+/// The source with the same offsets, but with old Mac line ends as `\n`, and without control
+/// characters, which a terminal would obey.
+fn printable(source: &str) -> Cow<'_, str> {
+    let bytes = source.as_bytes();
+    let stand_in = |index: usize| match bytes[index] {
+        b'\r' if bytes.get(index + 1) != Some(&b'\n') => b'\n',
+        byte @ (b'\r' | b'\n' | b'\t') => byte,
+        byte if byte.is_ascii_control() => b'?',
+        byte => byte,
+    };
+    if (0..bytes.len()).all(|index| stand_in(index) == bytes[index]) {
+        return source.into();
+    }
+    let replaced: Vec<u8> = (0..bytes.len()).map(stand_in).collect();
+    String::from_utf8_lossy(&replaced).into_owned().into()
+}

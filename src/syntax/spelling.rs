@@ -1,0 +1,113 @@
+//! How names are written in source text.
+
+use super::token::is_word_character;
+use std::borrow::Cow;
+
+/// Words that name nothing unless they are quoted.
+pub const RESERVED: &[&str] = &[
+    "begin",
+    "end",
+    "rest",
+    "uniform",
+    "stationary",
+    "normalize",
+    "fixed",
+    "order",
+    "words",
+    "_",
+];
+
+/// The words that start a statement.
+pub const STATEMENT_KEYWORDS: &[&str] = &[
+    "model", "alphabet", "let", "state", "silent", "visible", "emission", "for", "null", "expect",
+    "feature", "mirror",
+];
+
+/// The words that mean something at one place inside a statement, and are names elsewhere.
+pub const INNER_KEYWORDS: &[&str] = &[
+    "emits",
+    "label",
+    "lasts",
+    "then",
+    "except",
+    "mean",
+    "unknown",
+    "in",
+    "probability",
+    "via",
+    "path",
+    "from",
+    "to",
+    "over",
+    "dna",
+    "rna",
+    "protein",
+];
+
+/// A text in quotes, with `"` and `\` escaped.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// The text between the quotes, with `\"` and `\\` read. Any other backslash stands for itself.
+pub(super) fn unescape(inner: &str) -> String {
+    let mut text = String::with_capacity(inner.len());
+    let mut characters = inner.chars().peekable();
+    while let Some(character) = characters.next() {
+        let escaped = characters.next_if(|next| character == '\\' && matches!(next, '"' | '\\'));
+        text.push(escaped.unwrap_or(character));
+    }
+    text
+}
+
+/// Whether a name can be written without quotes.
+pub fn is_bare_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(is_word_character)
+        && !RESERVED.contains(&name)
+}
+
+/// A name as source text: `B`, `"A+"`, `"end"`.
+pub fn spell_name(name: &str) -> Cow<'_, str> {
+    if is_bare_name(name) {
+        name.into()
+    } else {
+        quote(name).into()
+    }
+}
+
+/// A symbol, a word or a context as source text. These may also be bare digits.
+pub fn spell_symbol(symbol: &str) -> Cow<'_, str> {
+    if !symbol.is_empty() && symbol.bytes().all(|byte| byte.is_ascii_digit()) {
+        symbol.into()
+    } else {
+        spell_name(symbol)
+    }
+}
+
+/// Several symbols as one context or word of an alphabet: `CG`, or `"walk shop"`.
+pub fn spell_word(alphabet: &[String], codes: &[u32]) -> String {
+    let letters = alphabet.iter().all(|symbol| symbol.chars().count() == 1);
+    let symbols: Vec<&str> = codes
+        .iter()
+        .map(|&code| &*alphabet[code as usize])
+        .collect();
+    spell_symbol(&symbols.join(if letters { "" } else { " " })).into_owned()
+}
+
+/// A state, a label or an emission as source text, given the symbols of its model: `M[3]`,
+/// `plus[A]`, `"A+"`.
+pub fn spell_state<'a>(name: &'a str, alphabet: &[String]) -> Cow<'a, str> {
+    let is_index = |index: &str| {
+        index
+            .parse::<i32>()
+            .is_ok_and(|number| number.to_string() == index)
+            || is_bare_name(index) && alphabet.iter().any(|symbol| symbol == index)
+    };
+    match name.strip_suffix(']').and_then(|open| open.split_once('[')) {
+        Some((base, indexes)) if is_bare_name(base) && indexes.split(',').all(is_index) => {
+            name.replace(',', ", ").into()
+        }
+        _ => spell_name(name),
+    }
+}

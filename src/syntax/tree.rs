@@ -1,0 +1,369 @@
+//! The syntax tree. Every node keeps its span, so the text as written is `&source[span]`.
+
+use super::Token;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// A parsed source text, however broken.
+#[derive(Clone, Debug, Default)]
+pub struct File {
+    /// Everything but spaces, in order: comments and line ends too.
+    pub tokens: Vec<Token>,
+    pub statements: Vec<Statement>,
+    /// The syntax errors. Without any, no statement is [`StatementKind::Broken`].
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One statement, from its first token to its last, without the comment after it.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Model(Name),
+    Alphabet(Alphabet),
+    Let {
+        name: Name,
+        value: Expr,
+    },
+    State(Box<State>),
+    Silent(Vec<Reference>),
+    Visible(Vec<Reference>),
+    Emission {
+        name: Reference,
+        emits: Emits,
+    },
+    /// `SOURCE -> D`. The source may be `begin`, and the row `stationary` as a [`Form::One`].
+    Transitions {
+        source: Reference,
+        row: Distribution,
+    },
+    For {
+        variable: Name,
+        over: Turns,
+        body: Block,
+    },
+    Mirror(Block),
+    Null(Emits),
+    Expect(Expect),
+    Feature(Feature),
+    Broken(Broken),
+}
+
+/// The statements between the braces of a `for` or a `mirror`.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    /// From `{` to `}`.
+    pub span: Span,
+}
+
+/// What a loop runs over.
+#[derive(Clone, Debug)]
+pub enum Turns {
+    Range(Expr, Expr),
+    Alphabet(Span),
+}
+
+/// What can be told of a statement with a syntax error, so that it causes no second message.
+#[derive(Clone, Debug, Default)]
+pub struct Broken {
+    /// The keyword that it has or seems meant to have, or `->` for transitions.
+    pub keyword: Option<&'static str>,
+    /// The names that it would declare, or the source of its transitions, without indexes.
+    pub subjects: Vec<Name>,
+    /// The body, if it is the head of a block.
+    pub body: Option<Block>,
+}
+
+/// A word or a quoted text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    /// Without quotes and escapes.
+    pub text: String,
+    /// A quoted name is never a keyword or a variable.
+    pub quoted: bool,
+    pub span: Span,
+}
+
+/// A name with its indexes, if any: `M[i + 1]`.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub name: Name,
+    pub indexes: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Alphabet {
+    pub symbols: Symbols,
+    /// The token after `unknown`, which may be `_`.
+    pub unknown: Option<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Symbols {
+    /// `dna`, `rna` or `protein`, if it is spelled right.
+    BuiltIn(Name),
+    Listed(Vec<Name>),
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub name: Reference,
+    pub emits: Emits,
+    pub lasts: Option<Lasts>,
+    pub label: Option<Reference>,
+}
+
+/// One or more emissions joined by `then`.
+#[derive(Clone, Debug)]
+pub struct Emits {
+    pub parts: Vec<Part>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub emission: Emission,
+    /// The words after `except`.
+    pub except: Vec<Name>,
+    pub span: Span,
+}
+
+/// `D`, `order k D` or `words D`. The name of a shared emission is a [`Form::One`].
+#[derive(Clone, Debug)]
+pub struct Emission {
+    pub kind: EmissionKind,
+    /// Its `fixed` is also set by a `fixed` before `order` or `words`.
+    pub distribution: Distribution,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum EmissionKind {
+    Symbol,
+    Order(Expr),
+    Words,
+}
+
+#[derive(Clone, Debug)]
+pub struct Distribution {
+    pub fixed: bool,
+    pub normalize: bool,
+    pub form: Form,
+    /// The form alone: from bracket to bracket.
+    pub form_span: Span,
+    /// With `fixed` and `normalize`.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    Uniform,
+    /// One key alone.
+    One(Reference),
+    /// `{…}`: a distribution, or after `order` a table of contexts.
+    Map(Vec<Entry>),
+    /// `[…]`.
+    List(Vec<Value>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Key,
+    pub value: Option<Value>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Key {
+    /// A symbol, a context, a word, a length, a state or `end`.
+    Name(Reference),
+    /// `_`.
+    Others(Span),
+    /// A distribution that shares out this key's probability.
+    Group(Box<Distribution>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Rest(Span),
+    /// In a table of contexts, a lone name or digits here is a row of one symbol.
+    Number(Expr),
+    /// The row of a context.
+    Row(Box<Distribution>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Number(f64),
+    /// A variable or, as an index, a symbol.
+    Name(Name),
+    /// In postfix order, so that no length of formula needs recursion.
+    Formula(Vec<Step>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Number(f64),
+    Name(Name),
+    Apply(Operator),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Negate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lasts {
+    pub fixed: bool,
+    pub lengths: Lengths,
+    /// What follows the word `lasts`.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Lengths {
+    Exactly(Expr),
+    Range(Expr, Expr),
+    Tail { minimum: Expr, mean: Expr },
+    Listed(Distribution),
+}
+
+/// The sequence and the paths are quoted texts.
+#[derive(Clone, Debug)]
+pub enum Expect {
+    Probability {
+        sequence: Name,
+        via: Option<Name>,
+        value: Expr,
+    },
+    Path {
+        sequence: Name,
+        path: Name,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub name: Name,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Debug)]
+pub enum Extent {
+    Between { from: Vec<Anchor>, to: Vec<Anchor> },
+    Over(Vec<Reference>),
+}
+
+/// `b` or `b.2`.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    pub state: Reference,
+    pub symbol: Option<u32>,
+    pub span: Span,
+}
+
+impl File {
+    /// The statements that hold an offset: the outermost block first, the statement itself last.
+    pub fn statements_at(&self, offset: usize) -> Vec<&Statement> {
+        let mut chain = Vec::new();
+        let mut level = &self.statements[..];
+        loop {
+            let index = level.partition_point(|statement| statement.span.end < offset);
+            match level.get(index).filter(|found| found.span.start <= offset) {
+                Some(statement) => {
+                    chain.push(statement);
+                    level = statement.body();
+                }
+                None => return chain,
+            }
+        }
+    }
+
+    /// The tokens that lie inside a span.
+    pub fn tokens_in(&self, span: &Span) -> &[Token] {
+        let before = |offset| {
+            self.tokens
+                .partition_point(|token| token.span.start < offset)
+        };
+        &self.tokens[before(span.start)..before(span.end)]
+    }
+}
+
+impl Statement {
+    /// The statements inside this one. Empty unless it is a block.
+    pub fn body(&self) -> &[Statement] {
+        match &self.kind {
+            StatementKind::For { body, .. }
+            | StatementKind::Mirror(body)
+            | StatementKind::Broken(Broken {
+                body: Some(body), ..
+            }) => &body.statements,
+            _ => &[],
+        }
+    }
+}
+
+/// Calls `visit` on each statement in order, those inside blocks too.
+pub fn each_statement<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in statements {
+        visit(statement);
+        each_statement(statement.body(), visit);
+    }
+}
+
+impl Name {
+    /// Whether this is the given keyword: that word, and not in quotes.
+    pub fn is(&self, keyword: &str) -> bool {
+        !self.quoted && self.text == keyword
+    }
+}
+
+impl Reference {
+    /// The name, if it has no indexes.
+    pub fn plain(&self) -> Option<&Name> {
+        self.indexes.is_empty().then_some(&self.name)
+    }
+
+    /// Whether this is the given keyword.
+    pub fn is(&self, keyword: &str) -> bool {
+        self.plain().is_some_and(|name| name.is(keyword))
+    }
+}
+
+impl Key {
+    pub fn span(&self) -> &Span {
+        match self {
+            Self::Name(reference) => &reference.span,
+            Self::Others(span) => span,
+            Self::Group(distribution) => &distribution.span,
+        }
+    }
+}
+
+impl Value {
+    pub fn span(&self) -> &Span {
+        match self {
+            Self::Rest(span) => span,
+            Self::Number(expr) => &expr.span,
+            Self::Row(distribution) => &distribution.span,
+        }
+    }
+}
