@@ -1,1 +1,3 @@
 //! Counts to parameters, and parameters back to source.
+
+pub mod annotation;

@@ -1,0 +1,122 @@
+//! What an annotation file says, whatever its format.
+
+use crate::tables::Strand;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The intervals of a BED, GFF3, GTF or path file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Annotation {
+    pub format: Format,
+    /// The sequences that have a line in the file, in order of first appearance.
+    pub records: Vec<AnnotatedRecord>,
+    /// The sequences of `##sequence-region` lines, which may have no feature.
+    pub declared: Vec<String>,
+}
+
+/// The kind of file that an annotation came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Names are free text.
+    Bed,
+    /// GFF3 or GTF: names are feature types.
+    Gff,
+    /// The output of `decode --format path`: every position has a name.
+    Path,
+}
+
+/// The features of one sequence.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AnnotatedRecord {
+    pub name: String,
+    pub features: Vec<Feature>,
+    /// The sequence's length, where the file is a path.
+    pub length: Option<usize>,
+}
+
+/// One named thing on a sequence. The CDS lines of a transcript are one feature of several spans.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feature {
+    /// A label, a state or a feature type. Empty in a BED file of three columns.
+    pub name: Arc<str>,
+    pub strand: Strand,
+    /// At least one span, 0-based and half-open, sorted by start.
+    pub spans: Vec<Range<usize>>,
+    /// An index into [`AnnotatedRecord::features`]. Parents form no cycle.
+    pub parent: Option<usize>,
+    /// The feature's first line in its file, from 1.
+    pub line: usize,
+}
+
+/// The feature type whose last codon some annotations leave out.
+pub const CDS: &str = "CDS";
+
+/// The length of a stop codon.
+pub const CODON: usize = 3;
+
+impl Annotation {
+    /// Every name that a feature has, in order of first appearance.
+    pub fn names(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        let features = self.records.iter().flat_map(|record| &record.features);
+        features
+            .map(|feature| &*feature.name)
+            .filter(|name| seen.insert(*name))
+            .collect()
+    }
+
+    /// Keeps the features of one name.
+    pub fn keep_only(&mut self, name: &str) {
+        for record in &mut self.records {
+            record.features.retain(|feature| &*feature.name == name);
+            for feature in &mut record.features {
+                feature.parent = None;
+            }
+        }
+    }
+
+    /// Gives every interval one name, as `--as` does. A feature inside another is a part of that
+    /// one and no interval of its own; but gene structures that are to be `CDS` have theirs already.
+    pub fn rename(&mut self, name: &str) {
+        let structured = |record: &AnnotatedRecord| {
+            let mut features = record.features.iter();
+            features.any(|feature| &*feature.name == CDS && feature.parent.is_some())
+        };
+        if name == CDS && self.records.iter().any(structured) {
+            return;
+        }
+        let name = Arc::<str>::from(name);
+        for record in &mut self.records {
+            record.features.retain(|feature| feature.parent.is_none());
+            for feature in &mut record.features {
+                feature.name = name.clone();
+            }
+        }
+    }
+}
+
+impl Feature {
+    /// From the feature's first position to its last.
+    pub fn extent(&self) -> Range<usize> {
+        let end = self.spans.iter().map(|span| span.end).max();
+        self.spans[0].start..end.unwrap_or_default()
+    }
+
+    /// The boundary at which the feature finishes, read along its strand.
+    pub fn three_prime_end(&self) -> usize {
+        match self.strand {
+            Strand::Minus => self.extent().start,
+            _ => self.extent().end,
+        }
+    }
+
+    /// Moves the 3′ end downstream, or upstream if `distance` is negative. No span is emptied.
+    pub fn move_three_prime_end(&mut self, distance: isize) {
+        if self.strand == Strand::Minus {
+            let span = &mut self.spans[0];
+            span.start = span.start.saturating_add_signed(-distance).min(span.end - 1);
+        } else if let Some(span) = self.spans.last_mut() {
+            span.end = span.end.saturating_add_signed(distance).max(span.start + 1);
+        }
+    }
+}
