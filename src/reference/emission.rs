@@ -6,7 +6,8 @@ use crate::tables::{Alphabet, CodesRef, Emission, Side};
 /// symbols that fit the code.
 pub fn emission(alphabet: &Alphabet, table: &Emission, symbols: CodesRef, position: usize) -> f64 {
     let entries = fitting_entries(alphabet, table, symbols, position);
-    let rows = entries.len() / alphabet.meaning(symbols.get(position)).len();
+    let row = |entry: &usize| entry / alphabet.size();
+    let rows = entries.chunk_by(|a, b| row(a) == row(b)).count();
     entries
         .iter()
         .map(|&entry| table.probabilities[entry])
@@ -27,12 +28,17 @@ pub fn fitting_entries(
             Side::Before => position.checked_sub(distance),
             Side::After => Some(position + distance).filter(|&place| place < symbols.len()),
         };
-        let meaning = alphabet.meaning(place.map_or(alphabet.any(), |place| symbols.get(place)));
-        let extended = |entry: &usize| {
-            let row = entry * alphabet.size();
-            meaning.iter().map(move |&symbol| row + symbol as usize)
-        };
-        entries = entries.iter().flat_map(extended).collect();
+        let code = place.map_or(alphabet.any(), |place| symbols.get(place));
+        let append = |entry: usize, symbol: u32| entry * alphabet.size() + symbol as usize;
+        if code < alphabet.any() {
+            entries
+                .iter_mut()
+                .for_each(|entry| *entry = append(*entry, code));
+        } else {
+            let meaning = alphabet.meaning(code);
+            let each = |&entry| meaning.iter().map(move |&symbol| append(entry, symbol));
+            entries = entries.iter().flat_map(each).collect();
+        }
     }
     entries
 }
