@@ -2,10 +2,16 @@
 
 mod alphabet;
 mod codes;
+mod features;
+mod file;
+mod validate;
 
 pub use alphabet::{Alphabet, AlphabetKind, Unknown};
 pub(crate) use codes::each_width;
 pub use codes::{Codes, CodesRef};
+pub use features::{Cover, Features, Track};
+pub use file::{FORMAT_VERSION, LoadError};
+pub use validate::InvalidTables;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +26,8 @@ pub struct Tables {
     pub alphabet: Alphabet,
     /// What results are reported by, in order of declaration.
     pub labels: Vec<String>,
-    /// The emitting states as the user knows them, in order of declaration.
+    /// The emitting states as the user knows them, in order of declaration, and then the minus
+    /// strand's copies. A state that no path can reach may have no nodes.
     pub states: Vec<State>,
     /// The emitting vertices. Between paths that tie, the lower node wins.
     pub nodes: Vec<Node>,
@@ -33,6 +40,9 @@ pub struct Tables {
     pub emissions: Vec<Emission>,
     /// The background that log-odds are measured against.
     pub null: Option<Emission>,
+    pub features: Features,
+    /// What the compiler did, in order.
+    pub passes: Vec<Pass>,
     /// The text that the model was compiled from.
     pub source: String,
 }
@@ -88,6 +98,17 @@ pub enum Side {
     Before,
     /// Used by the minus strand.
     After,
+}
+
+/// One step of the compiler, and the size of the model after it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pass {
+    /// What the step did, such as `drop unreachable states`.
+    pub name: String,
+    pub nodes: usize,
+    pub silent: usize,
+    pub edges: usize,
+    pub emissions: usize,
 }
 
 impl Tables {
