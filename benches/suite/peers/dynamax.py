@@ -1,0 +1,95 @@
+"""dynamax's inference functions in double precision, compiled ahead and batched over records."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from dynamax.hidden_markov_model import inference
+
+from ..model import Model, Records
+from . import EFFORT, Answer, Call
+
+# XLA compiles a loop as one function only if it finds it small. Calling larger ones small as well
+# nearly halves the time for 8 to 50 states.
+XLA_FLAGS = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000"
+# How many records run side by side: the sizes that measured best.
+BATCH = {"forward": 128, "viterbi": 1024, "posterior": 128, "baum-welch": 128}
+
+
+class Dynamax:
+    name = "dynamax"
+
+    def __init__(self) -> None:
+        os.environ["XLA_FLAGS"] = XLA_FLAGS
+        jax.config.update("jax_enable_x64", True)
+
+    def cost(self, model: Model, operation: str, batched: bool) -> float:
+        if operation == "viterbi":
+            return 20 + (0.5 if batched else 4) * model.states**2
+        return (50 + (0.05 if batched else 0.4) * model.states**2) * EFFORT[operation]
+
+    def calls(self, model: Model, records: Records, operation: str) -> list[Call]:
+        # Padding leaves sums over paths alone, but would change the best path and the counts.
+        padded = len(set(records.lengths.tolist())) > 1
+        if operation not in OPERATIONS or (padded and operation in ("viterbi", "baum-welch")):
+            return []
+        return [_call(model.plain, records, operation)]
+
+
+def _forward(begin: Any, transitions: Any, table: Any, symbols: Any) -> Any:
+    return inference.hmm_filter(begin, transitions, table[symbols]).marginal_loglik, None
+
+
+def _viterbi(begin: Any, transitions: Any, table: Any, symbols: Any) -> Any:
+    return None, inference.hmm_posterior_mode(begin, transitions, table[symbols])
+
+
+def _posterior(begin: Any, transitions: Any, table: Any, symbols: Any) -> Any:
+    found = inference.hmm_smoother(begin, transitions, table[symbols])
+    return found.marginal_loglik, found.smoothed_probs
+
+
+def _counts(begin: Any, transitions: Any, table: Any, symbols: Any) -> Any:
+    found = inference.hmm_smoother(begin, transitions, table[symbols])
+    emitted = jnp.zeros_like(table).at[symbols].add(found.smoothed_probs)
+    return found.marginal_loglik, (found.trans_probs, emitted)
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "forward": _forward,
+    "viterbi": _viterbi,
+    "posterior": _posterior,
+    "baum-welch": _counts,
+}
+
+
+def _call(model: Model, records: Records, operation: str) -> Call:
+    # One more symbol, which every state emits with probability 1, pads the shorter records.
+    real = np.arange(records.lengths.max()) < records.lengths[:, None]
+    symbols = np.full(real.shape, model.symbols)
+    symbols[real] = records.symbols
+    table = jnp.log(np.vstack([model.emissions[:, 0].T, np.ones(model.states)]))
+    inputs = jax.device_put((model.begin, model.transitions, table, symbols))
+
+    def each_record(begin: Any, transitions: Any, table: Any, symbols: Any) -> Any:
+        def one(record: Any) -> Any:
+            return OPERATIONS[operation](begin, transitions, table, record)
+
+        if len(symbols) == 1:
+            return jax.tree.map(lambda value: value[None], one(symbols[0]))
+        return jax.lax.map(one, symbols, batch_size=BATCH[operation])
+
+    def read(found: Any) -> Answer:
+        ln_p, values = jax.device_get(found)
+        if operation == "baum-welch":
+            counts = values[0].sum(axis=0)
+            values = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+        elif values is not None:
+            values = values[real]
+        return Answer(None if ln_p is None else float(ln_p.sum()), values)
+
+    compiled = jax.jit(each_record).lower(*inputs).compile()
+    return Call(lambda: jax.block_until_ready(compiled(*inputs)), read)
