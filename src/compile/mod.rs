@@ -1,47 +1,105 @@
 //! Model to tables, one file a transformation.
+//!
+//! The passes work on a graph in which each link stands for one choice of the model. That is what
+//! lets one rule reverse words, durations and transitions alike for the minus strand, and one rule
+//! carry counts back to them.
 
-use crate::diagnostic::Diagnostic;
-use crate::model::Model;
-use crate::tables::Tables;
+mod assemble;
+mod counts;
+mod emissions;
+mod expand;
+mod features;
+mod fold;
+mod graph;
+mod mirror;
+mod repeats;
+mod share;
+mod stationary;
+mod visits;
+mod words;
+
+pub use counts::{ModelCounts, Trainable};
+pub use stationary::long_run_shares;
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::model::{Begin, Model};
+use crate::tables::{Pass, Tables};
+use assemble::Unreachable;
+use std::collections::HashSet;
+
+type Fallible<T> = Result<T, Vec<Diagnostic>>;
 
 /// The model as a plain HMM, with nothing optimized: what the reference algorithms run on.
-pub fn unroll(_model: &Model) -> Result<Tables, Vec<Diagnostic>> {
-    todo!()
+pub fn unroll(model: &Model) -> Result<Tables, Vec<Diagnostic>> {
+    Ok(lower(model, Unreachable::Keep)?.tables)
 }
 
 /// The optimized tables of a model.
-pub fn compile(_model: &Model) -> Result<Tables, Vec<Diagnostic>> {
-    todo!()
-}
-
-/// Tables in which no two parameters share an entry, and the way from counts over them back to the
-/// model's own parameters.
-#[derive(Debug)]
-pub struct Trainable {
-    pub tables: Tables,
-}
-
-/// How often each of a model's parameters was used.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct ModelCounts {
-    /// One count for each target of `begin`; none for `stationary`.
-    pub begin: Vec<f64>,
-    /// For each state, one count for each of its targets.
-    pub transitions: Vec<Vec<f64>>,
-    /// For each emission, one count for each of its probabilities.
-    pub emissions: Vec<Vec<f64>>,
-    /// For each duration, one count for each listed length. A geometric one has two: the repeats
-    /// beyond the minimum, and the visits, so that its mean is `minimum + repeats / visits`.
-    pub durations: Vec<Vec<f64>>,
+pub fn compile(model: &Model) -> Result<Tables, Vec<Diagnostic>> {
+    let mut tables = Trainable::new(model)?.tables;
+    tables.edges.retain(|edge| edge.probability > 0.0);
+    record(&mut tables, "drop unreachable states and zero edges");
+    share::share_emissions(&mut tables);
+    record(&mut tables, "share equal emissions");
+    Ok(tables)
 }
 
 impl Trainable {
-    pub fn new(_model: &Model) -> Result<Self, Vec<Diagnostic>> {
-        todo!()
+    pub fn new(model: &Model) -> Result<Self, Vec<Diagnostic>> {
+        lower(model, Unreachable::Drop)
+    }
+}
+
+fn lower(model: &Model, unreachable: Unreachable) -> Fallible<Trainable> {
+    let (mut graph, patterns) = expand::expand(model)?;
+    let linked = mirror::add_minus_strand(model, &mut graph).and_then(|()| match &model.begin {
+        Begin::Stationary(span) => stationary::link_begin(model, &mut graph, span),
+        Begin::Transitions(_) => Ok(()),
+    });
+    // A broken chain does not hide a broken emission.
+    let ((), emissions) = both(linked, emissions::tables(model, &graph.sources))?;
+    fold::fold_junctions(&mut graph);
+    let (tables, numbers) = assemble::tables(model, &graph, emissions, unreachable)?;
+    Ok(Trainable { tables, graph, numbers, patterns })
+}
+
+fn record(tables: &mut Tables, name: &str) {
+    tables.passes.push(Pass {
+        name: name.to_owned(),
+        nodes: tables.nodes.len(),
+        silent: tables.silent.len(),
+        edges: tables.edges.len(),
+        emissions: tables.emissions.len(),
+    });
+}
+
+fn begin_span(model: &Model) -> &Span {
+    match &model.begin {
+        Begin::Transitions(begin) => &begin.span,
+        Begin::Stationary(span) => span,
+    }
+}
+
+fn both<A, B>(first: Fallible<A>, second: Fallible<B>) -> Fallible<(A, B)> {
+    let mut problems = Problems::default();
+    let values = problems.keep(first).zip(problems.keep(second));
+    values.ok_or(problems.found)
+}
+
+/// Gathers errors, one for each slip, however many loop turns or strands repeat it.
+#[derive(Default)]
+struct Problems {
+    found: Vec<Diagnostic>,
+    seen: HashSet<(&'static str, Span)>,
+}
+
+impl Problems {
+    fn keep<T>(&mut self, result: Fallible<T>) -> Option<T> {
+        let is_new = |error: &Diagnostic| self.seen.insert((error.code, error.span.clone()));
+        result.map_err(|errors| self.found.extend(errors.into_iter().filter(is_new))).ok()
     }
 
-    /// The counts of the parameters of `model`, which these tables were made from.
-    pub fn model_counts(&self, _model: &Model, _counts: &crate::runtime::Counts) -> ModelCounts {
-        todo!()
+    fn or<T>(self, value: T) -> Fallible<T> {
+        if self.found.is_empty() { Ok(value) } else { Err(self.found) }
     }
 }

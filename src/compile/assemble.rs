@@ -1,0 +1,157 @@
+//! The graph as tables: vertices numbered, links sorted and merged.
+
+use super::graph::{BEGIN, END, Graph, Kind, Link, Neighbours, Vertex};
+use super::{Fallible, emissions, features};
+use crate::diagnostic::catalogue::compile as catalogue;
+use crate::model::Model;
+use crate::tables::{Edge, Emission, Node, State, Strand, Tables};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+/// What becomes of vertices that no path from `begin` reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unreachable {
+    Keep,
+    /// One that is reached but cannot go on to `end` still stays, as it decides where a path dies.
+    Drop,
+}
+
+/// For each vertex of the graph, its number in the tables.
+pub(super) type Numbers = Vec<Option<u32>>;
+
+pub(super) fn tables(
+    model: &Model,
+    graph: &Graph,
+    emissions: Vec<Emission>,
+    unreachable: Unreachable,
+) -> Fallible<(Tables, Numbers)> {
+    let size = graph.vertices.len();
+    let next = Neighbours::new(size, graph.pairs());
+    let reached = next.reach(BEGIN);
+    let kept = |&vertex: &u32| unreachable == Unreachable::Keep || reached[vertex as usize];
+    let (labels, states, state_numbers) = states(model);
+    let state_of = |vertex: Vertex| state_numbers[vertex.state][usize::from(vertex.minus)];
+    let mut nodes: Vec<u32> = (0..size as u32).filter(|v| graph.vertex(*v).emits() && kept(v)).collect();
+    nodes.sort_by_key(|&vertex| state_of(graph.vertex(vertex)));
+    let mut silent = silent_in_order(model, graph, &next)?;
+    silent.retain(kept);
+    let mut numbers = vec![None; size];
+    for (number, &vertex) in (0..).zip(nodes.iter().chain(&silent).chain(&[BEGIN, END])) {
+        numbers[vertex as usize] = Some(number);
+    }
+    let node = |vertex: Vertex| match vertex.kind {
+        Kind::Node { source, .. } => Some(Node { state: state_of(vertex), emission: source }),
+        _ => None,
+    };
+    let tables = Tables {
+        name: model.name.clone(),
+        alphabet: model.alphabet.clone(),
+        labels,
+        states,
+        nodes: nodes.iter().filter_map(|&vertex| node(graph.vertex(vertex))).collect(),
+        silent: silent_names(model, graph, &silent),
+        edges: edges(graph, &numbers),
+        has_end: graph.links.iter().any(|link| link.to == END),
+        emissions,
+        null: model.null.map(|null| emissions::written(model, null)),
+        features: features::locate(model, graph, &reached, &nodes)?,
+        passes: graph.passes.clone(),
+        source: String::new(),
+    };
+    if tables.nodes.is_empty() {
+        return Err(vec![catalogue::nothing_emitted(super::begin_span(model))]);
+    }
+    Ok((tables, numbers))
+}
+
+/// The labels, the emitting states, and for each state of the model its number on each strand.
+fn states(model: &Model) -> (Vec<String>, Vec<State>, Vec<[u32; 2]>) {
+    let (mut labels, mut states) = (Vec::new(), Vec::new());
+    let mut label_numbers = HashMap::new();
+    let mut numbers = vec![[0; 2]; model.states.len()];
+    for minus in [false, true] {
+        for (index, state) in model.states.iter().enumerate() {
+            let strand = match (state.mirror, minus) {
+                _ if state.parts.is_empty() => continue,
+                (None, true) => continue,
+                (None, false) => Strand::None,
+                (Some(_), false) => Strand::Plus,
+                (Some(_), true) => Strand::Minus,
+            };
+            let label = *label_numbers.entry(&state.label).or_insert_with(|| {
+                labels.push(state.label.clone());
+                labels.len() as u32 - 1
+            });
+            numbers[index][usize::from(minus)] = states.len() as u32;
+            let name = spell(&state.name, minus);
+            states.push(State { name, label, strand });
+        }
+    }
+    (labels, states, numbers)
+}
+
+fn spell(name: &str, minus: bool) -> String {
+    if minus { format!("-{name}") } else { name.to_owned() }
+}
+
+/// The silent vertices in topological order, and otherwise in order of declaration.
+fn silent_in_order(model: &Model, graph: &Graph, next: &Neighbours) -> Fallible<Vec<u32>> {
+    let is_silent = |vertex: &u32| graph.vertex(*vertex).is_silent();
+    let silent = || (0..graph.vertices.len() as u32).filter(is_silent);
+    let silent_after = |vertex| next.of(vertex).iter().copied().filter(is_silent);
+    let mut waiting = vec![0_u32; graph.vertices.len()];
+    silent().flat_map(silent_after).for_each(|to| waiting[to as usize] += 1);
+    let mut ready: BinaryHeap<_> =
+        silent().filter(|&v| waiting[v as usize] == 0).map(Reverse).collect();
+    let mut order = Vec::new();
+    while let Some(Reverse(vertex)) = ready.pop() {
+        order.push(vertex);
+        for to in silent_after(vertex) {
+            waiting[to as usize] -= 1;
+            ready.extend((waiting[to as usize] == 0).then_some(Reverse(to)));
+        }
+    }
+    match silent().find(|&vertex| waiting[vertex as usize] > 0) {
+        None => Ok(order),
+        Some(vertex) => {
+            let state = &model.states[graph.vertex(vertex).state];
+            Err(vec![catalogue::silent_crossing(&state.name, &state.span)])
+        }
+    }
+}
+
+/// A junction that stays is named after its state, with a number to tell it apart: `intron/1`.
+fn silent_names(model: &Model, graph: &Graph, silent: &[u32]) -> Vec<String> {
+    let mut junctions = HashMap::new();
+    let name = |&index: &u32| {
+        let vertex = graph.vertex(index);
+        let name = spell(&model.states[vertex.state].name, vertex.minus);
+        if vertex.kind == Kind::Silent {
+            return name;
+        }
+        let count = junctions.entry((vertex.state, vertex.minus)).or_insert(0);
+        *count += 1;
+        format!("{name}/{count}")
+    };
+    silent.iter().map(name).collect()
+}
+
+/// The edge that a link is part of, if it is in the tables.
+pub(super) fn edge_of(link: &Link, numbers: &Numbers) -> Option<Edge> {
+    Some(Edge {
+        from: numbers[link.from as usize]?,
+        to: numbers[link.to as usize]?,
+        probability: link.probability,
+    })
+}
+
+fn edges(graph: &Graph, numbers: &Numbers) -> Vec<Edge> {
+    let mut edges: Vec<Edge> = (graph.links.iter()).filter_map(|link| edge_of(link, numbers)).collect();
+    edges.sort_by_key(|edge| (edge.from, edge.to));
+    edges.dedup_by(|later, kept| {
+        let same = (later.from, later.to) == (kept.from, kept.to);
+        kept.probability += if same { later.probability } else { 0.0 };
+        same
+    });
+    edges
+}

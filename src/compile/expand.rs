@@ -1,0 +1,234 @@
+//! States to nodes: `then`, `words` and `lasts` written out.
+
+use super::emissions::{Shape, Source};
+use super::graph::{BEGIN, Cause, END, Graph, Kind, Place, Ports, Vertex};
+use super::repeats::Repeats;
+use super::words::{self, Automaton};
+use super::{Fallible, Problems};
+use crate::diagnostic::catalogue::{compile as catalogue, limits};
+use crate::model::{Begin, Extent, Model, Part, State, Table, Target};
+use std::collections::{HashMap, HashSet};
+
+/// One part of a state, ready to be copied.
+#[derive(Debug)]
+pub(super) struct Pattern {
+    /// The source of the one node, or of the first step of the words. The other steps' follow it.
+    pub source: u32,
+    pub words: Option<Automaton>,
+    /// For `words`, those that `except` rules out.
+    pub forbidden: Vec<bool>,
+}
+
+/// The plus strand of a model. A link that crosses to the minus strand still ends on the plus.
+pub(super) fn expand(model: &Model) -> Fallible<(Graph, Vec<Pattern>)> {
+    let terminal = Vertex {
+        state: 0,
+        minus: false,
+        kind: Kind::Terminal,
+    };
+    let mut graph = Graph {
+        vertices: vec![terminal; 2],
+        links: Vec::new(),
+        sources: Vec::new(),
+        ports: Vec::new(),
+        passes: Vec::new(),
+    };
+    let (patterns, of_state) = patterns(model, &mut graph.sources)?;
+    let repeats = repeats(model);
+    let parts = |state: usize| -> Vec<_> { of_state[state].iter().map(|&p| &patterns[p]).collect() };
+    let nodes = (0..model.states.len()).map(|state| {
+        let nodes: usize = parts(state).iter().map(|part| part.nodes()).sum();
+        nodes.max(1).saturating_mul(repeats[state].copies())
+    });
+    check_size(model, nodes)?;
+    for (state, repeats) in repeats.iter().enumerate() {
+        let parts = &parts(state);
+        let graph = &mut graph;
+        let ports = repeats.build(&mut Builder { graph, state, parts });
+        graph.ports.push(ports);
+    }
+    link_states(model, &mut graph);
+    graph.record("unroll the states");
+    Ok((graph, patterns))
+}
+
+/// Each distinct part once, and for each state the indexes of its parts.
+fn patterns(model: &Model, sources: &mut Vec<Source>) -> Fallible<(Vec<Pattern>, Vec<Vec<usize>>)> {
+    let mut problems = Problems::default();
+    let mut patterns = Vec::new();
+    let mut known = HashMap::new();
+    let mut of_state = Vec::new();
+    for state in &model.states {
+        let indexes = state.parts.iter().filter_map(|part| {
+            *known.entry((part.emission, &part.except)).or_insert_with(|| {
+                let pattern = Pattern::new(model, part, patterns.len(), sources);
+patterns.push(problems.keep(pattern)?);
+                Some(patterns.len() - 1)
+            })
+        });
+        of_state.push(indexes.collect());
+    }
+    problems.or((patterns, of_state))
+}
+
+impl Pattern {
+    fn new(model: &Model, part: &Part, index: usize, sources: &mut Vec<Source>) -> Fallible<Self> {
+        let mut pattern = Self {
+            source: sources.len() as u32,
+            words: None,
+            forbidden: Vec::new(),
+        };
+        let source = |shape| Source {
+            emission: part.emission,
+            pattern: index,
+            shape,
+            minus: false,
+            span: part.span.clone(),
+        };
+        let Table::Words { words, probabilities } = &model.emissions[part.emission].table else {
+            let except = part.except.clone();
+            sources.push(source(Shape::Rows { except }));
+            return Ok(pattern);
+        };
+        if (part.except.iter()).any(|except| except.len() > words[0].len()) {
+            return Err(vec![catalogue::except_longer_than_words(&part.span)]);
+        }
+        let except: HashSet<&[u32]> = part.except.iter().map(|e| &e[..]).collect();
+        let is_forbidden = |word: &Vec<u32>| {
+            !except.is_empty() && (0..word.len()).any(|start| except.contains(&word[start..]))
+        };
+        pattern.forbidden = words.iter().map(is_forbidden).collect();
+        let allowed: Vec<usize> = (0..words.len()).filter(|&w| !pattern.forbidden[w]).collect();
+        if allowed.iter().all(|&word| probabilities[word] == 0.0) {
+            return Err(vec![catalogue::emptied_words(&part.span)]);
+        }
+        let automaton = words::automaton(words, probabilities, allowed);
+        sources.extend((automaton.steps.iter()).map(|step| source(Shape::Step(step.choices.clone()))));
+        pattern.words = Some(automaton);
+        Ok(pattern)
+    }
+
+    fn nodes(&self) -> usize {
+        self.words.as_ref().map_or(1, |words| words.steps.len())
+    }
+}
+
+/// How each state repeats.
+fn repeats(model: &Model) -> Vec<Repeats<'_>> {
+    let mut repeats: Vec<_> = (model.states.iter())
+        .map(|state| Repeats::new(model, state.duration))
+        .collect();
+    for feature in &model.features {
+        if let Extent::Between { from, to } = &feature.extent {
+            from.iter().for_each(|anchor| repeats[anchor.state].mark_first = true);
+            to.iter().for_each(|anchor| repeats[anchor.state].mark_last = true);
+        }
+    }
+    repeats
+}
+
+fn check_size(model: &Model, nodes: impl Iterator<Item = usize>) -> Fallible<()> {
+    let (mut vertices, mut links) = (0_usize, 0);
+    for (state, nodes) in model.states.iter().zip(nodes) {
+        let State { span, transitions, .. } = state;
+        let strands = if state.mirror.is_some() { 2 } else { 1 };
+        vertices = vertices.saturating_add(nodes.saturating_mul(strands));
+        links += transitions.targets.len() * strands;
+        let cause = state.duration.map_or(span, |index| &model.durations[index].span);
+        (limits::STATES.check(vertices, cause))
+            .and_then(|()| limits::TRANSITIONS.check(links, &transitions.span))
+            .map_err(|error| vec![*error])?;
+    }
+    Ok(())
+}
+
+fn link_states(model: &Model, graph: &mut Graph) {
+    let entry = |graph: &Graph, target| match target {
+        Target::State(state) => graph.ports[state].entry,
+        Target::End => END,
+    };
+    if let Begin::Transitions(begin) = &model.begin {
+        for (index, &(to, probability)) in (0..).zip(&begin.targets) {
+            graph.link(BEGIN, entry(graph, to), probability, Cause::Begin(index));
+        }
+    }
+    for (state, source) in (0..).zip(&model.states) {
+        let from = graph.ports[state as usize].exit;
+        for (target, &(to, probability)) in (0..).zip(&source.transitions.targets) {
+            let cause = Cause::Transition { state, target };
+            graph.link(from, entry(graph, to), probability, cause);
+        }
+    }
+}
+
+/// Adds the vertices of one state.
+pub(super) struct Builder<'a> {
+    pub graph: &'a mut Graph,
+    state: usize,
+    parts: &'a [&'a Pattern],
+}
+
+impl Builder<'_> {
+    fn add(&mut self, kind: Kind) -> u32 {
+        self.graph.add(Vertex {
+            state: self.state,
+            minus: false,
+            kind,
+        })
+    }
+
+    pub fn junction(&mut self) -> u32 {
+        self.add(Kind::Junction)
+    }
+
+    pub fn join(&mut self, from: u32, to: u32) {
+        self.graph.link(from, to, 1.0, Cause::Structure);
+    }
+
+    /// One pass through the state's parts.
+    pub fn repeat(&mut self, first_repeat: bool, last_repeat: bool) -> Ports {
+        let mut place = Place {
+            symbol: 0,
+            first_repeat,
+            last_repeat,
+        };
+        let mut whole: Option<Ports> = None;
+        for part in self.parts {
+            let ports = self.part(part, &mut place);
+            if let Some(before) = whole {
+                self.join(before.exit, ports.entry);
+            }
+            whole.get_or_insert(ports).exit = ports.exit;
+        }
+        whole.unwrap_or_else(|| self.alone(Kind::Silent))
+    }
+
+    fn alone(&mut self, kind: Kind) -> Ports {
+        let entry = self.add(kind);
+        Ports { entry, exit: entry }
+    }
+
+    /// Adds a part at `next`, and moves `next` past it.
+    fn part(&mut self, part: &Pattern, next: &mut Place) -> Ports {
+        let start = *next;
+        let mut node = |source, offset: usize| {
+            let symbol = start.symbol + offset as u32;
+            next.symbol = next.symbol.max(symbol + 1);
+            let place = Place { symbol, ..start };
+            Kind::Node { source, place }
+        };
+        let Some(words) = &part.words else {
+            return self.alone(node(part.source, 0));
+        };
+        let points: Vec<u32> = (0..words.points).map(|_| self.junction()).collect();
+        for (source, step) in (part.source..).zip(&words.steps) {
+            let node = self.add(node(source, step.offset));
+            (self.graph).link(points[step.from], node, step.probability, Cause::Structure);
+            self.join(node, points[step.to]);
+        }
+        Ports {
+            entry: points[0],
+            exit: points[1],
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Which features are open in each node, and in what frame.
+//!
+//! A track on the minus strand is worked out along its own strand, against the links, and turned
+//! round at the end.
+
+use super::graph::{Graph, Kind, Neighbours};
+use super::{Fallible, Problems};
+use crate::diagnostic::catalogue::compile as catalogue;
+use crate::diagnostic::Span;
+use crate::model::{Anchor, Extent, Feature, Model};
+use crate::tables::{Cover, Features, Strand, Track};
+use std::collections::{HashMap, HashSet, VecDeque};
+
+/// The most pairs of a feature and a vertex, each of which takes a few bytes.
+const MOST_PAIRS: usize = 20_000_000;
+
+/// The statements that make one track.
+struct Plan<'m> {
+    track: Track,
+    statements: Vec<&'m Feature>,
+}
+
+/// Where one track's features lie, by vertex and along the track's strand.
+struct Layout {
+    /// How many features the vertex lies in.
+    open: Vec<usize>,
+    /// One always has its 5′ end here.
+    opens: Vec<bool>,
+    /// One always has its 3′ end here.
+    closes: Vec<bool>,
+    /// One may have its 5′ end here.
+    may_open: Vec<bool>,
+}
+
+struct Locator<'a> {
+    model: &'a Model,
+    graph: &'a Graph,
+    /// The vertices that paths reach, without `begin` and `end`.
+    vertices: Vec<u32>,
+    right: Neighbours,
+    left: Neighbours,
+    /// The symbols in one repeat of each state.
+    widths: Vec<u32>,
+}
+
+/// The features of `nodes`, which are vertices of the graph in the order of the tables.
+pub(super) fn locate(model: &Model, graph: &Graph, reached: &[bool], nodes: &[u32]) -> Fallible<Features> {
+    let Some(last) = model.features.last() else {
+        return Ok(Features::default());
+    };
+    let check = |pairs: usize| match pairs {
+..=MOST_PAIRS => Ok(()),
+_ => Err(vec![catalogue::features_too_large(&last.span, MOST_PAIRS)]),
+};
+    let (types, plans) = plans(model)?;
+    check(plans.len().saturating_mul(graph.vertices.len()))?;
+    let locator = Locator::new(model, graph, reached);
+    let mut problems = Problems::default();
+    let layouts: Vec<Layout> = (plans.iter()).filter_map(|plan| problems.keep(locator.layout(plan))).collect();
+    let layouts = problems.or(layouts)?;
+    check(layouts.iter().flat_map(|layout| &layout.open).sum())?;
+    let mut covers = vec![Vec::new(); nodes.len()];
+    for (index, (plan, layout)) in plans.iter().zip(&layouts).enumerate() {
+        let scope = scope(index, &plans, &layouts, nodes);
+        let frames = locator.frames(plan.track.strand, layout, &layouts[scope]);
+        for (covers, &node) in covers.iter_mut().zip(nodes) {
+            let own = layout.covers(node as usize, index as u32, &frames[node as usize]);
+            if plan.track.strand == Strand::Minus {
+                covers.extend(own.rev().map(|c| Cover { first: c.last, last: c.first, ..c }));
+            } else {
+                covers.extend(own);
+            }
+        }
+    }
+    let tracks = plans.iter().map(|plan| plan.track).collect();
+    Ok(Features { types, tracks, covers })
+}
+
+/// The types, and the tracks. All the `from … to` statements of one type act as one.
+fn plans(model: &Model) -> Fallible<(Vec<String>, Vec<Plan<'_>>)> {
+    let (mut types, mut plans) = (Vec::new(), Vec::<Plan>::new());
+    let (mut kinds, mut spans) = (HashMap::new(), HashMap::new());
+    for feature in &model.features {
+        let kind = *kinds.entry(&feature.name).or_insert_with(|| {
+            types.push(feature.name.clone());
+            types.len() as u32 - 1
+        });
+        let runs = matches!(feature.extent, Extent::Over(_));
+        for &strand in strands(model, feature)? {
+            let new = plans.len();
+            let index = if runs { new } else { *spans.entry((kind, strand)).or_insert(new) };
+            if index == new {
+                let track = Track { kind, strand, runs };
+                plans.push(Plan { track, statements: Vec::new() });
+            }
+            plans[index].statements.push(feature);
+        }
+    }
+    Ok((types, plans))
+}
+
+fn strands(model: &Model, feature: &Feature) -> Fallible<&'static [Strand]> {
+    let mirrored = |state: usize| model.states[state].mirror.is_some();
+    let stranded = match &feature.extent {
+        Extent::Over(states) => states.iter().all(|&state| mirrored(state)),
+        Extent::Between { from, to } => {
+            let anchors = || from.iter().chain(to);
+            let stranded = anchors().any(|anchor| anchor.mirrored || mirrored(anchor.state));
+            if let Some(anchor) = anchors().find(|anchor| stranded && !mirrored(anchor.state)) {
+                let name = &model.states[anchor.state].name;
+                return Err(vec![catalogue::anchor_outside_mirror(&anchor.span, name)]);
+            }
+            stranded
+        }
+    };
+    Ok(if stranded { &[Strand::Plus, Strand::Minus] } else { &[Strand::None] })
+}
+
+/// The track whose features each keep one count of the frame: the parent's, or else its own.
+fn scope(child: usize, plans: &[Plan], layouts: &[Layout], nodes: &[u32]) -> usize {
+    let own = plans[child].track;
+    let holds = |parent: usize| {
+        let open = |node: &u32| [child, parent].map(|track| layouts[track].open[*node as usize]);
+        nodes.iter().map(open).all(|[child, parent]| child <= parent && parent <= 1)
+    };
+    (0..plans.len())
+        .filter(|&parent| plans[parent].track.kind < own.kind && plans[parent].track.strand == own.strand)
+        .filter(|&parent| holds(parent))
+        .max_by_key(|&parent| (!plans[parent].track.runs, plans[parent].track.kind))
+        .unwrap_or(child)
+}
+
+impl Layout {
+    /// A vertex's covers, oldest first, given the set of frames that each may be in.
+    fn covers(&self, vertex: usize, track: u32, frames: &[u8]) -> impl DoubleEndedIterator<Item = Cover> {
+        let open = self.open[vertex];
+        (0..open).map(move |slot| Cover {
+            track,
+            first: self.opens[vertex] && slot + 1 == open,
+            last: self.closes[vertex] && slot == 0,
+            frame: (frames[slot].count_ones() == 1).then(|| frames[slot].trailing_zeros() as u8),
+        })
+    }
+}
+
+impl<'a> Locator<'a> {
+    fn new(model: &'a Model, graph: &'a Graph, reached: &[bool]) -> Self {
+        let size = graph.vertices.len();
+        let counts = |vertex: u32| reached[vertex as usize] && graph.vertex(vertex).kind != Kind::Terminal;
+        let pairs = graph.pairs().filter(|&(from, to)| counts(from) && counts(to));
+        let mut widths = vec![0; model.states.len()];
+        for vertex in &graph.vertices {
+            if let Kind::Node { place, .. } = vertex.kind {
+                widths[vertex.state] = widths[vertex.state].max(place.symbol + 1);
+            }
+        }
+        Self {
+            model,
+            graph,
+            vertices: (0..size as u32).filter(|&vertex| counts(vertex)).collect(),
+            right: Neighbours::new(size, pairs.clone()),
+            left: Neighbours::backwards(size, pairs),
+            widths,
+        }
+    }
+
+    /// The neighbours towards a strand's 3′ end, and towards its 5′ end.
+    fn directions(&self, strand: Strand) -> (&Neighbours, &Neighbours) {
+        match strand {
+            Strand::Minus => (&self.left, &self.right),
+            Strand::Plus | Strand::None => (&self.right, &self.left),
+        }
+    }
+
+    fn layout(&self, plan: &Plan) -> Fallible<Layout> {
+        let strand = plan.track.strand;
+        let (mut from, mut to) = (Vec::new(), Vec::new());
+        for statement in &plan.statements {
+            match &statement.extent {
+                Extent::Over(states) => return Ok(self.runs(strand, states)),
+                Extent::Between { from: opening, to: closing } => {
+                    from.extend(opening);
+                    to.extend(closing);
+                }
+            }
+        }
+        let (opens, closes) = (self.marks(strand, &from, true), self.marks(strand, &to, false));
+        let open = self.count_open(strand, &opens, &closes).map_err(|vertex| {
+            let (feature, state) = (plan.statements[0], &self.model.states[self.graph.vertex(vertex).state]);
+            let state: (&str, &Span) = (&state.name, &state.span);
+            vec![catalogue::feature_not_balanced((&feature.name, &feature.span), state)]
+        })?;
+        Ok(Layout { open, may_open: opens.clone(), opens, closes })
+    }
+
+    fn runs(&self, strand: Strand, states: &[usize]) -> Layout {
+        let mut listed = vec![false; self.model.states.len()];
+        states.iter().for_each(|&state| listed[state] = true);
+        let silent = |vertex| self.graph.vertex(vertex).is_silent();
+        let within = |index: u32| {
+            let vertex = self.graph.vertex(index);
+            let on_strand = strand == Strand::None || vertex.minus == (strand == Strand::Minus);
+            vertex.emits() && listed[vertex.state] && on_strand
+        };
+        let nodes = |inside| (self.vertices.iter().copied()).filter(move |&v| !silent(v) && within(v) == inside);
+        let inside_and = |flags: Vec<bool>, wanted: bool| -> Vec<bool> {
+            (0..).zip(flags).map(|(vertex, flag)| within(vertex) && flag == wanted).collect()
+        };
+        let (ahead, behind) = self.directions(strand);
+        Layout {
+            // A run goes on through silent vertices.
+            open: (0..self.graph.vertices.len() as u32).map(|v| usize::from(within(v) || silent(v))).collect(),
+            opens: inside_and(ahead.follow(nodes(true), silent), false),
+            closes: inside_and(behind.follow(nodes(true), silent), false),
+            may_open: inside_and(ahead.follow(nodes(false), silent), true),
+        }
+    }
+
+    /// Flags the nodes that some anchors name.
+    fn marks(&self, strand: Strand, anchors: &[&Anchor], opening: bool) -> Vec<bool> {
+        let named: HashSet<_> = (anchors.iter())
+            .map(|anchor| {
+                let default = if opening { 1 } else { self.widths[anchor.state] };
+                let minus = (strand == Strand::Minus) != anchor.mirrored;
+                (anchor.state, minus, anchor.symbol.unwrap_or(default))
+            })
+            .collect();
+        let mut marks = vec![false; self.graph.vertices.len()];
+        for &index in &self.vertices {
+            let vertex = self.graph.vertex(index);
+            if let Kind::Node { place, .. } = vertex.kind {
+                let repeat = if opening { place.first_repeat } else { place.last_repeat };
+                marks[index as usize] = repeat && named.contains(&(vertex.state, vertex.minus, place.symbol + 1));
+            }
+        }
+        marks
+    }
+
+    /// The number of features open in each vertex, or a vertex where paths disagree on it.
+    ///
+    /// The links fix the numbers up to a constant, even where a sequence may begin inside a feature.
+    /// The constant makes the lowest 0.
+    fn count_open(&self, strand: Strand, opens: &[bool], closes: &[bool]) -> Result<Vec<usize>, u32> {
+        let (ahead, behind) = self.directions(strand);
+        let change = |vertex: u32| i64::from(opens[vertex as usize]) - i64::from(closes[vertex as usize]);
+        let mut before = vec![None; opens.len()];
+        let mut open = vec![0; opens.len()];
+        for &start in &self.vertices {
+            let mut joined = Vec::new();
+            let mut queue = VecDeque::from_iter(before[start as usize].is_none().then_some((start, 0)));
+            while let Some((vertex, count)) = queue.pop_front() {
+                match before[vertex as usize].replace(count) {
+                    Some(known) if known != count => return Err(vertex),
+                    Some(_) => continue,
+                    None => joined.push((vertex, count)),
+                }
+                // Going ahead first finds a disagreement where two paths meet.
+                ahead.of(vertex).iter().for_each(|&to| queue.push_front((to, count + change(vertex))));
+                queue.extend(behind.of(vertex).iter().map(|&from| (from, count - change(from))));
+            }
+            let lowest = joined.iter().map(|&(v, count)| count + change(v).min(0)).min().unwrap_or(0);
+            for (vertex, count) in joined {
+                open[vertex as usize] = (count - lowest) as usize + usize::from(opens[vertex as usize]);
+            }
+        }
+        Ok(open)
+    }
+
+    /// For each vertex and each feature of `scope` open there, a bit for each number, modulo 3, of
+    /// the symbols of `own` that may have come before it in that feature.
+    fn frames(&self, strand: Strand, own: &Layout, scope: &Layout) -> Vec<Vec<u8>> {
+        let mut frames: Vec<Vec<u8>> = scope.open.iter().map(|&open| vec![0; open]).collect();
+        let mut stack: Vec<(u32, usize, u8)> = (self.vertices.iter())
+            .filter(|&&vertex| scope.may_open[vertex as usize])
+            .map(|&vertex| (vertex, scope.open[vertex as usize] - 1, 0))
+            .collect();
+        while let Some((vertex, slot, frame)) = stack.pop() {
+            let index = vertex as usize;
+            let Some(seen) = frames[index].get_mut(slot).filter(|seen| **seen & 1 << frame == 0) else {
+                continue;
+            };
+            *seen |= 1 << frame;
+            let counted = self.graph.vertex(vertex).emits() && own.open[index] > 0;
+            let frame = (frame + u8::from(counted)) % 3;
+            if let Some(slot) = slot.checked_sub(usize::from(scope.closes[index])) {
+                stack.extend(self.directions(strand).0.of(vertex).iter().map(|&to| (to, slot, frame)));
+            }
+        }
+        frames
+    }
+}

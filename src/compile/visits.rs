@@ -1,0 +1,172 @@
+//! How often a Markov chain visits each vertex.
+//!
+//! Vertices are taken out one at a time, and their routes joined (the GTH algorithm). That needs no
+//! subtraction, so it stays accurate however rarely the chain moves, and it is quick on chains, rings
+//! and grids. Where it would fill the graph with edges the chain mixes fast, and iteration does well.
+
+use super::graph::Neighbours;
+use crate::tables::Edge;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+
+/// Taking out a vertex with this many routes through it is always worth it.
+const CHEAP_ROUTES: usize = 64;
+/// A core of this many vertices is quicker to take apart than to iterate on.
+const SMALL_CORE: usize = 100;
+/// Each bound is a few seconds of work.
+const MOST_ROUTES: usize = 100_000_000;
+const MOST_EDGE_STEPS: usize = 1_000_000_000;
+/// Iteration is given up sooner on a core that is quick to take apart.
+const MOST_SWEEPS: usize = 2_000;
+/// How closely two iterations from different starts must agree, well above their rounding.
+const AGREEMENT: f64 = 1e-12;
+/// Stands in for the logarithm of an edge that training has set to 0, so that the chain stays whole.
+const LN_NEVER: f64 = -800.0;
+
+/// ln of the visits to each vertex for each visit to `root`, or `None` if that is too much work.
+/// Every vertex that `root` leads to must lead back.
+pub(super) fn ln_visits(size: usize, root: u32, edges: &[Edge]) -> Option<Vec<f64>> {
+    let mut chain = Chain::new(size, root, edges);
+    chain.take_out(CHEAP_ROUTES)?;
+    let mut visits = chain.iterate().or_else(|| {
+        chain.take_out(usize::MAX)?;
+        let mut visits = vec![f64::NEG_INFINITY; size];
+        visits[root as usize] = 0.0;
+        Some(visits)
+    })?;
+    for (vertex, arrivals) in chain.taken.iter().rev() {
+        let flows = arrivals.iter().map(|&(from, ln)| visits[from as usize] + ln);
+        visits[*vertex as usize] = ln_sum(flows);
+    }
+    Some(visits)
+}
+
+/// ln of an edge's probability, as [`ln_visits`] reads it.
+pub(super) fn ln_edge(probability: f64) -> f64 {
+    probability.ln().max(LN_NEVER)
+}
+
+/// ln of the sum of the numbers that these are the logarithms of.
+pub(super) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
+    let top = terms.clone().fold(f64::NEG_INFINITY, f64::max);
+    if top == f64::NEG_INFINITY {
+        return top;
+    }
+    top + terms.map(|term| (term - top).exp()).sum::<f64>().ln()
+}
+
+struct Chain {
+    root: u32,
+    /// ln of each edge, without loops. Ordered maps keep the sums, and so the tables, repeatable.
+    outs: Vec<BTreeMap<u32, f64>>,
+    ins: Vec<BTreeSet<u32>>,
+    /// Each vertex taken out, with ln of its visits for each visit to a vertex that led to it.
+    taken: Vec<(u32, Vec<(u32, f64)>)>,
+}
+
+impl Chain {
+    fn new(size: usize, root: u32, edges: &[Edge]) -> Self {
+        let reached = Neighbours::new(size, edges.iter().map(|e| (e.from, e.to))).reach(root);
+        let mut chain = Self {
+            root,
+            outs: vec![BTreeMap::new(); size],
+            ins: vec![BTreeSet::new(); size],
+            taken: Vec::new(),
+        };
+        for edge in edges.iter().filter(|edge| reached[edge.from as usize]) {
+            chain.add(edge.from, edge.to, ln_edge(edge.probability));
+        }
+        chain
+    }
+
+    fn add(&mut self, from: u32, to: u32, ln: f64) {
+        if from != to {
+            (self.outs[from as usize].entry(to))
+                .and_modify(|old| *old = ln_sum([*old, ln].into_iter()))
+                .or_insert_with(|| {
+                    self.ins[to as usize].insert(from);
+                    ln
+                });
+        }
+    }
+
+    fn routes(&self, vertex: u32) -> usize {
+        self.ins[vertex as usize].len() * self.outs[vertex as usize].len()
+    }
+
+    fn core(&self) -> impl Iterator<Item = u32> {
+        (0..self.outs.len() as u32).filter(|&vertex| self.routes(vertex) > 0)
+    }
+
+    /// Takes out vertices, those with the fewest routes first, while any has at most `most`.
+    fn take_out(&mut self, most: usize) -> Option<()> {
+        let entry = |chain: &Self, vertex| Reverse((chain.routes(vertex), vertex));
+        let mut queue: BinaryHeap<_> = self.core().map(|vertex| entry(self, vertex)).collect();
+        let mut budget = MOST_ROUTES;
+        while let Some(Reverse((routes, vertex))) = queue.pop().filter(|next| next.0.0 <= most) {
+            if vertex != self.root && routes > 0 && routes == self.routes(vertex) {
+                budget = budget.checked_sub(routes)?;
+                let touched = self.bypass(vertex);
+                queue.extend(touched.into_iter().map(|vertex| entry(self, vertex)));
+            }
+        }
+        Some(())
+    }
+
+    /// Joins the routes through a vertex, and returns its neighbours.
+    fn bypass(&mut self, vertex: u32) -> Vec<u32> {
+        let outs = std::mem::take(&mut self.outs[vertex as usize]);
+        let ins = std::mem::take(&mut self.ins[vertex as usize]);
+        let leave = ln_sum(outs.values().copied());
+        let arrivals: Vec<(u32, f64)> = (ins.iter())
+            .filter_map(|&from| Some((from, self.outs[from as usize].remove(&vertex)? - leave)))
+            .collect();
+        for &to in outs.keys() {
+            self.ins[to as usize].remove(&vertex);
+        }
+        for &(from, arrive) in &arrivals {
+            for (&to, ln) in &outs {
+                self.add(from, to, arrive + ln);
+            }
+        }
+        self.taken.push((vertex, arrivals));
+        ins.into_iter().chain(outs.into_keys()).collect()
+    }
+
+    /// The visits to a large core, if two damped Gauss-Seidel iterations from different starts agree.
+    fn iterate(&self) -> Option<Vec<f64>> {
+        let core: Vec<u32> = self.core().collect();
+        if core.len() <= SMALL_CORE {
+            return None;
+        }
+        let columns: Vec<Vec<(u32, f64)>> = core.iter().map(|&to| self.column(to)).collect();
+        let edges: usize = columns.iter().map(Vec::len).sum();
+        let mut pairs: Vec<[f64; 2]> = (1..=self.outs.len()).map(|v| [1.0, v as f64]).collect();
+        for _ in 0..MOST_SWEEPS.min(MOST_EDGE_STEPS / edges) {
+            for (&to, column) in core.iter().zip(&columns) {
+                let mut sum = [0.0; 2];
+                for &(from, share) in column {
+                    sum = [0, 1].map(|run| sum[run] + pairs[from as usize][run] * share);
+                }
+                let old = pairs[to as usize];
+                pairs[to as usize] = [0, 1].map(|run| 0.1 * old[run] + 0.9 * sum[run]);
+            }
+            let root = pairs[self.root as usize];
+            let scaled = |vertex: u32| [0, 1].map(|run| pairs[vertex as usize][run] / root[run]);
+            if (core.iter().map(|&v| scaled(v))).all(|[a, b]| (a - b).abs() < AGREEMENT * a) {
+                let mut visits = vec![f64::NEG_INFINITY; pairs.len()];
+                core.iter().for_each(|&v| visits[v as usize] = scaled(v)[0].ln());
+                return Some(visits);
+            }
+        }
+        None
+    }
+
+    /// The visits to a vertex for each visit to one that leads to it.
+    fn column(&self, to: u32) -> Vec<(u32, f64)> {
+        let leave = ln_sum(self.outs[to as usize].values().copied());
+        (self.ins[to as usize].iter())
+            .map(|&from| (from, (self.outs[from as usize][&to] - leave).exp()))
+            .collect()
+    }
+}
