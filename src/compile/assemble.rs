@@ -31,7 +31,9 @@ pub(super) fn tables(
     let kept = |&vertex: &u32| unreachable == Unreachable::Keep || reached[vertex as usize];
     let (labels, states, state_numbers) = states(model);
     let state_of = |vertex: Vertex| state_numbers[vertex.state][usize::from(vertex.minus)];
-    let mut nodes: Vec<u32> = (0..size as u32).filter(|v| graph.vertex(*v).emits() && kept(v)).collect();
+    let mut nodes: Vec<u32> = (0..size as u32)
+        .filter(|v| graph.vertex(*v).emits() && kept(v))
+        .collect();
     nodes.sort_by_key(|&vertex| state_of(graph.vertex(vertex)));
     let mut silent = silent_in_order(model, graph, &next)?;
     silent.retain(kept);
@@ -40,7 +42,10 @@ pub(super) fn tables(
         numbers[vertex as usize] = Some(number);
     }
     let node = |vertex: Vertex| match vertex.kind {
-        Kind::Node { source, .. } => Some(Node { state: state_of(vertex), emission: source }),
+        Kind::Node { source, .. } => Some(Node {
+            state: state_of(vertex),
+            emission: source,
+        }),
         _ => None,
     };
     let tables = Tables {
@@ -48,7 +53,10 @@ pub(super) fn tables(
         alphabet: model.alphabet.clone(),
         labels,
         states,
-        nodes: nodes.iter().filter_map(|&vertex| node(graph.vertex(vertex))).collect(),
+        nodes: nodes
+            .iter()
+            .filter_map(|&vertex| node(graph.vertex(vertex)))
+            .collect(),
         silent: silent_names(model, graph, &silent),
         edges: edges(graph, &numbers),
         has_end: graph.links.iter().any(|link| link.to == END),
@@ -84,14 +92,22 @@ fn states(model: &Model) -> (Vec<String>, Vec<State>, Vec<[u32; 2]>) {
             });
             numbers[index][usize::from(minus)] = states.len() as u32;
             let name = spell(&state.name, minus);
-            states.push(State { name, label, strand });
+            states.push(State {
+                name,
+                label,
+                strand,
+            });
         }
     }
     (labels, states, numbers)
 }
 
 fn spell(name: &str, minus: bool) -> String {
-    if minus { format!("-{name}") } else { name.to_owned() }
+    if minus {
+        format!("-{name}")
+    } else {
+        name.to_owned()
+    }
 }
 
 /// The silent vertices in topological order, and otherwise in order of declaration.
@@ -100,9 +116,13 @@ fn silent_in_order(model: &Model, graph: &Graph, next: &Neighbours) -> Fallible<
     let silent = || (0..graph.vertices.len() as u32).filter(is_silent);
     let silent_after = |vertex| next.of(vertex).iter().copied().filter(is_silent);
     let mut waiting = vec![0_u32; graph.vertices.len()];
-    silent().flat_map(silent_after).for_each(|to| waiting[to as usize] += 1);
-    let mut ready: BinaryHeap<_> =
-        silent().filter(|&v| waiting[v as usize] == 0).map(Reverse).collect();
+    silent()
+        .flat_map(silent_after)
+        .for_each(|to| waiting[to as usize] += 1);
+    let mut ready: BinaryHeap<_> = silent()
+        .filter(|&v| waiting[v as usize] == 0)
+        .map(Reverse)
+        .collect();
     let mut order = Vec::new();
     while let Some(Reverse(vertex)) = ready.pop() {
         order.push(vertex);
@@ -146,7 +166,9 @@ pub(super) fn edge_of(link: &Link, numbers: &Numbers) -> Option<Edge> {
 }
 
 fn edges(graph: &Graph, numbers: &Numbers) -> Vec<Edge> {
-    let mut edges: Vec<Edge> = (graph.links.iter()).filter_map(|link| edge_of(link, numbers)).collect();
+    let mut edges: Vec<Edge> = (graph.links.iter())
+        .filter_map(|link| edge_of(link, numbers))
+        .collect();
     edges.sort_by_key(|edge| (edge.from, edge.to));
     edges.dedup_by(|later, kept| {
         let same = (later.from, later.to) == (kept.from, kept.to);

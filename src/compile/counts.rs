@@ -54,7 +54,11 @@ impl ModelCounts {
                 .map(|state| vec![0.0; state.transitions.targets.len()])
                 .collect(),
             emissions: model.emissions.iter().map(|e| emission(&e.table)).collect(),
-            durations: model.durations.iter().map(|d| duration(&d.lengths)).collect(),
+            durations: model
+                .durations
+                .iter()
+                .map(|d| duration(&d.lengths))
+                .collect(),
         }
     }
 
@@ -102,7 +106,9 @@ impl Trainable {
             let index = edges.partition_point(|edge| (edge.from, edge.to) < (own.from, own.to));
             Some(edge_counts[index] * (own.probability / edges[index].probability))
         };
-        let mut counts: Vec<f64> = (self.graph.links.iter()).map(|l| share(l).unwrap_or(0.0)).collect();
+        let mut counts: Vec<f64> = (self.graph.links.iter())
+            .map(|l| share(l).unwrap_or(0.0))
+            .collect();
         for (index, link) in self.graph.links.iter().enumerate().rev() {
             if let Cause::Both(first, second) = link.cause {
                 counts[first as usize] += counts[index];
@@ -119,25 +125,36 @@ impl Trainable {
     fn unfinished(&self, counts: &[f64]) -> Vec<(usize, f64)> {
         let graph = &self.graph;
         let size = graph.vertices.len();
-        let links = || (graph.links.iter().enumerate()).filter(|(_, l)| !matches!(l.cause, Cause::Both(..)));
+        let links = || {
+            (graph.links.iter().enumerate()).filter(|(_, l)| !matches!(l.cause, Cause::Both(..)))
+        };
         let mut inside = vec![false; size];
         let (mut arrive, mut leave) = (vec![0.0; size], vec![0.0; size]);
         for (index, link) in links() {
             let within_state = matches!(link.cause, Cause::Structure | Cause::Length { .. });
-            inside[link.from as usize] = link.from != BEGIN && (within_state || graph.vertex(link.from).minus);
+            inside[link.from as usize] =
+                link.from != BEGIN && (within_state || graph.vertex(link.from).minus);
             leave[link.from as usize] += counts[index];
             arrive[link.to as usize] += counts[index];
         }
         let mut edges: Vec<Edge> = (0..size)
             .filter(|&v| inside[v] && arrive[v] - leave[v] > ROUNDING * arrive[v])
-            .map(|v| Edge { from: BEGIN, to: v as u32, probability: arrive[v] - leave[v] })
+            .map(|v| Edge {
+                from: BEGIN,
+                to: v as u32,
+                probability: arrive[v] - leave[v],
+            })
             .collect();
         if edges.is_empty() {
             return Vec::new();
         }
         let onward = || links().filter(|(_, link)| inside[link.from as usize]);
         edges.extend(onward().map(|(_, link)| Edge {
-            to: if inside[link.to as usize] { link.to } else { BEGIN },
+            to: if inside[link.to as usize] {
+                link.to
+            } else {
+                BEGIN
+            },
             ..link.edge()
         }));
         let Some(visits) = ln_visits(size, BEGIN, &edges) else {
@@ -174,8 +191,15 @@ impl Trainable {
             for index in indexes {
                 sources[index].pool(model, &counts[index], &mut own);
             }
-            add_rejected_draws(&mut own, probabilities(&model.emissions[emission].table), &pattern.forbidden);
-            pooled[emission].iter_mut().zip(own).for_each(|(total, count)| *total += count);
+            add_rejected_draws(
+                &mut own,
+                probabilities(&model.emissions[emission].table),
+                &pattern.forbidden,
+            );
+            pooled[emission]
+                .iter_mut()
+                .zip(own)
+                .for_each(|(total, count)| *total += count);
         }
     }
 }

@@ -99,7 +99,11 @@ impl Source {
         }
         Ok(Emission {
             order: self.order(model),
-            side: if self.minus { Side::After } else { Side::Before },
+            side: if self.minus {
+                Side::After
+            } else {
+                Side::Before
+            },
             probabilities,
         })
     }

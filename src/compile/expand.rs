@@ -35,7 +35,8 @@ pub(super) fn expand(model: &Model) -> Fallible<(Graph, Vec<Pattern>)> {
     };
     let (patterns, of_state) = patterns(model, &mut graph.sources)?;
     let repeats = repeats(model);
-    let parts = |state: usize| -> Vec<_> { of_state[state].iter().map(|&p| &patterns[p]).collect() };
+    let parts =
+        |state: usize| -> Vec<_> { of_state[state].iter().map(|&p| &patterns[p]).collect() };
     let nodes = (0..model.states.len()).map(|state| {
         let nodes: usize = parts(state).iter().map(|part| part.nodes()).sum();
         nodes.max(1).saturating_mul(repeats[state].copies())
@@ -44,7 +45,11 @@ pub(super) fn expand(model: &Model) -> Fallible<(Graph, Vec<Pattern>)> {
     for (state, repeats) in repeats.iter().enumerate() {
         let parts = &parts(state);
         let graph = &mut graph;
-        let ports = repeats.build(&mut Builder { graph, state, parts });
+        let ports = repeats.build(&mut Builder {
+            graph,
+            state,
+            parts,
+        });
         graph.ports.push(ports);
     }
     link_states(model, &mut graph);
@@ -60,11 +65,13 @@ fn patterns(model: &Model, sources: &mut Vec<Source>) -> Fallible<(Vec<Pattern>,
     let mut of_state = Vec::new();
     for state in &model.states {
         let indexes = state.parts.iter().filter_map(|part| {
-            *known.entry((part.emission, &part.except)).or_insert_with(|| {
-                let pattern = Pattern::new(model, part, patterns.len(), sources);
-patterns.push(problems.keep(pattern)?);
-                Some(patterns.len() - 1)
-            })
+            *known
+                .entry((part.emission, &part.except))
+                .or_insert_with(|| {
+                    let pattern = Pattern::new(model, part, patterns.len(), sources);
+                    patterns.push(problems.keep(pattern)?);
+                    Some(patterns.len() - 1)
+                })
         });
         of_state.push(indexes.collect());
     }
@@ -85,7 +92,11 @@ impl Pattern {
             minus: false,
             span: part.span.clone(),
         };
-        let Table::Words { words, probabilities } = &model.emissions[part.emission].table else {
+        let Table::Words {
+            words,
+            probabilities,
+        } = &model.emissions[part.emission].table
+        else {
             let except = part.except.clone();
             sources.push(source(Shape::Rows { except }));
             return Ok(pattern);
@@ -98,12 +109,15 @@ impl Pattern {
             !except.is_empty() && (0..word.len()).any(|start| except.contains(&word[start..]))
         };
         pattern.forbidden = words.iter().map(is_forbidden).collect();
-        let allowed: Vec<usize> = (0..words.len()).filter(|&w| !pattern.forbidden[w]).collect();
+        let allowed: Vec<usize> = (0..words.len())
+            .filter(|&w| !pattern.forbidden[w])
+            .collect();
         if allowed.iter().all(|&word| probabilities[word] == 0.0) {
             return Err(vec![catalogue::emptied_words(&part.span)]);
         }
         let automaton = words::automaton(words, probabilities, allowed);
-        sources.extend((automaton.steps.iter()).map(|step| source(Shape::Step(step.choices.clone()))));
+        sources
+            .extend((automaton.steps.iter()).map(|step| source(Shape::Step(step.choices.clone()))));
         pattern.words = Some(automaton);
         Ok(pattern)
     }
@@ -120,8 +134,10 @@ fn repeats(model: &Model) -> Vec<Repeats<'_>> {
         .collect();
     for feature in &model.features {
         if let Extent::Between { from, to } = &feature.extent {
-            from.iter().for_each(|anchor| repeats[anchor.state].mark_first = true);
-            to.iter().for_each(|anchor| repeats[anchor.state].mark_last = true);
+            from.iter()
+                .for_each(|anchor| repeats[anchor.state].mark_first = true);
+            to.iter()
+                .for_each(|anchor| repeats[anchor.state].mark_last = true);
         }
     }
     repeats
@@ -130,11 +146,15 @@ fn repeats(model: &Model) -> Vec<Repeats<'_>> {
 fn check_size(model: &Model, nodes: impl Iterator<Item = usize>) -> Fallible<()> {
     let (mut vertices, mut links) = (0_usize, 0);
     for (state, nodes) in model.states.iter().zip(nodes) {
-        let State { span, transitions, .. } = state;
+        let State {
+            span, transitions, ..
+        } = state;
         let strands = if state.mirror.is_some() { 2 } else { 1 };
         vertices = vertices.saturating_add(nodes.saturating_mul(strands));
         links += transitions.targets.len() * strands;
-        let cause = state.duration.map_or(span, |index| &model.durations[index].span);
+        let cause = state
+            .duration
+            .map_or(span, |index| &model.durations[index].span);
         (limits::STATES.check(vertices, cause))
             .and_then(|()| limits::TRANSITIONS.check(links, &transitions.span))
             .map_err(|error| vec![*error])?;

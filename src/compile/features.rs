@@ -5,8 +5,8 @@
 
 use super::graph::{Graph, Kind, Neighbours};
 use super::{Fallible, Problems};
-use crate::diagnostic::catalogue::compile as catalogue;
 use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{Anchor, Extent, Feature, Model};
 use crate::tables::{Cover, Features, Strand, Track};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -44,19 +44,26 @@ struct Locator<'a> {
 }
 
 /// The features of `nodes`, which are vertices of the graph in the order of the tables.
-pub(super) fn locate(model: &Model, graph: &Graph, reached: &[bool], nodes: &[u32]) -> Fallible<Features> {
+pub(super) fn locate(
+    model: &Model,
+    graph: &Graph,
+    reached: &[bool],
+    nodes: &[u32],
+) -> Fallible<Features> {
     let Some(last) = model.features.last() else {
         return Ok(Features::default());
     };
     let check = |pairs: usize| match pairs {
-..=MOST_PAIRS => Ok(()),
-_ => Err(vec![catalogue::features_too_large(&last.span, MOST_PAIRS)]),
-};
+        ..=MOST_PAIRS => Ok(()),
+        _ => Err(vec![catalogue::features_too_large(&last.span, MOST_PAIRS)]),
+    };
     let (types, plans) = plans(model)?;
     check(plans.len().saturating_mul(graph.vertices.len()))?;
     let locator = Locator::new(model, graph, reached);
     let mut problems = Problems::default();
-    let layouts: Vec<Layout> = (plans.iter()).filter_map(|plan| problems.keep(locator.layout(plan))).collect();
+    let layouts: Vec<Layout> = (plans.iter())
+        .filter_map(|plan| problems.keep(locator.layout(plan)))
+        .collect();
     let layouts = problems.or(layouts)?;
     check(layouts.iter().flat_map(|layout| &layout.open).sum())?;
     let mut covers = vec![Vec::new(); nodes.len()];
@@ -66,14 +73,22 @@ _ => Err(vec![catalogue::features_too_large(&last.span, MOST_PAIRS)]),
         for (covers, &node) in covers.iter_mut().zip(nodes) {
             let own = layout.covers(node as usize, index as u32, &frames[node as usize]);
             if plan.track.strand == Strand::Minus {
-                covers.extend(own.rev().map(|c| Cover { first: c.last, last: c.first, ..c }));
+                covers.extend(own.rev().map(|c| Cover {
+                    first: c.last,
+                    last: c.first,
+                    ..c
+                }));
             } else {
                 covers.extend(own);
             }
         }
     }
     let tracks = plans.iter().map(|plan| plan.track).collect();
-    Ok(Features { types, tracks, covers })
+    Ok(Features {
+        types,
+        tracks,
+        covers,
+    })
 }
 
 /// The types, and the tracks. All the `from … to` statements of one type act as one.
@@ -88,10 +103,17 @@ fn plans(model: &Model) -> Fallible<(Vec<String>, Vec<Plan<'_>>)> {
         let runs = matches!(feature.extent, Extent::Over(_));
         for &strand in strands(model, feature)? {
             let new = plans.len();
-            let index = if runs { new } else { *spans.entry((kind, strand)).or_insert(new) };
+            let index = if runs {
+                new
+            } else {
+                *spans.entry((kind, strand)).or_insert(new)
+            };
             if index == new {
                 let track = Track { kind, strand, runs };
-                plans.push(Plan { track, statements: Vec::new() });
+                plans.push(Plan {
+                    track,
+                    statements: Vec::new(),
+                });
             }
             plans[index].statements.push(feature);
         }
@@ -113,7 +135,11 @@ fn strands(model: &Model, feature: &Feature) -> Fallible<&'static [Strand]> {
             stranded
         }
     };
-    Ok(if stranded { &[Strand::Plus, Strand::Minus] } else { &[Strand::None] })
+    Ok(if stranded {
+        &[Strand::Plus, Strand::Minus]
+    } else {
+        &[Strand::None]
+    })
 }
 
 /// The track whose features each keep one count of the frame: the parent's, or else its own.
@@ -121,10 +147,15 @@ fn scope(child: usize, plans: &[Plan], layouts: &[Layout], nodes: &[u32]) -> usi
     let own = plans[child].track;
     let holds = |parent: usize| {
         let open = |node: &u32| [child, parent].map(|track| layouts[track].open[*node as usize]);
-        nodes.iter().map(open).all(|[child, parent]| child <= parent && parent <= 1)
+        nodes
+            .iter()
+            .map(open)
+            .all(|[child, parent]| child <= parent && parent <= 1)
     };
     (0..plans.len())
-        .filter(|&parent| plans[parent].track.kind < own.kind && plans[parent].track.strand == own.strand)
+        .filter(|&parent| {
+            plans[parent].track.kind < own.kind && plans[parent].track.strand == own.strand
+        })
         .filter(|&parent| holds(parent))
         .max_by_key(|&parent| (!plans[parent].track.runs, plans[parent].track.kind))
         .unwrap_or(child)
@@ -132,7 +163,12 @@ fn scope(child: usize, plans: &[Plan], layouts: &[Layout], nodes: &[u32]) -> usi
 
 impl Layout {
     /// A vertex's covers, oldest first, given the set of frames that each may be in.
-    fn covers(&self, vertex: usize, track: u32, frames: &[u8]) -> impl DoubleEndedIterator<Item = Cover> {
+    fn covers(
+        &self,
+        vertex: usize,
+        track: u32,
+        frames: &[u8],
+    ) -> impl DoubleEndedIterator<Item = Cover> {
         let open = self.open[vertex];
         (0..open).map(move |slot| Cover {
             track,
@@ -146,8 +182,11 @@ impl Layout {
 impl<'a> Locator<'a> {
     fn new(model: &'a Model, graph: &'a Graph, reached: &[bool]) -> Self {
         let size = graph.vertices.len();
-        let counts = |vertex: u32| reached[vertex as usize] && graph.vertex(vertex).kind != Kind::Terminal;
-        let pairs = graph.pairs().filter(|&(from, to)| counts(from) && counts(to));
+        let counts =
+            |vertex: u32| reached[vertex as usize] && graph.vertex(vertex).kind != Kind::Terminal;
+        let pairs = graph
+            .pairs()
+            .filter(|&(from, to)| counts(from) && counts(to));
         let mut widths = vec![0; model.states.len()];
         for vertex in &graph.vertices {
             if let Kind::Node { place, .. } = vertex.kind {
@@ -178,19 +217,36 @@ impl<'a> Locator<'a> {
         for statement in &plan.statements {
             match &statement.extent {
                 Extent::Over(states) => return Ok(self.runs(strand, states)),
-                Extent::Between { from: opening, to: closing } => {
+                Extent::Between {
+                    from: opening,
+                    to: closing,
+                } => {
                     from.extend(opening);
                     to.extend(closing);
                 }
             }
         }
-        let (opens, closes) = (self.marks(strand, &from, true), self.marks(strand, &to, false));
+        let (opens, closes) = (
+            self.marks(strand, &from, true),
+            self.marks(strand, &to, false),
+        );
         let open = self.count_open(strand, &opens, &closes).map_err(|vertex| {
-            let (feature, state) = (plan.statements[0], &self.model.states[self.graph.vertex(vertex).state]);
+            let (feature, state) = (
+                plan.statements[0],
+                &self.model.states[self.graph.vertex(vertex).state],
+            );
             let state: (&str, &Span) = (&state.name, &state.span);
-            vec![catalogue::feature_not_balanced((&feature.name, &feature.span), state)]
+            vec![catalogue::feature_not_balanced(
+                (&feature.name, &feature.span),
+                state,
+            )]
         })?;
-        Ok(Layout { open, may_open: opens.clone(), opens, closes })
+        Ok(Layout {
+            open,
+            may_open: opens.clone(),
+            opens,
+            closes,
+        })
     }
 
     fn runs(&self, strand: Strand, states: &[usize]) -> Layout {
@@ -202,14 +258,21 @@ impl<'a> Locator<'a> {
             let on_strand = strand == Strand::None || vertex.minus == (strand == Strand::Minus);
             vertex.emits() && listed[vertex.state] && on_strand
         };
-        let nodes = |inside| (self.vertices.iter().copied()).filter(move |&v| !silent(v) && within(v) == inside);
+        let nodes = |inside| {
+            (self.vertices.iter().copied()).filter(move |&v| !silent(v) && within(v) == inside)
+        };
         let inside_and = |flags: Vec<bool>, wanted: bool| -> Vec<bool> {
-            (0..).zip(flags).map(|(vertex, flag)| within(vertex) && flag == wanted).collect()
+            (0..)
+                .zip(flags)
+                .map(|(vertex, flag)| within(vertex) && flag == wanted)
+                .collect()
         };
         let (ahead, behind) = self.directions(strand);
         Layout {
             // A run goes on through silent vertices.
-            open: (0..self.graph.vertices.len() as u32).map(|v| usize::from(within(v) || silent(v))).collect(),
+            open: (0..self.graph.vertices.len() as u32)
+                .map(|v| usize::from(within(v) || silent(v)))
+                .collect(),
             opens: inside_and(ahead.follow(nodes(true), silent), false),
             closes: inside_and(behind.follow(nodes(true), silent), false),
             may_open: inside_and(ahead.follow(nodes(false), silent), true),
@@ -220,7 +283,11 @@ impl<'a> Locator<'a> {
     fn marks(&self, strand: Strand, anchors: &[&Anchor], opening: bool) -> Vec<bool> {
         let named: HashSet<_> = (anchors.iter())
             .map(|anchor| {
-                let default = if opening { 1 } else { self.widths[anchor.state] };
+                let default = if opening {
+                    1
+                } else {
+                    self.widths[anchor.state]
+                };
                 let minus = (strand == Strand::Minus) != anchor.mirrored;
                 (anchor.state, minus, anchor.symbol.unwrap_or(default))
             })
@@ -229,8 +296,13 @@ impl<'a> Locator<'a> {
         for &index in &self.vertices {
             let vertex = self.graph.vertex(index);
             if let Kind::Node { place, .. } = vertex.kind {
-                let repeat = if opening { place.first_repeat } else { place.last_repeat };
-                marks[index as usize] = repeat && named.contains(&(vertex.state, vertex.minus, place.symbol + 1));
+                let repeat = if opening {
+                    place.first_repeat
+                } else {
+                    place.last_repeat
+                };
+                marks[index as usize] =
+                    repeat && named.contains(&(vertex.state, vertex.minus, place.symbol + 1));
             }
         }
         marks
@@ -240,14 +312,21 @@ impl<'a> Locator<'a> {
     ///
     /// The links fix the numbers up to a constant, even where a sequence may begin inside a feature.
     /// The constant makes the lowest 0.
-    fn count_open(&self, strand: Strand, opens: &[bool], closes: &[bool]) -> Result<Vec<usize>, u32> {
+    fn count_open(
+        &self,
+        strand: Strand,
+        opens: &[bool],
+        closes: &[bool],
+    ) -> Result<Vec<usize>, u32> {
         let (ahead, behind) = self.directions(strand);
-        let change = |vertex: u32| i64::from(opens[vertex as usize]) - i64::from(closes[vertex as usize]);
+        let change =
+            |vertex: u32| i64::from(opens[vertex as usize]) - i64::from(closes[vertex as usize]);
         let mut before = vec![None; opens.len()];
         let mut open = vec![0; opens.len()];
         for &start in &self.vertices {
             let mut joined = Vec::new();
-            let mut queue = VecDeque::from_iter(before[start as usize].is_none().then_some((start, 0)));
+            let mut queue =
+                VecDeque::from_iter(before[start as usize].is_none().then_some((start, 0)));
             while let Some((vertex, count)) = queue.pop_front() {
                 match before[vertex as usize].replace(count) {
                     Some(known) if known != count => return Err(vertex),
@@ -255,12 +334,25 @@ impl<'a> Locator<'a> {
                     None => joined.push((vertex, count)),
                 }
                 // Going ahead first finds a disagreement where two paths meet.
-                ahead.of(vertex).iter().for_each(|&to| queue.push_front((to, count + change(vertex))));
-                queue.extend(behind.of(vertex).iter().map(|&from| (from, count - change(from))));
+                ahead
+                    .of(vertex)
+                    .iter()
+                    .for_each(|&to| queue.push_front((to, count + change(vertex))));
+                queue.extend(
+                    behind
+                        .of(vertex)
+                        .iter()
+                        .map(|&from| (from, count - change(from))),
+                );
             }
-            let lowest = joined.iter().map(|&(v, count)| count + change(v).min(0)).min().unwrap_or(0);
+            let lowest = joined
+                .iter()
+                .map(|&(v, count)| count + change(v).min(0))
+                .min()
+                .unwrap_or(0);
             for (vertex, count) in joined {
-                open[vertex as usize] = (count - lowest) as usize + usize::from(opens[vertex as usize]);
+                open[vertex as usize] =
+                    (count - lowest) as usize + usize::from(opens[vertex as usize]);
             }
         }
         Ok(open)
@@ -276,14 +368,23 @@ impl<'a> Locator<'a> {
             .collect();
         while let Some((vertex, slot, frame)) = stack.pop() {
             let index = vertex as usize;
-            let Some(seen) = frames[index].get_mut(slot).filter(|seen| **seen & 1 << frame == 0) else {
+            let Some(seen) = frames[index]
+                .get_mut(slot)
+                .filter(|seen| **seen & 1 << frame == 0)
+            else {
                 continue;
             };
             *seen |= 1 << frame;
             let counted = self.graph.vertex(vertex).emits() && own.open[index] > 0;
             let frame = (frame + u8::from(counted)) % 3;
             if let Some(slot) = slot.checked_sub(usize::from(scope.closes[index])) {
-                stack.extend(self.directions(strand).0.of(vertex).iter().map(|&to| (to, slot, frame)));
+                stack.extend(
+                    self.directions(strand)
+                        .0
+                        .of(vertex)
+                        .iter()
+                        .map(|&to| (to, slot, frame)),
+                );
             }
         }
         frames

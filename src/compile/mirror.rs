@@ -38,7 +38,8 @@ fn check_rows(model: &Model) -> Fallible<()> {
         Begin::Transitions(row) => Some((None, row)),
         Begin::Stationary(_) => None,
     };
-    let rows = (model.states.iter().enumerate()).map(|(index, state)| (Some(index), &state.transitions));
+    let rows =
+        (model.states.iter().enumerate()).map(|(index, state)| (Some(index), &state.transitions));
     let block = |state: Option<usize>| model.states[state?].mirror;
     let mut hosts: Vec<Option<(usize, &Span)>> = vec![None; model.mirrors.len()];
     let mut problems = Problems::default();
@@ -62,8 +63,9 @@ fn check_rows(model: &Model) -> Fallible<()> {
             };
             let (first, first_span) = *hosts[inside].get_or_insert((host, span));
             let name = |state: usize| model.states[state].name.as_str();
-            (first != host)
-                .then(|| catalogue::mirror_has_two_hosts((name(host), span), (name(first), first_span)))
+            (first != host).then(|| {
+                catalogue::mirror_has_two_hosts((name(host), span), (name(first), first_span))
+            })
         });
         problems.keep(problem.map_or(Ok(()), |problem| Err(vec![problem])));
     }
@@ -105,9 +107,8 @@ impl<'m> Block<'m> {
             .collect();
         vertices.sort_unstable();
         vertices.dedup();
-        let (crossings, links) = (links.into_iter()).partition(|&link| {
-            row_of(model, &graph.links[link]).is_some_and(|row| row.mirrored)
-        });
+        let (crossings, links) = (links.into_iter())
+            .partition(|&link| row_of(model, &graph.links[link]).is_some_and(|row| row.mirrored));
         Self {
             model,
             span,
@@ -137,26 +138,42 @@ impl<'m> Block<'m> {
         let mut edges: Vec<Edge> = self.links.iter().map(edge).collect();
         let pairs = |edges: &[Edge]| -> Vec<_> { edges.iter().map(|e| (e.from, e.to)).collect() };
         let entered = Neighbours::new(size, pairs(&edges).into_iter()).reach(OUTSIDE);
-        let state = |number: u32| &self.model.states[graph.vertex(self.vertices[number as usize]).state];
-        let returns = edges.iter().any(|e| entered[e.from as usize] && e.to == OUTSIDE);
+        let state =
+            |number: u32| &self.model.states[graph.vertex(self.vertices[number as usize]).state];
+        let returns = edges
+            .iter()
+            .any(|e| entered[e.from as usize] && e.to == OUTSIDE);
         for crossing in self.crossings.iter().map(edge) {
             if !entered[crossing.to as usize] {
                 let row = &state(crossing.from).transitions;
-                return Err(vec![catalogue::crossing_to_unreachable(&row.span, &state(crossing.to).name)]);
+                return Err(vec![catalogue::crossing_to_unreachable(
+                    &row.span,
+                    &state(crossing.to).name,
+                )]);
             }
-            edges.push(Edge { to: OUTSIDE, ..crossing });
+            edges.push(Edge {
+                to: OUTSIDE,
+                ..crossing
+            });
         }
         let leaves = Neighbours::backwards(size, pairs(&edges).into_iter()).reach(OUTSIDE);
-        let mut inside = (1..size as u32).filter(|&number| entered[number as usize]).peekable();
+        let mut inside = (1..size as u32)
+            .filter(|&number| entered[number as usize])
+            .peekable();
         if inside.peek().is_none() {
             return Ok(None);
         }
-        if let Some(trapped) = inside.filter(|&number| !returns || !leaves[number as usize]).last() {
+        if let Some(trapped) = inside
+            .filter(|&number| !returns || !leaves[number as usize])
+            .last()
+        {
             let state = state(trapped);
             return Err(vec![catalogue::mirror_never_left(&state.name, &state.span)]);
         }
         let visits = ln_visits(size, OUTSIDE, &edges);
-        visits.map(Some).ok_or_else(|| vec![catalogue::chain_too_tangled(self.span)])
+        visits
+            .map(Some)
+            .ok_or_else(|| vec![catalogue::chain_too_tangled(self.span)])
     }
 
     fn reverse(&self, graph: &mut Graph, visits: &[f64], minus_sources: &mut HashMap<u32, u32>) {
@@ -168,7 +185,13 @@ impl<'m> Block<'m> {
         let flows: Vec<(Edge, f64, usize)> = (self.links.iter())
             .map(|&link| (self.edge(&graph.links[link]), link))
             .filter(|(edge, _)| visited(edge.from))
-            .map(|(edge, link)| (edge, visits[edge.from as usize] + ln_edge(edge.probability), link))
+            .map(|(edge, link)| {
+                (
+                    edge,
+                    visits[edge.from as usize] + ln_edge(edge.probability),
+                    link,
+                )
+            })
             .collect();
         let entries = || flows.iter().filter(|(edge, ..)| edge.from == OUTSIDE);
         let exits = || flows.iter().filter(|(edge, ..)| edge.to == OUTSIDE);
@@ -180,7 +203,9 @@ impl<'m> Block<'m> {
         };
         let (host_exit, host_entry) = (graph.links[entry.2].from, graph.links[exit.2].to);
         for &(edge, flow, link) in &flows {
-            let Link { probability, cause, .. } = graph.links[link];
+            let Link {
+                probability, cause, ..
+            } = graph.links[link];
             let (from, to) = (copies[edge.to as usize], copies[edge.from as usize]);
             let backwards = (flow - visits[edge.to as usize]).exp();
             match (edge.from, edge.to) {

@@ -60,7 +60,12 @@ fn lower(model: &Model, unreachable: Unreachable) -> Fallible<Trainable> {
     let ((), emissions) = both(linked, emissions::tables(model, &graph.sources))?;
     fold::fold_junctions(&mut graph);
     let (tables, numbers) = assemble::tables(model, &graph, emissions, unreachable)?;
-    Ok(Trainable { tables, graph, numbers, patterns })
+    Ok(Trainable {
+        tables,
+        graph,
+        numbers,
+        patterns,
+    })
 }
 
 fn record(tables: &mut Tables, name: &str) {
@@ -96,10 +101,16 @@ struct Problems {
 impl Problems {
     fn keep<T>(&mut self, result: Fallible<T>) -> Option<T> {
         let is_new = |error: &Diagnostic| self.seen.insert((error.code, error.span.clone()));
-        result.map_err(|errors| self.found.extend(errors.into_iter().filter(is_new))).ok()
+        result
+            .map_err(|errors| self.found.extend(errors.into_iter().filter(is_new)))
+            .ok()
     }
 
     fn or<T>(self, value: T) -> Fallible<T> {
-        if self.found.is_empty() { Ok(value) } else { Err(self.found) }
+        if self.found.is_empty() {
+            Ok(value)
+        } else {
+            Err(self.found)
+        }
     }
 }

@@ -12,12 +12,21 @@ pub(super) fn share_emissions(tables: &mut Tables) {
     for node in &mut tables.nodes {
         let emission = &tables.emissions[node.emission as usize];
         node.emission = *numbers[node.emission as usize].get_or_insert_with(|| {
-            let side = if emission.order == 0 { Side::Before } else { emission.side };
+            let side = if emission.order == 0 {
+                Side::Before
+            } else {
+                emission.side
+            };
             let bits: &[u64] = bytemuck::cast_slice(&emission.probabilities);
-            *by_content.entry((emission.order, side, bits)).or_insert_with(|| {
-                distinct.push(Emission { side, ..emission.clone() });
-                distinct.len() as u32 - 1
-            })
+            *by_content
+                .entry((emission.order, side, bits))
+                .or_insert_with(|| {
+                    distinct.push(Emission {
+                        side,
+                        ..emission.clone()
+                    });
+                    distinct.len() as u32 - 1
+                })
         });
     }
     tables.emissions = distinct;

@@ -73,7 +73,10 @@ fn shares(
         return Err(Unsettled::Apart(root.min(other), root.max(other)));
     }
     let visits = ln_visits(size, root, edges).ok_or(Unsettled::TooMuchWork)?;
-    let visited = (nodes().map(|node| (node, visits[node as usize]))).filter(|(_, ln)| ln.is_finite());
+    let visited =
+        (nodes().map(|node| (node, visits[node as usize]))).filter(|(_, ln)| ln.is_finite());
     let total = ln_sum(visited.clone().map(|(_, ln)| ln));
-    Ok(visited.map(|(node, ln)| (node, (ln - total).exp())).collect())
+    Ok(visited
+        .map(|(node, ln)| (node, (ln - total).exp()))
+        .collect())
 }

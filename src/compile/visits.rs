@@ -35,7 +35,9 @@ pub(super) fn ln_visits(size: usize, root: u32, edges: &[Edge]) -> Option<Vec<f6
         Some(visits)
     })?;
     for (vertex, arrivals) in chain.taken.iter().rev() {
-        let flows = arrivals.iter().map(|&(from, ln)| visits[from as usize] + ln);
+        let flows = arrivals
+            .iter()
+            .map(|&(from, ln)| visits[from as usize] + ln);
         visits[*vertex as usize] = ln_sum(flows);
     }
     Some(visits)
@@ -155,7 +157,8 @@ impl Chain {
             let scaled = |vertex: u32| [0, 1].map(|run| pairs[vertex as usize][run] / root[run]);
             if (core.iter().map(|&v| scaled(v))).all(|[a, b]| (a - b).abs() < AGREEMENT * a) {
                 let mut visits = vec![f64::NEG_INFINITY; pairs.len()];
-                core.iter().for_each(|&v| visits[v as usize] = scaled(v)[0].ln());
+                core.iter()
+                    .for_each(|&v| visits[v as usize] = scaled(v)[0].ln());
                 return Some(visits);
             }
         }

@@ -113,7 +113,10 @@ impl Builder {
             let mut within = weights(group);
             normalize(&mut within);
             let choices = (group.iter().zip(within))
-                .map(|((_, choice), probability)| Choice { probability, ..*choice })
+                .map(|((_, choice), probability)| Choice {
+                    probability,
+                    ..*choice
+                })
                 .collect();
             self.automaton.steps.push(Step {
                 from,

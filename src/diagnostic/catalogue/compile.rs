@@ -11,8 +11,14 @@ pub fn stationary_not_unique(span: &Span, [first, second]: [Named; 2]) -> Diagno
     let message = "this model has more than one stationary distribution";
     Diagnostic::error("stationary-not-unique", span, message)
         .label("the long run depends on where the path starts")
-        .related(first.1, format!("`{}` never leads to `{}`", first.0, second.0))
-        .related(second.1, format!("`{}` never leads to `{}`", second.0, first.0))
+        .related(
+            first.1,
+            format!("`{}` never leads to `{}`", first.0, second.0),
+        )
+        .related(
+            second.1,
+            format!("`{}` never leads to `{}`", second.0, first.0),
+        )
         .help("add a transition between them, or list the starting states: `begin -> {a, b}`")
 }
 
@@ -48,9 +54,13 @@ pub fn emptied_row(span: &Span, context: &str) -> Diagnostic {
 }
 
 pub fn emptied_words(span: &Span) -> Diagnostic {
-    Diagnostic::error("except-empties-row", span, "`except` leaves no word to emit")
-        .label("every one of these words is ruled out")
-        .help("rule out fewer words, or list another")
+    Diagnostic::error(
+        "except-empties-row",
+        span,
+        "`except` leaves no word to emit",
+    )
+    .label("every one of these words is ruled out")
+    .help("rule out fewer words, or list another")
 }
 
 pub fn except_longer_than_words(span: &Span) -> Diagnostic {
@@ -61,7 +71,10 @@ pub fn except_longer_than_words(span: &Span) -> Diagnostic {
 }
 
 pub fn mirror_has_two_hosts(second: Named, first: Named) -> Diagnostic {
-    let message = format!("a `mirror` block is linked to both `{}` and `{}`", first.0, second.0);
+    let message = format!(
+        "a `mirror` block is linked to both `{}` and `{}`",
+        first.0, second.0
+    );
     let error = Diagnostic::error("mirror-link", second.1, message)
         .label(format!("this links it to `{}`", second.0))
         .note(ONE_HOST)
@@ -74,11 +87,19 @@ pub fn mirror_has_two_hosts(second: Named, first: Named) -> Diagnostic {
 
 pub fn mirror_at_terminal(span: &Span, is_begin: bool) -> Diagnostic {
     let (message, help) = if is_begin {
-        ("`begin` leads into a `mirror` block", "begin outside the block, or write `begin -> stationary` to start anywhere")
+        (
+            "`begin` leads into a `mirror` block",
+            "begin outside the block, or write `begin -> stationary` to start anywhere",
+        )
     } else {
-        ("a `mirror` block leads to `end`", "go back to the state outside the block, and to `end` from there")
+        (
+            "a `mirror` block leads to `end`",
+            "go back to the state outside the block, and to `end` from there",
+        )
     };
-    Diagnostic::error("mirror-link", span, message).note(ONE_HOST).help(help)
+    Diagnostic::error("mirror-link", span, message)
+        .note(ONE_HOST)
+        .help(help)
 }
 
 pub fn mirror_to_mirror(span: &Span) -> Diagnostic {
@@ -104,11 +125,14 @@ pub fn crossing_to_unreachable(span: &Span, target: &str) -> Diagnostic {
     let message = format!("`{target}` has no copy on the minus strand");
     Diagnostic::error("strand-crossing", span, message)
         .label("this leads to the copy")
-        .help(format!("add a way to reach `{target}` on the plus strand, for the copy to run backwards"))
+        .help(format!(
+            "add a way to reach `{target}` on the plus strand, for the copy to run backwards"
+        ))
 }
 
 pub fn silent_crossing(name: &str, span: &Span) -> Diagnostic {
-    let message = format!("a path can cross strands and come to `{name}` again and again without emitting");
+    let message =
+        format!("a path can cross strands and come to `{name}` again and again without emitting");
     Diagnostic::error("strand-crossing", span, message)
         .help("write `-> mirror` on a state that emits")
 }
@@ -121,7 +145,10 @@ pub fn anchor_outside_mirror(span: &Span, name: &str) -> Diagnostic {
 }
 
 pub fn feature_not_balanced(feature: Named, state: Named) -> Diagnostic {
-    let message = format!("paths reach `{}` with different numbers of `{}` open", state.0, feature.0);
+    let message = format!(
+        "paths reach `{}` with different numbers of `{}` open",
+        state.0, feature.0
+    );
     Diagnostic::error("feature-not-balanced", feature.1, message)
         .related(state.1, "the paths meet here")
         .note("every visit to a `from` state opens a feature, and every visit to a `to` state closes one")
