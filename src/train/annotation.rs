@@ -68,10 +68,15 @@ impl Annotation {
     /// Keeps the features of one name.
     pub fn keep_only(&mut self, name: &str) {
         for record in &mut self.records {
-            record.features.retain(|feature| &*feature.name == name);
-            for feature in &mut record.features {
-                feature.parent = None;
-            }
+            retain_features(&mut record.features, |feature| &*feature.name == name);
+        }
+    }
+
+    /// Keeps what lies in one stretch of one record, cutting the features that cross its ends.
+    pub fn clip(&mut self, name: &str, stretch: Range<usize>) {
+        self.records.retain(|record| record.name == name);
+        for record in &mut self.records {
+            clip_features(&mut record.features, &stretch);
         }
     }
 
@@ -119,4 +124,76 @@ impl Feature {
             span.end = span.end.saturating_add_signed(distance).max(span.start + 1);
         }
     }
+}
+
+/// Drops features. A child whose parent is dropped goes to its nearest ancestor that is kept.
+pub(super) fn retain_features(features: &mut Vec<Feature>, keep: impl Fn(&Feature) -> bool) {
+    let mut kept = 0;
+    let mut heir = vec![None; features.len()];
+    let keeps: Vec<bool> = features.iter().map(keep).collect();
+    for index in (0..features.len()).filter(|&index| keeps[index]) {
+        heir[index] = Some(kept);
+        kept += 1;
+    }
+    for index in parents_first(features).into_iter().filter(|&index| !keeps[index]) {
+        heir[index] = features[index].parent.and_then(|parent| heir[parent]);
+    }
+    let mut keeps = keeps.into_iter();
+    features.retain_mut(|feature| {
+        feature.parent = feature.parent.and_then(|parent| heir[parent]);
+        keeps.next() == Some(true)
+    });
+}
+
+/// The indexes of features, each after its parent's.
+pub(super) fn parents_first(features: &[Feature]) -> Vec<usize> {
+    let mut listed = vec![false; features.len()];
+    let mut order = Vec::with_capacity(features.len());
+    for index in 0..features.len() {
+        let before = order.len();
+        let ancestors = std::iter::successors(Some(index), |&index| features[index].parent);
+        order.extend(ancestors.take_while(|&index| !std::mem::replace(&mut listed[index], true)));
+        order[before..].reverse();
+    }
+    order
+}
+
+/// Sets each ancestor of the chosen features to reach from the first of them to the last.
+pub(super) fn trim_parents(features: &mut [Feature], chosen: impl Fn(&Feature) -> bool) {
+    let mut inside: Vec<Option<Range<usize>>> = vec![None; features.len()];
+    for index in parents_first(features).into_iter().rev() {
+        let feature = &mut features[index];
+        match inside[index].take() {
+            Some(extent) => feature.spans = vec![extent],
+            None if chosen(feature) => {}
+            None => continue,
+        }
+        if let Some(parent) = feature.parent {
+            let own = feature.extent();
+            let all = inside[parent].get_or_insert(own.clone());
+            *all = all.start.min(own.start)..all.end.max(own.end);
+        }
+    }
+}
+
+fn clip_features(features: &mut Vec<Feature>, stretch: &Range<usize>) {
+    for feature in features.iter_mut() {
+        feature.spans.retain_mut(|span| {
+            *span = span.start.max(stretch.start)..span.end.min(stretch.end);
+            span.start < span.end
+        });
+    }
+    retain_features(features, |feature| !feature.spans.is_empty());
+}
+
+/// Sorts spans, and joins those that overlap or touch.
+pub(super) fn merge_spans(spans: &mut Vec<Range<usize>>) {
+    spans.sort_unstable_by_key(|span| span.start);
+    spans.dedup_by(|next, last| {
+        let joins = next.start <= last.end;
+        if joins {
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
 }
