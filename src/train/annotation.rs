@@ -127,7 +127,7 @@ impl Feature {
 }
 
 /// Drops features. A child whose parent is dropped goes to its nearest ancestor that is kept.
-pub(super) fn retain_features(features: &mut Vec<Feature>, keep: impl Fn(&Feature) -> bool) {
+pub(super) fn retain_features(features: &mut Vec<Feature>, keep: impl FnMut(&Feature) -> bool) {
     let mut kept = 0;
     let mut heir = vec![None; features.len()];
     let keeps: Vec<bool> = features.iter().map(keep).collect();
@@ -158,13 +158,14 @@ pub(super) fn parents_first(features: &[Feature]) -> Vec<usize> {
     order
 }
 
-/// Sets each ancestor of the chosen features to reach from the first of them to the last.
-pub(super) fn trim_parents(features: &mut [Feature], chosen: impl Fn(&Feature) -> bool) {
+/// Sets each `tight` ancestor of the `chosen` features to reach from the first of them to the last.
+pub(super) fn trim_parents(features: &mut [Feature], chosen: impl Fn(&Feature) -> bool, tight: impl Fn(&Feature) -> bool) {
     let mut inside: Vec<Option<Range<usize>>> = vec![None; features.len()];
     for index in parents_first(features).into_iter().rev() {
         let feature = &mut features[index];
         match inside[index].take() {
-            Some(extent) => feature.spans = vec![extent],
+            Some(extent) if tight(feature) => feature.spans = vec![extent],
+            Some(_) => {}
             None if chosen(feature) => {}
             None => continue,
         }

@@ -95,7 +95,7 @@ pub fn reconcile_genes(predicted: &mut Annotation, truth: &mut Annotation) -> is
         }
     }
     for record in predicted.records.iter_mut().chain(&mut truth.records) {
-        super::annotation::trim_parents(&mut record.features, |feature| &*feature.name == CDS);
+        super::annotation::trim_parents(&mut record.features, |feature| &*feature.name == CDS, |_| true);
     }
     distance
 }
