@@ -1,4 +1,50 @@
 //! Counts to parameters, and parameters back to source.
+//!
+//! A [`Trainer`] holds the model and [`Data`] the sequences, which [`Labels`] may constrain. Each
+//! [`Pass`] over the data gives the counts for one update.
 
 pub mod annotation;
+mod data;
 pub mod evaluate;
+mod identical;
+pub mod labels;
+mod layout;
+mod prior;
+mod reach;
+#[cfg(feature = "cli")]
+pub mod saved;
+mod trainer;
+mod trellis;
+mod update;
+
+pub use data::{Data, Pass};
+pub use labels::{LabelError, Labels, Sequence};
+pub use prior::Prior;
+pub use trainer::{Curve, Options, PriorChoice, Step, Trained, Trainer};
+
+/// Which paths give the counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Method {
+    /// Every path, weighted by its probability.
+    BaumWelch,
+    /// The most likely path alone.
+    Viterbi,
+}
+
+/// Why a model cannot be trained.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TrainError {
+    #[error("there are no symbols to train on")]
+    NoSymbols,
+    #[error("the model cannot emit `{record}`: no path reaches position {position}, and training keeps every zero")]
+    CannotEmit { record: String, position: usize },
+    #[error("the model cannot emit `{record}`: no path goes on to `end` after its last symbol, and training keeps every zero")]
+    CannotEnd { record: String },
+    #[error("no sequence name matches: the annotation has `{annotated}` and the input has `{sequence}`")]
+    NoRecordMatches { annotated: String, sequence: String },
+    #[error(transparent)]
+    Labels(#[from] LabelError),
+    #[error("the model is not valid: {0}")]
+    Invalid(String),
+}

@@ -1,0 +1,180 @@
+//! Every number of a model in one list, so that one update serves every construct.
+
+use crate::compile::ModelCounts;
+use crate::model::{Begin, Lengths, Model, Table, Transitions};
+use std::ops::Range;
+
+/// Where each distribution lies in the list. The order follows the states, not the text, so a
+/// trained model has the layout of its source.
+pub struct Layout {
+    pub blocks: Vec<Block>,
+    pub length: usize,
+}
+
+/// The rows of one distribution or table.
+pub struct Block {
+    pub owner: Owner,
+    pub entries: Range<usize>,
+    pub row_width: usize,
+    fixed: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Begin,
+    /// An index into [`Model::states`].
+    Transitions(usize),
+    /// An index into [`Model::emissions`].
+    Emission(usize),
+    /// An index into [`Model::durations`]. A geometric one is the row "go on, stop".
+    Duration(usize),
+}
+
+impl Layout {
+    pub fn new(model: &Model) -> Self {
+        let mut is_new_emission = vec![true; model.emissions.len()];
+        let mut is_new_duration = vec![true; model.durations.len()];
+        let mut owners = vec![Owner::Begin];
+        for (index, state) in model.states.iter().enumerate() {
+            owners.push(Owner::Transitions(index));
+            let emissions = state.parts.iter().map(|part| part.emission);
+            owners.extend(emissions.filter(|&it| std::mem::take(&mut is_new_emission[it])).map(Owner::Emission));
+            owners.extend(state.duration.filter(|&it| std::mem::take(&mut is_new_duration[it])).map(Owner::Duration));
+        }
+        let mut length = 0;
+        let blocks = (owners.into_iter())
+            .filter_map(|owner| {
+                let (size, fixed) = (owner.read(model).len(), owner.fixed(model));
+                length += size;
+                (size > 0).then(|| Block { owner, entries: length - size..length, row_width: size / fixed.len(), fixed })
+            })
+            .collect();
+        Self { blocks, length }
+    }
+
+    /// The rows that training may change.
+    pub fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        self.blocks.iter().flat_map(Block::rows)
+    }
+
+    pub fn read(&self, model: &Model) -> Vec<f64> {
+        self.blocks.iter().flat_map(|block| block.owner.read(model)).collect()
+    }
+
+    pub fn write(&self, model: &mut Model, values: &[f64]) {
+        for block in self.blocks.iter().filter(|block| block.fixed.contains(&false)) {
+            block.owner.write(model, &values[block.entries.clone()]);
+        }
+    }
+
+    pub fn flatten(&self, counts: &ModelCounts) -> Vec<f64> {
+        let of = |block: &Block| match block.owner {
+            Owner::Begin => &counts.begin,
+            Owner::Transitions(state) => &counts.transitions[state],
+            Owner::Emission(emission) => &counts.emissions[emission],
+            Owner::Duration(duration) => &counts.durations[duration],
+        };
+        self.blocks.iter().flat_map(of).copied().collect()
+    }
+}
+
+impl Block {
+    /// The rows that training may change.
+    pub fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = self.entries.clone().step_by(self.row_width);
+        starts.zip(&self.fixed).filter(|(_, fixed)| !**fixed).map(|(start, _)| start..start + self.row_width)
+    }
+}
+
+impl Owner {
+    fn fixed(self, model: &Model) -> Vec<bool> {
+        match self {
+            Self::Begin => vec![!matches!(&model.begin, Begin::Transitions(row) if !row.fixed)],
+            Self::Transitions(state) => vec![model.states[state].transitions.fixed],
+            Self::Emission(emission) => model.emissions[emission].fixed.clone(),
+            Self::Duration(duration) => vec![model.durations[duration].fixed],
+        }
+    }
+
+    pub fn read(self, model: &Model) -> Vec<f64> {
+        let of_row = |row: &Transitions| row.targets.iter().map(|&(_, probability)| probability).collect();
+        match self {
+            Self::Begin => match &model.begin {
+                Begin::Transitions(row) => of_row(row),
+                Begin::Stationary(_) => Vec::new(),
+            },
+            Self::Transitions(state) => of_row(&model.states[state].transitions),
+            Self::Emission(emission) => match &model.emissions[emission].table {
+                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => probabilities.clone(),
+            },
+            Self::Duration(duration) => match &model.durations[duration].lengths {
+                Lengths::Listed(lengths) => lengths.iter().map(|&(_, probability)| probability).collect(),
+                Lengths::Geometric { minimum, mean } => {
+                    let repeats = mean - f64::from(*minimum);
+                    vec![repeats / (repeats + 1.0), 1.0 / (repeats + 1.0)]
+                }
+            },
+        }
+    }
+
+    fn write(self, model: &mut Model, values: &[f64]) {
+        fn fill<Key>(entries: &mut [(Key, f64)], values: &[f64]) {
+            entries.iter_mut().zip(values).for_each(|(entry, value)| entry.1 = *value);
+        }
+        match self {
+            Self::Begin => {
+                if let Begin::Transitions(row) = &mut model.begin {
+                    fill(&mut row.targets, values);
+                }
+            }
+            Self::Transitions(state) => fill(&mut model.states[state].transitions.targets, values),
+            Self::Emission(emission) => match &mut model.emissions[emission].table {
+                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => probabilities.copy_from_slice(values),
+            },
+            Self::Duration(duration) => match &mut model.durations[duration].lengths {
+                Lengths::Listed(lengths) => fill(lengths, values),
+                // A state that was never seen to stop has no mean to learn.
+                Lengths::Geometric { .. } if values[1] == 0.0 => {}
+                Lengths::Geometric { minimum, mean } => *mean = f64::from(*minimum) + values[0] / values[1],
+            },
+        }
+    }
+}
+
+/// Scales a row to sum to 1, unless it is all zeros.
+pub fn normalize(row: &mut [f64]) {
+    let sum: f64 = row.iter().sum();
+    if sum > 0.0 {
+        row.iter_mut().for_each(|value| *value /= sum);
+    }
+}
+
+/// Sets to zero the entries that `except` forbids in every use of their table. That changes no
+/// probability, and leaves training no numbers to fit that the data cannot bear on.
+pub fn zero_forbidden_entries(model: &mut Model) {
+    let size = model.alphabet.size();
+    let mut uses = vec![Vec::new(); model.emissions.len()];
+    for part in model.states.iter().flat_map(|state| &state.parts) {
+        uses[part.emission].push(&part.except);
+    }
+    for (emission, uses) in model.emissions.iter_mut().zip(uses) {
+        let Table::Symbols { order, probabilities } = &mut emission.table else {
+            continue;
+        };
+        if uses.is_empty() || uses.iter().any(|words| words.is_empty()) {
+            continue;
+        }
+        let ends_with = |entry: usize, word: &Vec<u32>| {
+            let symbols = std::iter::successors(Some(entry), |rest| Some(rest / size)).map(|rest| (rest % size) as u32);
+            word.len() <= *order as usize + 1 && symbols.zip(word.iter().rev()).all(|(symbol, wanted)| symbol == *wanted)
+        };
+        for (index, row) in probabilities.chunks_mut(size).enumerate().filter(|(index, _)| !emission.fixed[*index]) {
+            for (symbol, value) in row.iter_mut().enumerate() {
+                if uses.iter().all(|words| words.iter().any(|word| ends_with(index * size + symbol, word))) {
+                    *value = 0.0;
+                }
+            }
+            normalize(row);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Counts and priors as files, for training that is spread over machines.
+
+use super::{Pass, Prior, Trainer};
+use crate::runtime::Counts;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The version of the files that this library reads and writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// More than any data gives, and little enough that sums of counts stay finite.
+const MAX_COUNT: f64 = 1e30;
+
+/// One kind of file, and the flag that writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind {
+    name: &'static str,
+    flag: &'static str,
+}
+
+const COUNTS: Kind = Kind { name: "counts", flag: "--write-counts" };
+const PRIOR: Kind = Kind { name: "prior", flag: "--write-prior" };
+
+/// Why a file cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SavedError {
+    #[error("this is not a {} file; `hmmc train {}` writes one", .0.name, .0.flag)]
+    Foreign(Kind),
+    #[error("the file has format {0}, and this version of hmmc reads format {FORMAT_VERSION}")]
+    Version(u32),
+    #[error("the file is cut short or damaged")]
+    Damaged,
+    #[error("the file was made with another model: its fingerprint is {theirs}, and this model's is {ours}")]
+    OtherModel { theirs: String, ours: String },
+}
+
+/// The first line of a file. The second holds the numbers.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    hmmc: String,
+    version: u32,
+    fingerprint: String,
+    checksum: String,
+}
+
+impl Trainer {
+    /// The counts file of a pass with [`tables`](Self::tables).
+    pub fn save_counts(&self, pass: &Pass) -> Vec<u8> {
+        save(COUNTS, self.fingerprint(), pass)
+    }
+
+    /// Reads a counts file that was made with a model of the same numbers.
+    pub fn load_counts(&self, bytes: &[u8]) -> Result<Pass, SavedError> {
+        let pass: Pass = load(COUNTS, self.fingerprint(), bytes)?;
+        let lengths = |counts: &Counts| (counts.edges.len(), counts.emissions.iter().map(Vec::len).collect::<Vec<_>>());
+        let mut numbers = pass.counts.edges.iter().chain(pass.counts.emissions.iter().flatten());
+        let is_sound = lengths(&pass.counts) == lengths(&Counts::zeros(self.tables())) && numbers.all(is_count);
+        is_sound.then_some(pass).ok_or(SavedError::Damaged)
+    }
+
+    /// The file of a prior.
+    pub fn save_prior(&self, prior: &Prior) -> Vec<u8> {
+        save(PRIOR, self.shape_fingerprint(), prior)
+    }
+
+    /// Reads a prior that was made for a model of the same shape, whatever its numbers.
+    pub fn load_prior(&self, bytes: &[u8]) -> Result<Prior, SavedError> {
+        let prior: Prior = load(PRIOR, self.shape_fingerprint(), bytes)?;
+        let is_sound = prior.0.len() == self.layout.length && prior.0.iter().all(is_count);
+        is_sound.then_some(prior).ok_or(SavedError::Damaged)
+    }
+
+    /// Stands for all that counts depend on, which the model's name and comments are not.
+    fn fingerprint(&self) -> String {
+        let tables = self.tables();
+        digest(&json(&(&tables.alphabet, &tables.states, &tables.nodes, &tables.edges, &tables.emissions)))
+    }
+
+    fn shape_fingerprint(&self) -> String {
+        let rows: Vec<_> = self.layout.rows().collect();
+        let zeros: Vec<bool> = self.start.values.iter().map(|&value| value == 0.0).collect();
+        digest(&json(&(&self.tables().states, rows, zeros)))
+    }
+}
+
+fn is_count(count: &f64) -> bool {
+    (0.0..=MAX_COUNT).contains(count)
+}
+
+fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("lists of numbers and names are valid JSON")
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("{:08x}", crc32fast::hash(bytes))
+}
+
+fn save(kind: Kind, fingerprint: String, content: &impl Serialize) -> Vec<u8> {
+    let body = json(content);
+    let header = Header { hmmc: kind.name.into(), version: FORMAT_VERSION, fingerprint, checksum: digest(&body) };
+    [&json(&header)[..], b"\n", &body, b"\n"].concat()
+}
+
+fn load<T: DeserializeOwned>(kind: Kind, ours: String, bytes: &[u8]) -> Result<T, SavedError> {
+    if !bytes.starts_with(format!("{{\"hmmc\":\"{}\"", kind.name).as_bytes()) {
+        return Err(SavedError::Foreign(kind));
+    }
+    let (header, body) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').ok_or(SavedError::Damaged)?);
+    let header: Header = serde_json::from_slice(header).map_err(|_| SavedError::Damaged)?;
+    if header.version != FORMAT_VERSION {
+        return Err(SavedError::Version(header.version));
+    }
+    if header.checksum != digest(body.trim_ascii()) {
+        return Err(SavedError::Damaged);
+    }
+    if header.fingerprint != ours {
+        return Err(SavedError::OtherModel { theirs: header.fingerprint, ours });
+    }
+    serde_json::from_slice(body).map_err(|_| SavedError::Damaged)
+}
