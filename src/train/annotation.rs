@@ -119,7 +119,10 @@ impl Feature {
     pub fn move_three_prime_end(&mut self, distance: isize) {
         if self.strand == Strand::Minus {
             let span = &mut self.spans[0];
-            span.start = span.start.saturating_add_signed(-distance).min(span.end - 1);
+            span.start = span
+                .start
+                .saturating_add_signed(-distance)
+                .min(span.end - 1);
         } else if let Some(span) = self.spans.last_mut() {
             span.end = span.end.saturating_add_signed(distance).max(span.start + 1);
         }
@@ -135,7 +138,10 @@ pub(super) fn retain_features(features: &mut Vec<Feature>, keep: impl FnMut(&Fea
         heir[index] = Some(kept);
         kept += 1;
     }
-    for index in parents_first(features).into_iter().filter(|&index| !keeps[index]) {
+    for index in parents_first(features)
+        .into_iter()
+        .filter(|&index| !keeps[index])
+    {
         heir[index] = features[index].parent.and_then(|parent| heir[parent]);
     }
     let mut keeps = keeps.into_iter();
@@ -159,7 +165,11 @@ pub(super) fn parents_first(features: &[Feature]) -> Vec<usize> {
 }
 
 /// Sets each `tight` ancestor of the `chosen` features to reach from the first of them to the last.
-pub(super) fn trim_parents(features: &mut [Feature], chosen: impl Fn(&Feature) -> bool, tight: impl Fn(&Feature) -> bool) {
+pub(super) fn trim_parents(
+    features: &mut [Feature],
+    chosen: impl Fn(&Feature) -> bool,
+    tight: impl Fn(&Feature) -> bool,
+) {
     let mut inside: Vec<Option<Range<usize>>> = vec![None; features.len()];
     for index in parents_first(features).into_iter().rev() {
         let feature = &mut features[index];

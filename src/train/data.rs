@@ -47,44 +47,92 @@ pub struct Pass {
 impl<'a> Data<'a> {
     /// Sequences without an annotation. `gap` is as for [`Engine::with_gap`].
     pub fn unlabelled(sequences: &'a [Sequence<'a>], gap: usize) -> Result<Self, TrainError> {
-        let symbols = sequences.iter().map(|sequence| sequence.symbols.len()).sum();
+        let symbols = sequences
+            .iter()
+            .map(|sequence| sequence.symbols.len())
+            .sum();
         if symbols == 0 {
             return Err(TrainError::NoSymbols);
         }
-        Ok(Self { sequences, gap, paths: Paths::All, sets: Vec::new(), symbols, advance: Arc::new(|_| {}) })
+        Ok(Self {
+            sequences,
+            gap,
+            paths: Paths::All,
+            sets: Vec::new(),
+            symbols,
+            advance: Arc::new(|_| {}),
+        })
     }
 
     /// Keeps the paths that fit an annotation, and leaves out the spans where none does. `tables`
     /// are the [`Trainer`](super::Trainer)'s, as for the labels.
-    pub fn labelled(self, tables: &Tables, mut labels: Labels) -> Result<(Self, Tally), TrainError> {
+    pub fn labelled(
+        self,
+        tables: &Tables,
+        mut labels: Labels,
+    ) -> Result<(Self, Tally), TrainError> {
         let engine = Engine::new(tables.clone()).with_gap(self.gap);
         let mut records = Vec::new();
         for (index, sequence) in self.sequences.iter().enumerate() {
             let stretches = engine.pieces(sequence.symbols);
-            records.extend(labels.pieces(sequence, &stretches)?.map(|(runs, pieces)| (index, runs, pieces)));
+            records.extend(
+                labels
+                    .pieces(sequence, &stretches)?
+                    .map(|(runs, pieces)| (index, runs, pieces)),
+            );
         }
         if records.is_empty() {
-            let (annotated, sequence) = (labels.first_record().to_owned(), self.sequences[0].name.to_owned());
-            return Err(TrainError::NoRecordMatches { annotated, sequence });
+            let (annotated, sequence) = (
+                labels.first_record().to_owned(),
+                self.sequences[0].name.to_owned(),
+            );
+            return Err(TrainError::NoRecordMatches {
+                annotated,
+                sequence,
+            });
         }
         let (sets, tally) = labels.finish();
-        let pieces = || records.iter().flat_map(|(index, runs, pieces)| pieces.iter().map(move |piece| (*index, runs, piece)));
+        let pieces = || {
+            records.iter().flat_map(|(index, runs, pieces)| {
+                pieces.iter().map(move |piece| (*index, runs, piece))
+            })
+        };
         let symbols = pieces().map(|(_, _, piece)| piece.range.len()).sum();
         let (mut builder, mut walker) = (Builder::new(tables, symbols), Walker::new(tables));
         let built = pieces().try_for_each(|(index, runs, piece)| {
-            builder.add(&mut walker, self.sequences[index].symbols, Constraint { sets: &sets, runs }, piece)
+            builder.add(
+                &mut walker,
+                self.sequences[index].symbols,
+                Constraint { sets: &sets, runs },
+                piece,
+            )
         });
         let paths = if built.is_continue() {
             Paths::Few(Box::new(builder.finish()))
         } else {
-            Paths::Many(pieces().map(|(index, runs, piece)| Labelled::new(index, runs, piece)).collect())
+            Paths::Many(
+                pieces()
+                    .map(|(index, runs, piece)| Labelled::new(index, runs, piece))
+                    .collect(),
+            )
         };
-        Ok((Self { paths, sets, symbols, ..self }, tally))
+        Ok((
+            Self {
+                paths,
+                sets,
+                symbols,
+                ..self
+            },
+            tally,
+        ))
     }
 
     /// Calls `advance` with a number of symbols each time that many more are done.
     pub fn with_progress(self, advance: impl Fn(usize) + Send + Sync + 'static) -> Self {
-        Self { advance: Arc::new(advance), ..self }
+        Self {
+            advance: Arc::new(advance),
+            ..self
+        }
     }
 
     /// How many symbols a pass goes over.
@@ -102,10 +150,18 @@ impl<'a> Data<'a> {
                 (counts, ln_p) = trellis.counts(tables, method);
                 ln_p
             }
-            (_, Method::BaumWelch) => self.run(tables, |engine, records| engine.expected_counts(records, &mut counts))?,
-            (_, Method::Viterbi) => self.run(tables, |engine, records| engine.viterbi_counts(records, &mut counts))?,
+            (_, Method::BaumWelch) => self.run(tables, |engine, records| {
+                engine.expected_counts(records, &mut counts)
+            })?,
+            (_, Method::Viterbi) => self.run(tables, |engine, records| {
+                engine.viterbi_counts(records, &mut counts)
+            })?,
         };
-        Ok(Pass { symbols: self.symbols as u64, ln_p, counts })
+        Ok(Pass {
+            symbols: self.symbols as u64,
+            ln_p,
+            counts,
+        })
     }
 
     /// The ln P of a [`pass`](Self::pass), for less work where the counts can be skipped.
@@ -116,21 +172,49 @@ impl<'a> Data<'a> {
         }
     }
 
-    fn run(&self, tables: &Tables, job: impl FnOnce(&Engine, &[Evidence]) -> Vec<Result<f64, NoPath>>) -> Result<f64, TrainError> {
+    fn run(
+        &self,
+        tables: &Tables,
+        job: impl FnOnce(&Engine, &[Evidence]) -> Vec<Result<f64, NoPath>>,
+    ) -> Result<f64, TrainError> {
         let advance = self.advance.clone();
-        let engine = Engine::new(tables.clone()).with_gap(self.gap).with_progress(move |symbols| advance(symbols));
+        let engine = Engine::new(tables.clone())
+            .with_gap(self.gap)
+            .with_progress(move |symbols| advance(symbols));
         let (places, records): (Vec<(usize, usize)>, Vec<Evidence>) = match &self.paths {
-            Paths::Many(pieces) => pieces.iter().map(|it| ((it.sequence, it.piece.range.start), self.evidence(it))).unzip(),
-            _ => self.sequences.iter().enumerate().map(|(index, it)| ((index, 0), Evidence::from(it.symbols))).unzip(),
+            Paths::Many(pieces) => pieces
+                .iter()
+                .map(|it| ((it.sequence, it.piece.range.start), self.evidence(it)))
+                .unzip(),
+            _ => self
+                .sequences
+                .iter()
+                .enumerate()
+                .map(|(index, it)| ((index, 0), Evidence::from(it.symbols)))
+                .unzip(),
         };
         let outcomes = job(&engine, &records).into_iter().zip(places);
-        outcomes.map(|(outcome, (index, start))| outcome.map_err(|dead| cannot_emit(&self.sequences[index], start + dead.position))).sum()
+        outcomes
+            .map(|(outcome, (index, start))| {
+                outcome.map_err(|dead| cannot_emit(&self.sequences[index], start + dead.position))
+            })
+            .sum()
     }
 
-    fn evidence<'b>(&'b self, Labelled { sequence, piece, runs }: &'b Labelled) -> Evidence<'b> {
+    fn evidence<'b>(
+        &'b self,
+        Labelled {
+            sequence,
+            piece,
+            runs,
+        }: &'b Labelled,
+    ) -> Evidence<'b> {
         Evidence {
             symbols: self.sequences[*sequence].symbols.slice(piece.range.clone()),
-            constraint: Some(Constraint { sets: &self.sets, runs }),
+            constraint: Some(Constraint {
+                sets: &self.sets,
+                runs,
+            }),
             open_start: piece.open_start,
             open_end: piece.open_end,
         }
@@ -142,16 +226,27 @@ fn cannot_emit(sequence: &Sequence, position: usize) -> TrainError {
     if position == sequence.symbols.len() {
         TrainError::CannotEnd { record }
     } else {
-        TrainError::CannotEmit { record, position: sequence.region_start.unwrap_or(0) + position + 1 }
+        TrainError::CannotEmit {
+            record,
+            position: sequence.region_start.unwrap_or(0) + position + 1,
+        }
     }
 }
 
 impl Labelled {
     fn new(sequence: usize, runs: &[Run], piece: &Piece) -> Self {
         let range = &piece.range;
-        let inside = runs.partition_point(|run| run.end <= range.start)..=runs.partition_point(|run| run.end < range.end);
-        let runs = runs[inside].iter().map(|run| Run { end: run.end.min(range.end) - range.start, set: run.set });
-        Self { sequence, piece: piece.clone(), runs: runs.collect() }
+        let inside = runs.partition_point(|run| run.end <= range.start)
+            ..=runs.partition_point(|run| run.end < range.end);
+        let runs = runs[inside].iter().map(|run| Run {
+            end: run.end.min(range.end) - range.start,
+            set: run.set,
+        });
+        Self {
+            sequence,
+            piece: piece.clone(),
+            runs: runs.collect(),
+        }
     }
 }
 

@@ -56,14 +56,21 @@ impl Agreement {
     pub fn f1(&self) -> Option<f64> {
         match (self.sensitivity(), self.precision()) {
             (None, None) => None,
-            (Some(found), Some(correct)) if found > 0.0 => Some(2.0 * found * correct / (found + correct)),
+            (Some(found), Some(correct)) if found > 0.0 => {
+                Some(2.0 * found * correct / (found + correct))
+            }
             _ => Some(0.0),
         }
     }
 
     fn of_sets<T: Eq + Hash>(predicted: HashSet<T>, truth: HashSet<T>) -> Self {
         let shared = predicted.intersection(&truth).count();
-        Self { truth: truth.len(), found: shared, predicted: predicted.len(), correct: shared }
+        Self {
+            truth: truth.len(),
+            found: shared,
+            predicted: predicted.len(),
+            correct: shared,
+        }
     }
 }
 
@@ -88,14 +95,25 @@ pub fn reconcile_genes(predicted: &mut Annotation, truth: &mut Annotation) -> is
     };
     let codon = CODON as isize;
     // The last of equal maxima wins.
-    let distance = [-codon, codon, 0].into_iter().max_by_key(matches).unwrap_or(0);
-    for feature in truth.records.iter_mut().flat_map(|record| &mut record.features) {
+    let distance = [-codon, codon, 0]
+        .into_iter()
+        .max_by_key(matches)
+        .unwrap_or(0);
+    for feature in truth
+        .records
+        .iter_mut()
+        .flat_map(|record| &mut record.features)
+    {
         if &*feature.name == CDS {
             feature.move_three_prime_end(distance);
         }
     }
     for record in predicted.records.iter_mut().chain(&mut truth.records) {
-        super::annotation::trim_parents(&mut record.features, |feature| &*feature.name == CDS, |_| true);
+        super::annotation::trim_parents(
+            &mut record.features,
+            |feature| &*feature.name == CDS,
+            |_| true,
+        );
     }
     distance
 }
@@ -103,29 +121,58 @@ pub fn reconcile_genes(predicted: &mut Annotation, truth: &mut Annotation) -> is
 /// Compares the features of one name at each level. Strands count if both files have them.
 pub fn compare(predicted: &Annotation, truth: &Annotation, name: &str) -> [(Level, Agreement); 4] {
     let in_both = |test: &dyn Fn(&Feature) -> bool| {
-        [predicted, truth].iter().all(|file| named(file, name).any(|(_, feature)| test(feature)))
+        [predicted, truth]
+            .iter()
+            .all(|file| named(file, name).any(|(_, feature)| test(feature)))
     };
     let stranded = in_both(&|feature| feature.strand != Strand::None);
     // Where one file does not say which intervals belong together, each has its own 3′ end.
     let joined = in_both(&|feature| feature.spans.len() > 1);
     let [predicted, truth] = [predicted, truth].map(|file| intervals(file, name, stranded));
-    let structured = [&predicted, &truth].iter().all(|side| side.iter().any(|it| !it.coding.is_empty()));
+    let structured = [&predicted, &truth]
+        .iter()
+        .all(|side| side.iter().any(|it| !it.coding.is_empty()));
     let ends = |side| three_prime_ends(side, joined);
     let exact = |side| exact_forms(side, structured);
     let (predicted_cover, true_cover) = (Cover::new(&predicted), Cover::new(&truth));
-    let shared = predicted_cover.stretches().map(|(track, span)| true_cover.shared(track, span)).sum();
-    let base = Agreement { truth: true_cover.size(), found: shared, predicted: predicted_cover.size(), correct: shared };
+    let shared = predicted_cover
+        .stretches()
+        .map(|(track, span)| true_cover.shared(track, span))
+        .sum();
+    let base = Agreement {
+        truth: true_cover.size(),
+        found: shared,
+        predicted: predicted_cover.size(),
+        correct: shared,
+    };
     let (found, truth_count) = predicted_cover.touched(&truth);
     let (correct, predicted_count) = true_cover.touched(&predicted);
     [
         (Level::Base, base),
-        (Level::Overlap, Agreement { truth: truth_count, found, predicted: predicted_count, correct }),
-        (Level::ThreePrimeEnd, Agreement::of_sets(ends(&predicted), ends(&truth))),
-        (Level::Exact, Agreement::of_sets(exact(&predicted), exact(&truth))),
+        (
+            Level::Overlap,
+            Agreement {
+                truth: truth_count,
+                found,
+                predicted: predicted_count,
+                correct,
+            },
+        ),
+        (
+            Level::ThreePrimeEnd,
+            Agreement::of_sets(ends(&predicted), ends(&truth)),
+        ),
+        (
+            Level::Exact,
+            Agreement::of_sets(exact(&predicted), exact(&truth)),
+        ),
     ]
 }
 
-fn named<'a>(file: &'a Annotation, name: &'a str) -> impl Iterator<Item = (&'a AnnotatedRecord, &'a Feature)> {
+fn named<'a>(
+    file: &'a Annotation,
+    name: &'a str,
+) -> impl Iterator<Item = (&'a AnnotatedRecord, &'a Feature)> {
     (file.records.iter())
         .flat_map(|record| record.features.iter().map(move |feature| (record, feature)))
         .filter(move |(_, feature)| &*feature.name == name)
@@ -151,15 +198,34 @@ fn intervals<'a>(file: &'a Annotation, name: &str, stranded: bool) -> Vec<Interv
             .filter(|feature| &*feature.name == CDS)
             .filter_map(|feature| Some((feature.parent?, &feature.spans[..])))
             .collect();
-        for (index, feature) in record.features.iter().enumerate().filter(|(_, feature)| &*feature.name == name) {
-            let strand = if stranded { feature.strand } else { Strand::None };
-            let last = if strand == Strand::Minus { 0 } else { feature.spans.len() - 1 };
-            intervals.extend(feature.spans.iter().enumerate().map(|(part, span)| Interval {
-                track: (&record.name, strand),
-                span: span.clone(),
-                is_last: part == last,
-                coding: coding.get(&index).copied().unwrap_or_default(),
-            }));
+        for (index, feature) in record
+            .features
+            .iter()
+            .enumerate()
+            .filter(|(_, feature)| &*feature.name == name)
+        {
+            let strand = if stranded {
+                feature.strand
+            } else {
+                Strand::None
+            };
+            let last = if strand == Strand::Minus {
+                0
+            } else {
+                feature.spans.len() - 1
+            };
+            intervals.extend(
+                feature
+                    .spans
+                    .iter()
+                    .enumerate()
+                    .map(|(part, span)| Interval {
+                        track: (&record.name, strand),
+                        span: span.clone(),
+                        is_last: part == last,
+                        coding: coding.get(&index).copied().unwrap_or_default(),
+                    }),
+            );
         }
     }
     intervals
@@ -168,7 +234,16 @@ fn intervals<'a>(file: &'a Annotation, name: &str, stranded: bool) -> Vec<Interv
 fn three_prime_ends<'a>(intervals: &[Interval<'a>], joined: bool) -> HashSet<(Track<'a>, usize)> {
     (intervals.iter())
         .filter(|interval| interval.is_last || !joined)
-        .map(|Interval { track, span, .. }| (*track, if track.1 == Strand::Minus { span.start } else { span.end }))
+        .map(|Interval { track, span, .. }| {
+            (
+                *track,
+                if track.1 == Strand::Minus {
+                    span.start
+                } else {
+                    span.end
+                },
+            )
+        })
         .collect()
 }
 
@@ -176,7 +251,13 @@ type ExactForm<'a> = (Track<'a>, Range<usize>, &'a [Range<usize>]);
 
 fn exact_forms<'a>(intervals: &[Interval<'a>], structured: bool) -> HashSet<ExactForm<'a>> {
     (intervals.iter())
-        .map(|interval| (interval.track, interval.span.clone(), if structured { interval.coding } else { &[] }))
+        .map(|interval| {
+            (
+                interval.track,
+                interval.span.clone(),
+                if structured { interval.coding } else { &[] },
+            )
+        })
         .collect()
 }
 
@@ -187,14 +268,19 @@ impl<'a> Cover<'a> {
     fn new(intervals: &[Interval<'a>]) -> Self {
         let mut tracks: HashMap<_, Vec<_>> = HashMap::new();
         for interval in intervals {
-            tracks.entry(interval.track).or_default().push(interval.span.clone());
+            tracks
+                .entry(interval.track)
+                .or_default()
+                .push(interval.span.clone());
         }
         tracks.values_mut().for_each(super::annotation::merge_spans);
         Self(tracks)
     }
 
     fn stretches(&self) -> impl Iterator<Item = (Track<'a>, &Range<usize>)> {
-        self.0.iter().flat_map(|(&track, spans)| spans.iter().map(move |span| (track, span)))
+        self.0
+            .iter()
+            .flat_map(|(&track, spans)| spans.iter().map(move |span| (track, span)))
     }
 
     fn size(&self) -> usize {
@@ -209,13 +295,17 @@ impl<'a> Cover<'a> {
 
     fn shared(&self, track: Track<'a>, span: &Range<usize>) -> usize {
         let overlaps = self.overlapping(track, span).iter();
-        overlaps.map(|other| other.end.min(span.end) - other.start.max(span.start)).sum()
+        overlaps
+            .map(|other| other.end.min(span.end) - other.start.max(span.start))
+            .sum()
     }
 
     /// How many different intervals overlap this cover, and how many there are.
     fn touched(&self, intervals: &[Interval<'a>]) -> (usize, usize) {
         let distinct = exact_forms(intervals, false);
-        let touched = distinct.iter().filter(|(track, span, _)| !self.overlapping(*track, span).is_empty());
+        let touched = distinct
+            .iter()
+            .filter(|(track, span, _)| !self.overlapping(*track, span).is_empty());
         (touched.count(), distinct.len())
     }
 }

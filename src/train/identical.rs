@@ -13,10 +13,24 @@ const MAX_ROUNDS: usize = 200;
 /// neighbours' colours until no more vertices come apart.
 pub fn identical_states(tables: &Tables, sets: &[Vec<bool>]) -> Vec<Vec<String>> {
     let emissions: Vec<u64> = (tables.emissions.iter())
-        .map(|table| colour((table.side, table.probabilities.iter().map(|&it| rounded(it)).collect::<Vec<_>>())))
+        .map(|table| {
+            colour((
+                table.side,
+                table
+                    .probabilities
+                    .iter()
+                    .map(|&it| rounded(it))
+                    .collect::<Vec<_>>(),
+            ))
+        })
         .collect();
     let mut colours: Vec<u64> = (tables.nodes.iter().enumerate())
-        .map(|(index, node)| colour((emissions[node.emission as usize], sets.iter().map(|set| set[index]).collect::<Vec<_>>())))
+        .map(|(index, node)| {
+            colour((
+                emissions[node.emission as usize],
+                sets.iter().map(|set| set[index]).collect::<Vec<_>>(),
+            ))
+        })
         .chain(tables.silent.iter().map(|_| 0))
         .chain([1, 2])
         .collect();
@@ -26,7 +40,8 @@ pub fn identical_states(tables: &Tables, sets: &[Vec<bool>]) -> Vec<Vec<String>>
             break;
         }
         let next = with_neighbours(tables, &colours);
-        if next.iter().collect::<HashSet<_>>().len() == colours.iter().collect::<HashSet<_>>().len() {
+        if next.iter().collect::<HashSet<_>>().len() == colours.iter().collect::<HashSet<_>>().len()
+        {
             return groups;
         }
         colours = next;
@@ -52,12 +67,25 @@ fn groups(tables: &Tables, colours: &[u64]) -> Vec<Vec<String>> {
         of_state[node.state as usize] = of_state[node.state as usize].wrapping_add(*colour);
     }
     let mut by_colour: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
-    for state in (0..of_state.len()).filter(|&state| tables.states[state].strand != Strand::Minus && of_state[state] != 0) {
+    for state in (0..of_state.len())
+        .filter(|&state| tables.states[state].strand != Strand::Minus && of_state[state] != 0)
+    {
         by_colour.entry(of_state[state]).or_default().push(state);
     }
-    let mut groups: Vec<_> = by_colour.into_values().filter(|states| states.len() > 1).collect();
+    let mut groups: Vec<_> = by_colour
+        .into_values()
+        .filter(|states| states.len() > 1)
+        .collect();
     groups.sort();
-    groups.iter().map(|states| states.iter().map(|&state| tables.states[state].name.clone()).collect()).collect()
+    groups
+        .iter()
+        .map(|states| {
+            states
+                .iter()
+                .map(|&state| tables.states[state].name.clone())
+                .collect()
+        })
+        .collect()
 }
 
 /// A probability without its last digits, in which `rest` differs from the number written out.

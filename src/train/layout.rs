@@ -38,15 +38,29 @@ impl Layout {
         for (index, state) in model.states.iter().enumerate() {
             owners.push(Owner::Transitions(index));
             let emissions = state.parts.iter().map(|part| part.emission);
-            owners.extend(emissions.filter(|&it| std::mem::take(&mut is_new_emission[it])).map(Owner::Emission));
-            owners.extend(state.duration.filter(|&it| std::mem::take(&mut is_new_duration[it])).map(Owner::Duration));
+            owners.extend(
+                emissions
+                    .filter(|&it| std::mem::take(&mut is_new_emission[it]))
+                    .map(Owner::Emission),
+            );
+            owners.extend(
+                state
+                    .duration
+                    .filter(|&it| std::mem::take(&mut is_new_duration[it]))
+                    .map(Owner::Duration),
+            );
         }
         let mut length = 0;
         let blocks = (owners.into_iter())
             .filter_map(|owner| {
                 let (size, fixed) = (owner.read(model).len(), owner.fixed(model));
                 length += size;
-                (size > 0).then(|| Block { owner, entries: length - size..length, row_width: size / fixed.len(), fixed })
+                (size > 0).then(|| Block {
+                    owner,
+                    entries: length - size..length,
+                    row_width: size / fixed.len(),
+                    fixed,
+                })
             })
             .collect();
         Self { blocks, length }
@@ -58,11 +72,18 @@ impl Layout {
     }
 
     pub fn read(&self, model: &Model) -> Vec<f64> {
-        self.blocks.iter().flat_map(|block| block.owner.read(model)).collect()
+        self.blocks
+            .iter()
+            .flat_map(|block| block.owner.read(model))
+            .collect()
     }
 
     pub fn write(&self, model: &mut Model, values: &[f64]) {
-        for block in self.blocks.iter().filter(|block| block.fixed.contains(&false)) {
+        for block in self
+            .blocks
+            .iter()
+            .filter(|block| block.fixed.contains(&false))
+        {
             block.owner.write(model, &values[block.entries.clone()]);
         }
     }
@@ -82,7 +103,10 @@ impl Block {
     /// The rows that training may change.
     pub fn rows(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = self.entries.clone().step_by(self.row_width);
-        starts.zip(&self.fixed).filter(|(_, fixed)| !**fixed).map(|(start, _)| start..start + self.row_width)
+        starts
+            .zip(&self.fixed)
+            .filter(|(_, fixed)| !**fixed)
+            .map(|(start, _)| start..start + self.row_width)
     }
 }
 
@@ -97,7 +121,12 @@ impl Owner {
     }
 
     pub fn read(self, model: &Model) -> Vec<f64> {
-        let of_row = |row: &Transitions| row.targets.iter().map(|&(_, probability)| probability).collect();
+        let of_row = |row: &Transitions| {
+            row.targets
+                .iter()
+                .map(|&(_, probability)| probability)
+                .collect()
+        };
         match self {
             Self::Begin => match &model.begin {
                 Begin::Transitions(row) => of_row(row),
@@ -105,10 +134,15 @@ impl Owner {
             },
             Self::Transitions(state) => of_row(&model.states[state].transitions),
             Self::Emission(emission) => match &model.emissions[emission].table {
-                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => probabilities.clone(),
+                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => {
+                    probabilities.clone()
+                }
             },
             Self::Duration(duration) => match &model.durations[duration].lengths {
-                Lengths::Listed(lengths) => lengths.iter().map(|&(_, probability)| probability).collect(),
+                Lengths::Listed(lengths) => lengths
+                    .iter()
+                    .map(|&(_, probability)| probability)
+                    .collect(),
                 Lengths::Geometric { minimum, mean } => {
                     let repeats = mean - f64::from(*minimum);
                     vec![repeats / (repeats + 1.0), 1.0 / (repeats + 1.0)]
@@ -119,7 +153,10 @@ impl Owner {
 
     fn write(self, model: &mut Model, values: &[f64]) {
         fn fill<Key>(entries: &mut [(Key, f64)], values: &[f64]) {
-            entries.iter_mut().zip(values).for_each(|(entry, value)| entry.1 = *value);
+            entries
+                .iter_mut()
+                .zip(values)
+                .for_each(|(entry, value)| entry.1 = *value);
         }
         match self {
             Self::Begin => {
@@ -129,13 +166,17 @@ impl Owner {
             }
             Self::Transitions(state) => fill(&mut model.states[state].transitions.targets, values),
             Self::Emission(emission) => match &mut model.emissions[emission].table {
-                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => probabilities.copy_from_slice(values),
+                Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => {
+                    probabilities.copy_from_slice(values)
+                }
             },
             Self::Duration(duration) => match &mut model.durations[duration].lengths {
                 Lengths::Listed(lengths) => fill(lengths, values),
                 // A state that was never seen to stop has no mean to learn.
                 Lengths::Geometric { .. } if values[1] == 0.0 => {}
-                Lengths::Geometric { minimum, mean } => *mean = f64::from(*minimum) + values[0] / values[1],
+                Lengths::Geometric { minimum, mean } => {
+                    *mean = f64::from(*minimum) + values[0] / values[1]
+                }
             },
         }
     }
@@ -158,19 +199,35 @@ pub fn zero_forbidden_entries(model: &mut Model) {
         uses[part.emission].push(&part.except);
     }
     for (emission, uses) in model.emissions.iter_mut().zip(uses) {
-        let Table::Symbols { order, probabilities } = &mut emission.table else {
+        let Table::Symbols {
+            order,
+            probabilities,
+        } = &mut emission.table
+        else {
             continue;
         };
         if uses.is_empty() || uses.iter().any(|words| words.is_empty()) {
             continue;
         }
         let ends_with = |entry: usize, word: &Vec<u32>| {
-            let symbols = std::iter::successors(Some(entry), |rest| Some(rest / size)).map(|rest| (rest % size) as u32);
-            word.len() <= *order as usize + 1 && symbols.zip(word.iter().rev()).all(|(symbol, wanted)| symbol == *wanted)
+            let symbols = std::iter::successors(Some(entry), |rest| Some(rest / size))
+                .map(|rest| (rest % size) as u32);
+            word.len() <= *order as usize + 1
+                && symbols
+                    .zip(word.iter().rev())
+                    .all(|(symbol, wanted)| symbol == *wanted)
         };
-        for (index, row) in probabilities.chunks_mut(size).enumerate().filter(|(index, _)| !emission.fixed[*index]) {
+        for (index, row) in probabilities
+            .chunks_mut(size)
+            .enumerate()
+            .filter(|(index, _)| !emission.fixed[*index])
+        {
             for (symbol, value) in row.iter_mut().enumerate() {
-                if uses.iter().all(|words| words.iter().any(|word| ends_with(index * size + symbol, word))) {
+                if uses.iter().all(|words| {
+                    words
+                        .iter()
+                        .any(|word| ends_with(index * size + symbol, word))
+                }) {
                     *value = 0.0;
                 }
             }

@@ -37,11 +37,17 @@ pub enum Method {
 pub enum TrainError {
     #[error("there are no symbols to train on")]
     NoSymbols,
-    #[error("the model cannot emit `{record}`: no path reaches position {position}, and training keeps every zero")]
+    #[error(
+        "the model cannot emit `{record}`: no path reaches position {position}, and training keeps every zero"
+    )]
     CannotEmit { record: String, position: usize },
-    #[error("the model cannot emit `{record}`: no path goes on to `end` after its last symbol, and training keeps every zero")]
+    #[error(
+        "the model cannot emit `{record}`: no path goes on to `end` after its last symbol, and training keeps every zero"
+    )]
     CannotEnd { record: String },
-    #[error("no sequence name matches: the annotation has `{annotated}` and the input has `{sequence}`")]
+    #[error(
+        "no sequence name matches: the annotation has `{annotated}` and the input has `{sequence}`"
+    )]
     NoRecordMatches { annotated: String, sequence: String },
     #[error(transparent)]
     Labels(#[from] LabelError),

@@ -22,10 +22,14 @@ impl Prior {
         let mut prior = vec![0.0; layout.length];
         for block in &layout.blocks {
             let (entries, width) = (block.entries.clone(), block.row_width);
-            let shorter = (entries.len() > width).then(|| shorter_estimate(&counts[entries.clone()], &start[entries.clone()], width));
+            let shorter = (entries.len() > width).then(|| {
+                shorter_estimate(&counts[entries.clone()], &start[entries.clone()], width)
+            });
             for row in block.rows() {
                 for entry in row.clone().filter(|&entry| start[entry] > 0.0) {
-                    prior[entry] = shorter.as_ref().map_or(start[entry], |it| it[(entry - entries.start) % it.len()]);
+                    prior[entry] = shorter
+                        .as_ref()
+                        .map_or(start[entry], |it| it[(entry - entries.start) % it.len()]);
                 }
                 normalize(&mut prior[row]);
             }
@@ -41,7 +45,10 @@ impl Prior {
 
 /// The sum of count × ln probability.
 pub(super) fn ln_likelihood(entries: impl Iterator<Item = (f64, f64)>) -> f64 {
-    entries.filter(|&(count, _)| count > 0.0).map(|(count, probability)| count * probability.ln()).sum()
+    entries
+        .filter(|&(count, _)| count > 0.0)
+        .map(|(count, probability)| count * probability.ln())
+        .sum()
 }
 
 /// The table for contexts that lack their oldest symbol. It has a prior of its own in turn, down
@@ -49,7 +56,10 @@ pub(super) fn ln_likelihood(entries: impl Iterator<Item = (f64, f64)>) -> f64 {
 fn shorter_estimate(counts: &[f64], start: &[f64], width: usize) -> Vec<f64> {
     let fold = |values: &[f64], length: usize| {
         let mut folded = vec![0.0; length];
-        values.iter().enumerate().for_each(|(entry, value)| folded[entry % length] += value);
+        values
+            .iter()
+            .enumerate()
+            .for_each(|(entry, value)| folded[entry % length] += value);
         folded
     };
     let mut estimate = fold(counts, counts.len() / width);
@@ -60,7 +70,10 @@ fn shorter_estimate(counts: &[f64], start: &[f64], width: usize) -> Vec<f64> {
         normalize(&mut mean);
         mean
     };
-    estimate.iter_mut().zip(prior.iter().cycle()).for_each(|(count, more)| *count += more);
+    estimate
+        .iter_mut()
+        .zip(prior.iter().cycle())
+        .for_each(|(count, more)| *count += more);
     estimate.chunks_mut(width).for_each(normalize);
     estimate
 }

@@ -17,7 +17,11 @@ pub struct Piece {
 
 impl Piece {
     pub fn open(range: Range<usize>) -> Self {
-        Self { range, open_start: true, open_end: true }
+        Self {
+            range,
+            open_start: true,
+            open_end: true,
+        }
     }
 }
 
@@ -36,11 +40,21 @@ pub struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(tables: &'a Tables) -> Self {
-        let has_zero: Vec<bool> = tables.emissions.iter().map(|table| table.probabilities.contains(&0.0)).collect();
+        let has_zero: Vec<bool> = tables
+            .emissions
+            .iter()
+            .map(|table| table.probabilities.contains(&0.0))
+            .collect();
         Self {
             tables,
-            first_edge: (0..=tables.end()).map(|vertex| tables.edges_from(vertex).start).collect(),
-            is_choosy: tables.nodes.iter().map(|node| has_zero[node.emission as usize]).collect(),
+            first_edge: (0..=tables.end())
+                .map(|vertex| tables.edges_from(vertex).start)
+                .collect(),
+            is_choosy: tables
+                .nodes
+                .iter()
+                .map(|node| has_zero[node.emission as usize])
+                .collect(),
             met_at: vec![0; tables.end() as usize],
             step: 0,
         }
@@ -55,8 +69,16 @@ impl<'a> Walker<'a> {
 
     /// The first position of a piece that no path reaches. If paths only fail to go on to `end`,
     /// that is the last position.
-    pub fn first_dead(&mut self, symbols: CodesRef, constraint: Constraint, piece: &Piece) -> Option<usize> {
-        self.walk(symbols, constraint, piece, |_, _, _| ControlFlow::Continue(())).break_value()
+    pub fn first_dead(
+        &mut self,
+        symbols: CodesRef,
+        constraint: Constraint,
+        piece: &Piece,
+    ) -> Option<usize> {
+        self.walk(symbols, constraint, piece, |_, _, _| {
+            ControlFlow::Continue(())
+        })
+        .break_value()
     }
 
     /// `begin` and the silent vertices that follow it.
@@ -92,15 +114,24 @@ impl<'a> Walker<'a> {
             self.add_silent(&mut next);
             let is_steady = !symbol_matters
                 && next.len() == column.len()
-                && column.iter().all(|&vertex| self.met_at[vertex as usize] == self.step);
-            let until = if is_steady { constraint.runs[run].end.min(piece.range.end) } else { position + 1 };
+                && column
+                    .iter()
+                    .all(|&vertex| self.met_at[vertex as usize] == self.step);
+            let until = if is_steady {
+                constraint.runs[run].end.min(piece.range.end)
+            } else {
+                position + 1
+            };
             if next.is_empty() || visit(self, position..until, &next).is_break() {
                 return ControlFlow::Break(position);
             }
             position = until;
             std::mem::swap(&mut column, &mut next);
         }
-        let reaches_end = |&vertex: &u32| self.edges(vertex).any(|(_, edge)| edge.to == self.tables.end());
+        let reaches_end = |&vertex: &u32| {
+            self.edges(vertex)
+                .any(|(_, edge)| edge.to == self.tables.end())
+        };
         if self.tables.has_end && !piece.open_end && !column.iter().any(reaches_end) {
             return ControlFlow::Break(position.saturating_sub(1));
         }
@@ -165,11 +196,18 @@ impl<'a> Walker<'a> {
 /// The entry of a table that a position uses, unless an ambiguous symbol or a short context makes
 /// it use several.
 #[inline]
-pub fn only_entry(table: &Emission, size: usize, symbols: CodesRef, position: usize) -> Option<usize> {
-    (0..=table.order as usize).rev().try_fold(0, |entry, distance| {
-        let code = neighbour(table.side, symbols, position, distance)? as usize;
-        (code < size).then_some(entry * size + code)
-    })
+pub fn only_entry(
+    table: &Emission,
+    size: usize,
+    symbols: CodesRef,
+    position: usize,
+) -> Option<usize> {
+    (0..=table.order as usize)
+        .rev()
+        .try_fold(0, |entry, distance| {
+            let code = neighbour(table.side, symbols, position, distance)? as usize;
+            (code < size).then_some(entry * size + code)
+        })
 }
 
 /// The code at a distance from a position, unless that lies outside the sequence.

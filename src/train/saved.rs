@@ -18,8 +18,14 @@ pub struct Kind {
     flag: &'static str,
 }
 
-const COUNTS: Kind = Kind { name: "counts", flag: "--write-counts" };
-const PRIOR: Kind = Kind { name: "prior", flag: "--write-prior" };
+const COUNTS: Kind = Kind {
+    name: "counts",
+    flag: "--write-counts",
+};
+const PRIOR: Kind = Kind {
+    name: "prior",
+    flag: "--write-prior",
+};
 
 /// Why a file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +36,9 @@ pub enum SavedError {
     Version(u32),
     #[error("the file is cut short or damaged")]
     Damaged,
-    #[error("the file was made with another model: its fingerprint is {theirs}, and this model's is {ours}")]
+    #[error(
+        "the file was made with another model: its fingerprint is {theirs}, and this model's is {ours}"
+    )]
     OtherModel { theirs: String, ours: String },
 }
 
@@ -52,9 +60,19 @@ impl Trainer {
     /// Reads a counts file that was made with a model of the same numbers.
     pub fn load_counts(&self, bytes: &[u8]) -> Result<Pass, SavedError> {
         let pass: Pass = load(COUNTS, self.fingerprint(), bytes)?;
-        let lengths = |counts: &Counts| (counts.edges.len(), counts.emissions.iter().map(Vec::len).collect::<Vec<_>>());
-        let mut numbers = pass.counts.edges.iter().chain(pass.counts.emissions.iter().flatten());
-        let is_sound = lengths(&pass.counts) == lengths(&Counts::zeros(self.tables())) && numbers.all(is_count);
+        let lengths = |counts: &Counts| {
+            (
+                counts.edges.len(),
+                counts.emissions.iter().map(Vec::len).collect::<Vec<_>>(),
+            )
+        };
+        let mut numbers = pass
+            .counts
+            .edges
+            .iter()
+            .chain(pass.counts.emissions.iter().flatten());
+        let is_sound = lengths(&pass.counts) == lengths(&Counts::zeros(self.tables()))
+            && numbers.all(is_count);
         is_sound.then_some(pass).ok_or(SavedError::Damaged)
     }
 
@@ -73,12 +91,23 @@ impl Trainer {
     /// Stands for all that counts depend on, which the model's name and comments are not.
     fn fingerprint(&self) -> String {
         let tables = self.tables();
-        digest(&json(&(&tables.alphabet, &tables.states, &tables.nodes, &tables.edges, &tables.emissions)))
+        digest(&json(&(
+            &tables.alphabet,
+            &tables.states,
+            &tables.nodes,
+            &tables.edges,
+            &tables.emissions,
+        )))
     }
 
     fn shape_fingerprint(&self) -> String {
         let rows: Vec<_> = self.layout.rows().collect();
-        let zeros: Vec<bool> = self.start.values.iter().map(|&value| value == 0.0).collect();
+        let zeros: Vec<bool> = self
+            .start
+            .values
+            .iter()
+            .map(|&value| value == 0.0)
+            .collect();
         digest(&json(&(&self.tables().states, rows, zeros)))
     }
 }
@@ -97,7 +126,12 @@ fn digest(bytes: &[u8]) -> String {
 
 fn save(kind: Kind, fingerprint: String, content: &impl Serialize) -> Vec<u8> {
     let body = json(content);
-    let header = Header { hmmc: kind.name.into(), version: FORMAT_VERSION, fingerprint, checksum: digest(&body) };
+    let header = Header {
+        hmmc: kind.name.into(),
+        version: FORMAT_VERSION,
+        fingerprint,
+        checksum: digest(&body),
+    };
     [&json(&header)[..], b"\n", &body, b"\n"].concat()
 }
 
@@ -105,7 +139,12 @@ fn load<T: DeserializeOwned>(kind: Kind, ours: String, bytes: &[u8]) -> Result<T
     if !bytes.starts_with(format!("{{\"hmmc\":\"{}\"", kind.name).as_bytes()) {
         return Err(SavedError::Foreign(kind));
     }
-    let (header, body) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').ok_or(SavedError::Damaged)?);
+    let (header, body) = bytes.split_at(
+        bytes
+            .iter()
+            .position(|&byte| byte == b'\n')
+            .ok_or(SavedError::Damaged)?,
+    );
     let header: Header = serde_json::from_slice(header).map_err(|_| SavedError::Damaged)?;
     if header.version != FORMAT_VERSION {
         return Err(SavedError::Version(header.version));
@@ -114,7 +153,10 @@ fn load<T: DeserializeOwned>(kind: Kind, ours: String, bytes: &[u8]) -> Result<T
         return Err(SavedError::Damaged);
     }
     if header.fingerprint != ours {
-        return Err(SavedError::OtherModel { theirs: header.fingerprint, ours });
+        return Err(SavedError::OtherModel {
+            theirs: header.fingerprint,
+            ours,
+        });
     }
     serde_json::from_slice(body).map_err(|_| SavedError::Damaged)
 }

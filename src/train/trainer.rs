@@ -37,7 +37,14 @@ pub enum PriorChoice {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { method: Method::BaumWelch, iterations: 200, tolerance: 1e-4, prior: PriorChoice::Default, restarts: 0, seed: 0 }
+        Self {
+            method: Method::BaumWelch,
+            iterations: 200,
+            tolerance: 1e-4,
+            prior: PriorChoice::Default,
+            restarts: 0,
+            seed: 0,
+        }
     }
 }
 
@@ -78,7 +85,8 @@ impl Trainer {
         let mut model = model.clone();
         zero_forbidden_entries(&mut model);
         let layout = Layout::new(&model);
-        let start = Estimate::new(model, &layout).map_err(|errors| TrainError::Invalid(errors[0].message.clone()))?;
+        let start = Estimate::new(model, &layout)
+            .map_err(|errors| TrainError::Invalid(errors[0].message.clone()))?;
         Ok(Self { layout, start })
     }
 
@@ -95,11 +103,27 @@ impl Trainer {
     /// The emitting states that a pass never went through, on either strand.
     pub fn states_without_data(&self, pass: &Pass) -> Vec<String> {
         let (model, tables) = (&self.start.model, self.tables());
-        let visits = tables.edges.iter().zip(&pass.counts.edges).filter(|(_, count)| **count > 0.0);
-        let nodes = visits.flat_map(|(edge, _)| [edge.from, edge.to]).filter_map(|vertex| tables.nodes.get(vertex as usize));
-        let seen: std::collections::HashSet<&str> = nodes.map(|node| &*tables.states[node.state as usize].name).collect();
-        let unseen = |name: &&String| !seen.contains(name.as_str()) && !seen.contains(&*format!("-{name}"));
-        model.states.iter().filter(|state| !state.parts.is_empty()).map(|state| &state.name).filter(unseen).cloned().collect()
+        let visits = tables
+            .edges
+            .iter()
+            .zip(&pass.counts.edges)
+            .filter(|(_, count)| **count > 0.0);
+        let nodes = visits
+            .flat_map(|(edge, _)| [edge.from, edge.to])
+            .filter_map(|vertex| tables.nodes.get(vertex as usize));
+        let seen: std::collections::HashSet<&str> = nodes
+            .map(|node| &*tables.states[node.state as usize].name)
+            .collect();
+        let unseen =
+            |name: &&String| !seen.contains(name.as_str()) && !seen.contains(&*format!("-{name}"));
+        model
+            .states
+            .iter()
+            .filter(|state| !state.parts.is_empty())
+            .map(|state| &state.name)
+            .filter(unseen)
+            .cloned()
+            .collect()
     }
 
     /// Makes one update from the counts of a pass with [`tables`](Self::tables).
@@ -107,15 +131,32 @@ impl Trainer {
         let prior = self.prior(prior, pass);
         let improved = self.start.improved(&self.layout, &pass.counts, &prior);
         let model = improved.map_or_else(|| self.start.model.clone(), |estimate| estimate.model);
-        Trained { model, prior, curves: Vec::new(), best: 0 }
+        Trained {
+            model,
+            prior,
+            curves: Vec::new(),
+            best: 0,
+        }
     }
 
     /// Trains from each start, given the `first` pass with [`tables`](Self::tables). `report` is
     /// told the start's number and its curve after every step.
-    pub fn train(&self, data: &Data, first: &Pass, options: &Options, mut report: impl FnMut(usize, &Curve)) -> Result<Trained, TrainError> {
+    pub fn train(
+        &self,
+        data: &Data,
+        first: &Pass,
+        options: &Options,
+        mut report: impl FnMut(usize, &Curve),
+    ) -> Result<Trained, TrainError> {
         let prior = self.prior(&options.prior, first);
-        let climb = Climb { layout: &self.layout, data, options, prior: &prior };
-        let (mut model, curve) = climb.from(&self.start, first.clone(), |curve| report(0, curve))?;
+        let climb = Climb {
+            layout: &self.layout,
+            data,
+            options,
+            prior: &prior,
+        };
+        let (mut model, curve) =
+            climb.from(&self.start, first.clone(), |curve| report(0, curve))?;
         let (mut curves, mut best) = (vec![curve], 0);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(options.seed);
         for number in 1..=options.restarts {
@@ -128,13 +169,22 @@ impl Trainer {
             }
             curves.push(curve);
         }
-        Ok(Trained { model, prior, curves, best })
+        Ok(Trained {
+            model,
+            prior,
+            curves,
+            best,
+        })
     }
 
     fn prior(&self, choice: &PriorChoice, first: &Pass) -> Prior {
         let (layout, start) = (&self.layout, &self.start);
         match choice {
-            PriorChoice::Default => Prior::one_a_row(layout, &start.values, &start.own_counts(layout, &first.counts)),
+            PriorChoice::Default => Prior::one_a_row(
+                layout,
+                &start.values,
+                &start.own_counts(layout, &first.counts),
+            ),
             PriorChoice::Pseudocount(count) => Prior::pseudocount(layout, &start.values, *count),
             PriorChoice::Given(prior) => prior.clone(),
         }
@@ -146,7 +196,11 @@ impl Trainer {
         let counts = self.start.own_counts(&self.layout, &first.counts);
         let strength = random.random_range(0.3..2.0);
         let mut values = self.start.values.clone();
-        for row in self.layout.rows().filter(|row| has_data(&counts[row.clone()])) {
+        for row in self
+            .layout
+            .rows()
+            .filter(|row| has_data(&counts[row.clone()]))
+        {
             for value in &mut values[row.clone()] {
                 *value *= random.random_range(-strength..strength as f64).exp();
             }
@@ -164,7 +218,9 @@ impl Curve {
 
     /// What the last update added to the objective.
     pub fn gain(&self) -> Option<f64> {
-        self.steps.last_chunk().map(|[before, after]| after.objective - before.objective)
+        self.steps
+            .last_chunk()
+            .map(|[before, after]| after.objective - before.objective)
     }
 }
 
@@ -176,13 +232,26 @@ struct Climb<'a> {
 }
 
 impl Climb<'_> {
-    fn from(&self, start: &Estimate, mut pass: Pass, mut report: impl FnMut(&Curve)) -> Result<(Model, Curve), TrainError> {
-        let Options { method, iterations, tolerance, .. } = *self.options;
+    fn from(
+        &self,
+        start: &Estimate,
+        mut pass: Pass,
+        mut report: impl FnMut(&Curve),
+    ) -> Result<(Model, Curve), TrainError> {
+        let Options {
+            method,
+            iterations,
+            tolerance,
+            ..
+        } = *self.options;
         let mut curve = Curve::default();
         let mut latest: Option<Estimate> = None;
         loop {
             let estimate = latest.as_ref().unwrap_or(start);
-            curve.steps.push(Step { ln_p: pass.ln_p, objective: pass.ln_p + self.prior.ln_density(&estimate.values) });
+            curve.steps.push(Step {
+                ln_p: pass.ln_p,
+                objective: pass.ln_p + self.prior.ln_density(&estimate.values),
+            });
             curve.converged = tolerance > 0.0 && curve.gain().is_some_and(|gain| gain < tolerance);
             report(&curve);
             if curve.converged || curve.steps.len() > iterations {

@@ -26,7 +26,11 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn new(model: Model, layout: &Layout) -> Result<Self, Vec<Diagnostic>> {
-        Ok(Self { values: layout.read(&model), trainable: Trainable::new(&model)?, model })
+        Ok(Self {
+            values: layout.read(&model),
+            trainable: Trainable::new(&model)?,
+            model,
+        })
     }
 
     /// The same model with other numbers, unless they make it invalid.
@@ -51,18 +55,26 @@ impl Estimate {
         let present = self.merit(counts, prior);
         STEP_SIZES.iter().find_map(|size| {
             let mut values = aim.clone();
-            let blocks = layout.blocks.iter().filter(|block| !matches!(block.owner, Owner::Emission(_)));
-            for entry in blocks.flat_map(|block| block.entries.clone()).filter(|&entry| aim[entry] != self.values[entry]) {
+            let blocks = layout
+                .blocks
+                .iter()
+                .filter(|block| !matches!(block.owner, Owner::Emission(_)));
+            for entry in blocks
+                .flat_map(|block| block.entries.clone())
+                .filter(|&entry| aim[entry] != self.values[entry])
+            {
                 values[entry] = size * aim[entry] + (1.0 - size) * self.values[entry];
             }
-            self.with_values(layout, &values).filter(|next| next.merit(counts, prior) >= present - ROUNDING * present.abs())
+            self.with_values(layout, &values)
+                .filter(|next| next.merit(counts, prior) >= present - ROUNDING * present.abs())
         })
     }
 
     fn relative_frequencies(&self, layout: &Layout, counts: &[f64], prior: &Prior) -> Vec<f64> {
         let mut values = self.values.clone();
         for row in layout.rows().filter(|row| has_data(&counts[row.clone()])) {
-            row.clone().for_each(|entry| values[entry] = counts[entry] + prior.0[entry]);
+            row.clone()
+                .for_each(|entry| values[entry] = counts[entry] + prior.0[entry]);
             normalize(&mut values[row.clone()]);
             for entry in row.filter(|&entry| counts[entry] + prior.0[entry] > 0.0) {
                 values[entry] = values[entry].max(self.values[entry].min(NEGLIGIBLE));
@@ -75,9 +87,20 @@ impl Estimate {
     /// data's.
     fn merit(&self, counts: &Counts, prior: &Prior) -> f64 {
         let tables = &self.trainable.tables;
-        let edges = counts.edges.iter().zip(tables.edges.iter().map(|edge| &edge.probability));
-        let emissions = counts.emissions.iter().zip(&tables.emissions).flat_map(|(counts, table)| counts.iter().zip(&table.probabilities));
-        ln_likelihood(edges.chain(emissions).map(|(count, probability)| (*count, *probability))) + prior.ln_density(&self.values)
+        let edges = counts
+            .edges
+            .iter()
+            .zip(tables.edges.iter().map(|edge| &edge.probability));
+        let emissions = counts
+            .emissions
+            .iter()
+            .zip(&tables.emissions)
+            .flat_map(|(counts, table)| counts.iter().zip(&table.probabilities));
+        ln_likelihood(
+            edges
+                .chain(emissions)
+                .map(|(count, probability)| (*count, *probability)),
+        ) + prior.ln_density(&self.values)
     }
 }
 

@@ -11,7 +11,12 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn take(&mut self, line: &str, number: usize, records: &mut Records) -> Result<(), String> {
+    pub(super) fn take(
+        &mut self,
+        line: &str,
+        number: usize,
+        records: &mut Records,
+    ) -> Result<(), String> {
         let columns = columns(line);
         let [sequence, start, end, rest @ ..] = &columns[..] else {
             return Err(format!(
@@ -35,15 +40,30 @@ impl Reader {
         let feature = Feature {
             name: records.intern(name),
             // Many tables, UCSC's CpG islands among them, go their own way after the fourth column.
-            strand: rest.get(2).and_then(|text| strand(text).ok()).unwrap_or(Strand::None),
+            strand: rest
+                .get(2)
+                .and_then(|text| strand(text).ok())
+                .unwrap_or(Strand::None),
             spans: vec![span],
             parent: None,
             line: number,
         };
         match rest {
-            [_, _, "+" | "-" | ".", thick_start, thick_end, _, count, sizes, starts, ..] if count.parse::<u32>().is_ok() => {
+            [
+                _,
+                _,
+                "+" | "-" | ".",
+                thick_start,
+                thick_end,
+                _,
+                count,
+                sizes,
+                starts,
+                ..,
+            ] if count.parse::<u32>().is_ok() => {
                 let spans = blocks(&feature.spans[0], count, sizes, starts)?;
-                let thick = coordinate(thick_start, "thickStart")?..coordinate(thick_end, "thickEnd")?;
+                let thick =
+                    coordinate(thick_start, "thickStart")?..coordinate(thick_end, "thickEnd")?;
                 add_transcript(Feature { spans, ..feature }, thick, record, records);
             }
             _ => records.list[record].features.push(feature),
@@ -53,13 +73,24 @@ impl Reader {
 }
 
 /// The blocks of a line of twelve columns.
-fn blocks(whole: &Range<usize>, count: &str, sizes: &str, starts: &str) -> Result<Vec<Range<usize>>, String> {
+fn blocks(
+    whole: &Range<usize>,
+    count: &str,
+    sizes: &str,
+    starts: &str,
+) -> Result<Vec<Range<usize>>, String> {
     let list = |text: &str, what| -> Result<Vec<usize>, String> {
-        text.split_terminator(',').map(|item| coordinate(item.trim(), what)).collect()
+        text.split_terminator(',')
+            .map(|item| coordinate(item.trim(), what))
+            .collect()
     };
     let (sizes, starts) = (list(sizes, "block size")?, list(starts, "block start")?);
     if sizes.len() != starts.len() || count.parse() != Ok(sizes.len()) {
-        return Err(format!("there are {count} blocks, but {} sizes and {} starts", sizes.len(), starts.len()));
+        return Err(format!(
+            "there are {count} blocks, but {} sizes and {} starts",
+            sizes.len(),
+            starts.len()
+        ));
     }
     let mut blocks: Vec<_> = std::iter::zip(starts, sizes)
         .map(|(start, size)| whole.start + start..whole.start + start + size)
@@ -67,7 +98,10 @@ fn blocks(whole: &Range<usize>, count: &str, sizes: &str, starts: &str) -> Resul
         .collect();
     blocks.sort_by_key(|block| block.start);
     if blocks.is_empty() || blocks.iter().any(|block| block.end > whole.end) {
-        return Err(format!("the blocks do not lie between the start {} and the end {}", whole.start, whole.end));
+        return Err(format!(
+            "the blocks do not lie between the start {} and the end {}",
+            whole.start, whole.end
+        ));
     }
     Ok(blocks)
 }

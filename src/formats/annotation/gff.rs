@@ -9,7 +9,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Types that describe a whole sequence when they start at its first base.
-const LANDMARKS: &[&str] = &["region", "chromosome", "contig", "supercontig", "scaffold", "source", "databank_entry"];
+const LANDMARKS: &[&str] = &[
+    "region",
+    "chromosome",
+    "contig",
+    "supercontig",
+    "scaffold",
+    "source",
+    "databank_entry",
+];
 
 #[derive(Default)]
 pub(super) struct Reader {
@@ -42,7 +50,9 @@ struct Links {
 /// Whether the first line of a file that names no version, or its header row, is GFF.
 pub(super) fn resembles(columns: &[&str]) -> bool {
     let is_number = |column: usize| columns[column].parse::<f64>().is_ok();
-    columns.len() >= 8 && !is_number(2) && (is_number(3) || columns[3].eq_ignore_ascii_case("start"))
+    columns.len() >= 8
+        && !is_number(2)
+        && (is_number(3) || columns[3].eq_ignore_ascii_case("start"))
 }
 
 impl Reader {
@@ -55,10 +65,30 @@ impl Reader {
         }
     }
 
-    pub(super) fn take(&mut self, line: &str, number: usize, records: &mut Records) -> Result<(), String> {
+    pub(super) fn take(
+        &mut self,
+        line: &str,
+        number: usize,
+        records: &mut Records,
+    ) -> Result<(), String> {
         let columns = columns(line);
-        let [sequence, _, kind, start, end, _, direction, _, attributes @ ..] = &columns[..] else {
-            return Err(format!("GFF3 and GTF have 9 columns, but `{}` has {}", excerpt(line), columns.len()));
+        let [
+            sequence,
+            _,
+            kind,
+            start,
+            end,
+            _,
+            direction,
+            _,
+            attributes @ ..,
+        ] = &columns[..]
+        else {
+            return Err(format!(
+                "GFF3 and GTF have 9 columns, but `{}` has {}",
+                excerpt(line),
+                columns.len()
+            ));
         };
         if !std::mem::replace(&mut self.past_header, true) && start.eq_ignore_ascii_case("start") {
             return Ok(());
@@ -78,7 +108,13 @@ impl Reader {
         }
         if first > 1 || !LANDMARKS.contains(kind) {
             let (kind, strand) = (records.intern(&unescape(kind)), strand(direction)?);
-            self.lines[record].push(Line { kind, span: first - 1..last, strand, links, number });
+            self.lines[record].push(Line {
+                kind,
+                span: first - 1..last,
+                strand,
+                links,
+                number,
+            });
         }
         Ok(())
     }
@@ -111,7 +147,9 @@ impl Links {
             match key {
                 _ if value.is_empty() => {}
                 "ID" => links.id = Some(unescape(value)),
-                "Parent" => links.parents = value.split(',').map(|id| unescape(id.trim())).collect(),
+                "Parent" => {
+                    links.parents = value.split(',').map(|id| unescape(id.trim())).collect()
+                }
                 "Is_circular" => links.circular = value == "true",
                 "gene_id" => links.gene = Some(format!("gene {value}")),
                 "transcript_id" => transcript = Some(format!("transcript {value}")),
@@ -125,7 +163,13 @@ impl Links {
         (links.id, links.parents) = match kind {
             "gene" => (links.gene.take(), Vec::new()),
             "transcript" | "mRNA" => (transcript, links.gene.take().into_iter().collect()),
-            _ => (None, transcript.or_else(|| links.gene.take()).into_iter().collect()),
+            _ => (
+                None,
+                transcript
+                    .or_else(|| links.gene.take())
+                    .into_iter()
+                    .collect(),
+            ),
         };
         links
     }
@@ -138,18 +182,46 @@ fn unescape(text: &str) -> String {
 /// Makes a line for each parent that has none, as in most GTF files or a GFF3 file cut down to its
 /// CDS, so that its children still belong together.
 fn add_missing_parents(lines: &mut Vec<Line>) {
-    let known: HashSet<String> = lines.iter().filter_map(|line| line.links.id.clone()).collect();
+    let known: HashSet<String> = lines
+        .iter()
+        .filter_map(|line| line.links.id.clone())
+        .collect();
     let mut added: HashMap<String, usize> = HashMap::new();
     let mut child = 0;
     while child < lines.len() {
-        for id in lines[child].links.parents.clone().into_iter().filter(|id| !known.contains(id)) {
-            let Line { span, strand, number, .. } = &lines[child];
+        for id in lines[child]
+            .links
+            .parents
+            .clone()
+            .into_iter()
+            .filter(|id| !known.contains(id))
+        {
+            let Line {
+                span,
+                strand,
+                number,
+                ..
+            } = &lines[child];
             let (span, strand, number) = (span.clone(), *strand, *number);
             let parent = *added.entry(id.clone()).or_insert_with(|| {
-                let kind = if id.starts_with("gene") { "gene" } else { "transcript" };
+                let kind = if id.starts_with("gene") {
+                    "gene"
+                } else {
+                    "transcript"
+                };
                 let parents = lines[child].links.gene.iter().cloned().collect();
-                let links = Links { id: Some(id), parents, ..Links::default() };
-                lines.push(Line { kind: kind.into(), span: span.clone(), strand, links, number });
+                let links = Links {
+                    id: Some(id),
+                    parents,
+                    ..Links::default()
+                };
+                lines.push(Line {
+                    kind: kind.into(),
+                    span: span.clone(),
+                    strand,
+                    links,
+                    number,
+                });
                 lines.len() - 1
             });
             let whole = &mut lines[parent].span;
@@ -161,7 +233,8 @@ fn add_missing_parents(lines: &mut Vec<Line>) {
 
 /// Joins lines into features: those of one ID, and childless ones of one type and parent.
 fn assemble(lines: &[Line]) -> Vec<Feature> {
-    let has_children: HashSet<&String> = lines.iter().flat_map(|line| &line.links.parents).collect();
+    let has_children: HashSet<&String> =
+        lines.iter().flat_map(|line| &line.links.parents).collect();
     let rivals = rival_children(lines);
     let mut features: Vec<Feature> = Vec::new();
     let mut parent_ids = Vec::new();
@@ -175,11 +248,19 @@ fn assemble(lines: &[Line]) -> Vec<Feature> {
                 || parent.is_none_or(|parent| rivals.contains(&(parent, &line.kind)));
             let index = match (parent, id.filter(|_| goes_by_id)) {
                 (None, None) => features.len(),
-                key => *by_key.entry((key, &line.kind, line.strand)).or_insert(features.len()),
+                key => *by_key
+                    .entry((key, &line.kind, line.strand))
+                    .or_insert(features.len()),
             };
             if index == features.len() {
                 let (name, strand) = (line.kind.clone(), line.strand);
-                features.push(Feature { name, strand, spans: Vec::new(), parent: None, line: line.number });
+                features.push(Feature {
+                    name,
+                    strand,
+                    spans: Vec::new(),
+                    parent: None,
+                    line: line.number,
+                });
                 parent_ids.push(parent.filter(|&parent| Some(parent) != id));
             }
             features[index].spans.push(line.span.clone());
@@ -197,7 +278,12 @@ fn assemble(lines: &[Line]) -> Vec<Feature> {
 /// The parents and types whose children overlap, and so are alternatives and not parts of a whole.
 fn rival_children(lines: &[Line]) -> HashSet<(&String, &Arc<str>)> {
     let mut children: Vec<_> = (lines.iter())
-        .flat_map(|line| line.links.parents.iter().map(move |parent| ((parent, &line.kind), line.span.start, line.span.end)))
+        .flat_map(|line| {
+            line.links
+                .parents
+                .iter()
+                .map(move |parent| ((parent, &line.kind), line.span.start, line.span.end))
+        })
         .collect();
     children.sort_unstable();
     (children.windows(2))
@@ -216,7 +302,10 @@ fn refuse_cycles(features: &[Feature]) -> Result<(), Error> {
                 Some(earlier) if earlier < walk => break,
                 Some(_) => {
                     let message = "following `Parent` from this feature leads back to it".into();
-                    return Err(Error { line: features[index].line, message });
+                    return Err(Error {
+                        line: features[index].line,
+                        message,
+                    });
                 }
             }
             next = features[index].parent;
@@ -232,8 +321,14 @@ fn join_stop_codons(features: &mut [Feature]) {
         .filter_map(|feature| Some((feature.parent?, feature.spans.clone())))
         .collect();
     for feature in features.iter_mut().filter(|feature| &*feature.name == CDS) {
-        for stop in feature.parent.and_then(|parent| stops.get(&parent)).into_iter().flatten() {
-            let touches = |span: &&mut Range<usize>| span.start <= stop.end && stop.start <= span.end;
+        for stop in feature
+            .parent
+            .and_then(|parent| stops.get(&parent))
+            .into_iter()
+            .flatten()
+        {
+            let touches =
+                |span: &&mut Range<usize>| span.start <= stop.end && stop.start <= span.end;
             match feature.spans.iter_mut().find(touches) {
                 Some(span) => *span = span.start.min(stop.start)..span.end.max(stop.end),
                 None => feature.spans.push(stop.clone()),
@@ -258,7 +353,11 @@ fn cut_at_origin(features: &mut Vec<Feature>, length: usize) {
             features[index].spans = after;
         } else if !after.is_empty() {
             features[index].spans = before;
-            features.push(Feature { spans: after, parent: None, ..features[index].clone() });
+            features.push(Feature {
+                spans: after,
+                parent: None,
+                ..features[index].clone()
+            });
         }
     }
 }

@@ -30,15 +30,24 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
     loop {
         bytes.clear();
         let outcome = text.read_until(b'\n', &mut bytes);
-        let failed = |message| Error { line: number + 1, message };
+        let failed = |message| Error {
+            line: number + 1,
+            message,
+        };
         if outcome.map_err(|error| failed(error.to_string()))? == 0 {
             break;
         }
         // Old Macintosh programs, Excel among them, end a line with a carriage return alone.
-        for line in String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
+        for line in String::from_utf8_lossy(&bytes)
+            .trim_end_matches(['\r', '\n'])
+            .split('\r')
+        {
             number += 1;
             let outcome = take_line(line.trim(), number, &mut reader, &mut records);
-            outcome.map_err(|message| Error { line: number, message })?;
+            outcome.map_err(|message| Error {
+                line: number,
+                message,
+            })?;
         }
         if reader.as_ref().is_some_and(Reader::is_finished) {
             break;
@@ -52,7 +61,11 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
         }
         Some(Reader::Bed(_)) | None => Format::Bed,
     };
-    Ok(Annotation { format, records: records.list, declared: records.declared })
+    Ok(Annotation {
+        format,
+        records: records.list,
+        declared: records.declared,
+    })
 }
 
 enum Reader {
@@ -61,7 +74,12 @@ enum Reader {
     Path(path::Reader),
 }
 
-fn take_line(line: &str, number: usize, reader: &mut Option<Reader>, records: &mut Records) -> Result<(), String> {
+fn take_line(
+    line: &str,
+    number: usize,
+    reader: &mut Option<Reader>,
+    records: &mut Records,
+) -> Result<(), String> {
     if reader.is_none() {
         *reader = Reader::for_first_line(line);
     }
@@ -100,18 +118,29 @@ impl Reader {
 fn is_remark(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let for_browser = matches!(words.next(), Some("track" | "browser"))
-        && words.next().is_none_or(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
-    for_browser || line.starts_with('#') || line.starts_with("\"#") || line.chars().all(|c| matches!(c, ',' | ';'))
+        && words
+            .next()
+            .is_none_or(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+    for_browser
+        || line.starts_with('#')
+        || line.starts_with("\"#")
+        || line.chars().all(|c| matches!(c, ',' | ';'))
 }
 
 /// Cuts a line at tabs or, if it has too few, at spaces or a spreadsheet's separator.
 fn columns(line: &str) -> Vec<&str> {
-    let at = |separator| line.split(separator).map(|column| unquote(column.trim())).collect::<Vec<_>>();
+    let at = |separator| {
+        line.split(separator)
+            .map(|column| unquote(column.trim()))
+            .collect::<Vec<_>>()
+    };
     let by_tabs = at('\t');
     if by_tabs.len() >= 3 {
         return by_tabs;
     }
-    let first_separator = line.chars().find(|c| matches!(c, ',' | ';') || c.is_whitespace());
+    let first_separator = line
+        .chars()
+        .find(|c| matches!(c, ',' | ';') || c.is_whitespace());
     match first_separator {
         Some(separator @ (',' | ';')) => at(separator),
         _ => line.split_whitespace().map(unquote).collect(),
@@ -119,7 +148,9 @@ fn columns(line: &str) -> Vec<&str> {
 }
 
 fn unquote(text: &str) -> &str {
-    let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    let inner = text
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'));
     inner.unwrap_or(text)
 }
 
@@ -130,7 +161,10 @@ fn coordinate(text: &str, what: &str) -> Result<usize, String> {
     match text.parse() {
         Ok(value) if value <= MAX_COORDINATE => Ok(value),
         Ok(_) => Err(format!("the {what} `{text}` is too large")),
-        Err(_) => Err(format!("the {what} `{}` is not a whole number of 0 or more", excerpt(text))),
+        Err(_) => Err(format!(
+            "the {what} `{}` is not a whole number of 0 or more",
+            excerpt(text)
+        )),
     }
 }
 
@@ -139,13 +173,19 @@ fn strand(text: &str) -> Result<Strand, String> {
         "+" => Ok(Strand::Plus),
         "-" | "\u{2212}" => Ok(Strand::Minus),
         "." | "?" | "*" | "" => Ok(Strand::None),
-        _ => Err(format!("the strand `{}` is not `+`, `-` or `.`", excerpt(text))),
+        _ => Err(format!(
+            "the strand `{}` is not `+`, `-` or `.`",
+            excerpt(text)
+        )),
     }
 }
 
 /// The start of a piece of the user's text, fit to print.
 fn excerpt(text: &str) -> String {
-    text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    text.chars()
+        .take(40)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect()
 }
 
 /// The records of a file as it is read.
@@ -163,7 +203,10 @@ impl Records {
             return index;
         }
         self.index.insert(name.to_owned(), self.list.len());
-        self.list.push(AnnotatedRecord { name: name.to_owned(), ..Default::default() });
+        self.list.push(AnnotatedRecord {
+            name: name.to_owned(),
+            ..Default::default()
+        });
         self.list.len() - 1
     }
 

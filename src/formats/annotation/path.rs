@@ -22,13 +22,21 @@ impl Reader {
 
     pub(super) fn finish(self, model: Option<&Tables>, records: &mut Records) {
         let known: HashSet<&str> = (model.iter())
-            .flat_map(|tables| tables.states.iter().map(|state| &state.name).chain(&tables.labels))
+            .flat_map(|tables| {
+                tables
+                    .states
+                    .iter()
+                    .map(|state| &state.name)
+                    .chain(&tables.labels)
+            })
             .map(String::as_str)
             .collect();
         let has_spaces = |line: &str| !line.starts_with('>') && line.contains(char::is_whitespace);
         let spaced = model.is_none() && self.lines.iter().any(|(_, line)| has_spaces(line));
         let is_name = |word: &str| {
-            spaced || known.contains(word) || (model.is_some() && characters(word).any(|c| c != GAP && !known.contains(c)))
+            spaced
+                || known.contains(word)
+                || (model.is_some() && characters(word).any(|c| c != GAP && !known.contains(c)))
         };
         let mut record = 0;
         for (number, line) in &self.lines {
@@ -59,10 +67,18 @@ fn extend(records: &mut Records, index: usize, name: &str, line: usize) {
     record.length = Some(position + 1);
     match record.features.last_mut() {
         _ if name == GAP => {}
-        Some(last) if &*last.name == name && last.spans[0].end == position => last.spans[0].end += 1,
+        Some(last) if &*last.name == name && last.spans[0].end == position => {
+            last.spans[0].end += 1
+        }
         _ => {
             let span = position..position + 1;
-            let feature = Feature { name: records.intern(name), strand: Strand::None, spans: vec![span], parent: None, line };
+            let feature = Feature {
+                name: records.intern(name),
+                strand: Strand::None,
+                spans: vec![span],
+                parent: None,
+                line,
+            };
             records.list[index].features.push(feature);
         }
     }

@@ -19,16 +19,33 @@ struct Suspects<'u> {
 
 impl Labels<'_> {
     /// Cuts what fits no path out of the stretches of a record.
-    pub(super) fn fit(&mut self, sequence: &Sequence, units: &[Unit], runs: &[Run], stretches: &[Range<usize>]) -> Vec<Piece> {
-        let mut suspects = Suspects { ahead: units.iter().peekable(), met: Vec::new() };
+    pub(super) fn fit(
+        &mut self,
+        sequence: &Sequence,
+        units: &[Unit],
+        runs: &[Run],
+        stretches: &[Range<usize>],
+    ) -> Vec<Piece> {
+        let mut suspects = Suspects {
+            ahead: units.iter().peekable(),
+            met: Vec::new(),
+        };
         let mut holes: Vec<Range<usize>> = Vec::new();
         let mut resume = 0;
         for stretch in stretches {
             while resume < stretch.end {
                 let range = stretch.start.max(resume)..stretch.end;
-                let piece = Piece { open_start: range.start > stretch.start, open_end: false, range };
-                let constraint = Constraint { sets: &self.sets.sets, runs };
-                let Some(dead) = self.walker.first_dead(sequence.symbols, constraint, &piece) else {
+                let piece = Piece {
+                    open_start: range.start > stretch.start,
+                    open_end: false,
+                    range,
+                };
+                let constraint = Constraint {
+                    sets: &self.sets.sets,
+                    runs,
+                };
+                let Some(dead) = self.walker.first_dead(sequence.symbols, constraint, &piece)
+                else {
                     break;
                 };
                 suspects.advance(sequence, piece.range.start, dead);
@@ -42,21 +59,45 @@ impl Labels<'_> {
         self.tally.left_out += holes.iter().map(Range::len).sum::<usize>();
         for extent in units.iter().map(|unit| sequence.local(&unit.extent())) {
             let hole = holes.get(holes.partition_point(|hole| hole.end <= extent.start));
-            self.tally.counted += usize::from(hole.is_none_or(|hole| extent.start < hole.start || hole.end < extent.end));
+            self.tally.counted += usize::from(
+                hole.is_none_or(|hole| extent.start < hole.start || hole.end < extent.end),
+            );
         }
-        stretches.iter().flat_map(|stretch| between_holes(stretch, &holes)).collect()
+        stretches
+            .iter()
+            .flat_map(|stretch| between_holes(stretch, &holes))
+            .collect()
     }
 
     /// Whether some path fits a unit within a window, whatever the other units say.
-    pub(super) fn fits_alone(&mut self, sequence: &Sequence, unit: &Unit, window: Range<usize>) -> bool {
+    pub(super) fn fits_alone(
+        &mut self,
+        sequence: &Sequence,
+        unit: &Unit,
+        window: Range<usize>,
+    ) -> bool {
         let runs = self.sets.runs(unit.intervals.iter(), sequence);
-        let constraint = Constraint { sets: &self.sets.sets, runs: &runs };
-        self.walker.first_dead(sequence.symbols, constraint, &Piece::open(window)).is_none()
+        let constraint = Constraint {
+            sets: &self.sets.sets,
+            runs: &runs,
+        };
+        self.walker
+            .first_dead(sequence.symbols, constraint, &Piece::open(window))
+            .is_none()
     }
 
     /// The spans to leave out because the last path died at a position.
-    fn blame(&mut self, sequence: &Sequence, met: &[(Range<usize>, &Unit)], runs: &[Run], dead: usize) -> Vec<Range<usize>> {
-        let mut guilty: Vec<_> = met.iter().filter(|(extent, _)| extent.contains(&dead)).collect();
+    fn blame(
+        &mut self,
+        sequence: &Sequence,
+        met: &[(Range<usize>, &Unit)],
+        runs: &[Run],
+        dead: usize,
+    ) -> Vec<Range<usize>> {
+        let mut guilty: Vec<_> = met
+            .iter()
+            .filter(|(extent, _)| extent.contains(&dead))
+            .collect();
         let mut reason = Reason::FitsNoPath;
         if let [_, .., latest] = guilty[..] {
             if guilty.len() <= MAX_SUSPECTS {
@@ -66,26 +107,46 @@ impl Labels<'_> {
                 (guilty, reason) = (vec![latest], Reason::Overlaps);
             }
         }
-        let constraint = Constraint { sets: &self.sets.sets, runs };
-        if guilty.is_empty() && self.walker.first_dead(sequence.symbols, constraint, &Piece::open(dead..dead + 1)).is_none() {
+        let constraint = Constraint {
+            sets: &self.sets.sets,
+            runs,
+        };
+        if guilty.is_empty()
+            && self
+                .walker
+                .first_dead(sequence.symbols, constraint, &Piece::open(dead..dead + 1))
+                .is_none()
+        {
             // Nothing is wrong with the position itself, so no path leads there from the last feature.
             guilty.extend(met.iter().max_by_key(|(extent, _)| extent.end));
         }
         if guilty.is_empty() {
             let run = runs[runs.partition_point(|run| run.end <= dead)];
-            let hole = dead..if self.sets.sets[run.set as usize].contains(&true) { dead + 1 } else { run.end };
+            let hole = dead..if self.sets.sets[run.set as usize].contains(&true) {
+                dead + 1
+            } else {
+                run.end
+            };
             self.tally.note_stateless(sequence, &hole);
             return vec![hole];
         }
-        guilty.iter().for_each(|(_, unit)| self.tally.note(reason, unit.line));
-        guilty.into_iter().map(|(extent, _)| extent.clone()).collect()
+        guilty
+            .iter()
+            .for_each(|(_, unit)| self.tally.note(reason, unit.line));
+        guilty
+            .into_iter()
+            .map(|(extent, _)| extent.clone())
+            .collect()
     }
 }
 
 impl Suspects<'_> {
     /// Keeps the units that have a position from `start` to `dead`.
     fn advance(&mut self, sequence: &Sequence, start: usize, dead: usize) {
-        while let Some(unit) = self.ahead.next_if(|unit| sequence.local(&unit.extent()).start <= dead) {
+        while let Some(unit) = self
+            .ahead
+            .next_if(|unit| sequence.local(&unit.extent()).start <= dead)
+        {
             self.met.push((sequence.local(&unit.extent()), unit));
         }
         self.met.retain(|(extent, _)| extent.end > start);
@@ -94,10 +155,19 @@ impl Suspects<'_> {
 
 fn between_holes(stretch: &Range<usize>, holes: &[Range<usize>]) -> Vec<Piece> {
     let first = holes.partition_point(|hole| hole.end <= stretch.start);
-    let inside = &holes[first..holes.partition_point(|hole| hole.start < stretch.end).max(first)];
-    let starts = [stretch.start].into_iter().chain(inside.iter().map(|hole| hole.end));
+    let inside = &holes[first
+        ..holes
+            .partition_point(|hole| hole.start < stretch.end)
+            .max(first)];
+    let starts = [stretch.start]
+        .into_iter()
+        .chain(inside.iter().map(|hole| hole.end));
     let ends = inside.iter().map(|hole| hole.start).chain([stretch.end]);
     (starts.zip(ends).filter(|(start, end)| start < end))
-        .map(|(start, end)| Piece { range: start..end, open_start: start > stretch.start, open_end: end < stretch.end })
+        .map(|(start, end)| Piece {
+            range: start..end,
+            open_start: start > stretch.start,
+            open_end: end < stretch.end,
+        })
         .collect()
 }

@@ -34,7 +34,9 @@ pub struct Sequence<'a> {
 pub enum LabelError {
     #[error("the annotation has no intervals")]
     Empty,
-    #[error("the intervals have no names; say what they are with `--as NAME`, such as `--as {example}`")]
+    #[error(
+        "the intervals have no names; say what they are with `--as NAME`, such as `--as {example}`"
+    )]
     Nameless { example: String },
     #[error(
         "no name in the annotation is a label, a state or a feature type of the model: the annotation has `{theirs}` \
@@ -44,7 +46,11 @@ pub enum LabelError {
     #[error("line {line}: `{name}` is not a state or a label of the model")]
     UnknownStep { name: String, line: usize },
     #[error("the path of `{record}` has {path} states, but the sequence has {symbols} symbols")]
-    PathLength { record: String, path: usize, symbols: usize },
+    PathLength {
+        record: String,
+        path: usize,
+        symbols: usize,
+    },
 }
 
 /// An annotation, read in the terms of one model.
@@ -61,12 +67,22 @@ pub struct Labels<'a> {
 impl<'a> Labels<'a> {
     /// If the annotation is `incomplete`, uncovered positions may take any state; if not, any that
     /// belongs to nothing that it names.
-    pub fn new(tables: &'a Tables, annotation: Annotation, incomplete: bool) -> Result<Self, LabelError> {
+    pub fn new(
+        tables: &'a Tables,
+        annotation: Annotation,
+        incomplete: bool,
+    ) -> Result<Self, LabelError> {
         let names = Names::new(tables, &annotation);
         check_names(tables, &annotation, &names)?;
         Ok(Self {
-            records: (annotation.records.iter().enumerate()).map(|(index, record)| (record.name.clone(), (index, false))).collect(),
-            sets: Sets::new(tables, &names, incomplete || annotation.format == Format::Path),
+            records: (annotation.records.iter().enumerate())
+                .map(|(index, record)| (record.name.clone(), (index, false)))
+                .collect(),
+            sets: Sets::new(
+                tables,
+                &names,
+                incomplete || annotation.format == Format::Path,
+            ),
             walker: Walker::new(tables),
             tally: Tally::default(),
             annotation,
@@ -77,7 +93,9 @@ impl<'a> Labels<'a> {
     /// The [`runs`](crate::runtime::Constraint::runs) of a sequence, or `None` if the annotation
     /// never names it.
     pub fn runs(&mut self, sequence: &Sequence) -> Result<Option<Vec<Run>>, LabelError> {
-        Ok(self.units(sequence)?.map(|units| self.runs_of(&units, sequence)))
+        Ok(self
+            .units(sequence)?
+            .map(|units| self.runs_of(&units, sequence)))
     }
 
     /// The [`sets`](crate::runtime::Constraint::sets) of all the runs made so far.
@@ -87,11 +105,18 @@ impl<'a> Labels<'a> {
 
     /// The first sequence name in the annotation.
     pub fn first_record(&self) -> &str {
-        self.annotation.records.first().map_or("", |record| &record.name)
+        self.annotation
+            .records
+            .first()
+            .map_or("", |record| &record.name)
     }
 
     /// The runs of a sequence, and the pieces of its stretches that some path fits.
-    pub(super) fn pieces(&mut self, sequence: &Sequence, stretches: &[Range<usize>]) -> Result<Option<(Vec<Run>, Vec<Piece>)>, LabelError> {
+    pub(super) fn pieces(
+        &mut self,
+        sequence: &Sequence,
+        stretches: &[Range<usize>],
+    ) -> Result<Option<(Vec<Run>, Vec<Piece>)>, LabelError> {
         Ok(self.units(sequence)?.map(|units| {
             let runs = self.runs_of(&units, sequence);
             let pieces = self.fit(sequence, &units, &runs, stretches);
@@ -100,25 +125,36 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn finish(mut self) -> (Vec<Vec<bool>>, Tally) {
-        for record in self.annotation.records.iter().filter(|record| !self.records[&record.name].1) {
+        for record in self
+            .annotation
+            .records
+            .iter()
+            .filter(|record| !self.records[&record.name].1)
+        {
             tally::add(&mut self.tally.missing_records, 1, || record.name.clone());
         }
         (self.sets.sets, self.tally)
     }
 
     fn runs_of(&mut self, units: &[Unit], sequence: &Sequence) -> Vec<Run> {
-        self.sets.runs(units.iter().flat_map(|unit| &unit.intervals), sequence)
+        self.sets
+            .runs(units.iter().flat_map(|unit| &unit.intervals), sequence)
     }
 
     /// The units that have a position in a sequence.
     fn units(&mut self, sequence: &Sequence) -> Result<Option<Vec<Unit>>, LabelError> {
         let Some((index, seen)) = self.records.get_mut(sequence.name) else {
-            tally::add(&mut self.tally.unnamed_records, 1, || sequence.name.to_owned());
+            tally::add(&mut self.tally.unnamed_records, 1, || {
+                sequence.name.to_owned()
+            });
             return Ok(None);
         };
         *seen = true;
         let record = &self.annotation.records[*index];
-        let (symbols, end) = (sequence.symbols.len(), sequence.offset() + sequence.symbols.len());
+        let (symbols, end) = (
+            sequence.symbols.len(),
+            sequence.offset() + sequence.symbols.len(),
+        );
         let mut features = record.features.clone();
         match record.length {
             // A path of a region's length is that of the region.
@@ -128,17 +164,26 @@ impl<'a> Labels<'a> {
                 }
             }
             Some(path) if path < end || sequence.region_start.is_none() => {
-                return Err(LabelError::PathLength { record: record.name.clone(), path, symbols });
+                return Err(LabelError::PathLength {
+                    record: record.name.clone(),
+                    path,
+                    symbols,
+                });
             }
             _ => {}
         }
         let mut units = units::units(features, &self.names, &mut self.tally);
-        for unit in units.iter().filter(|unit| sequence.region_start.is_none() && unit.extent().end > end) {
+        for unit in units
+            .iter()
+            .filter(|unit| sequence.region_start.is_none() && unit.extent().end > end)
+        {
             self.tally.note(Reason::PastTheEnd, unit.line);
         }
         units.retain(|unit| !sequence.local(&unit.extent()).is_empty());
         if self.annotation.format != Format::Path {
-            units.iter_mut().for_each(|unit| self.settle_stop_codon(sequence, unit));
+            units
+                .iter_mut()
+                .for_each(|unit| self.settle_stop_codon(sequence, unit));
             units.sort_by_cached_key(|unit| unit.extent().start);
         }
         Ok(Some(units))
@@ -146,13 +191,30 @@ impl<'a> Labels<'a> {
 }
 
 fn check_names(tables: &Tables, annotation: &Annotation, names: &Names) -> Result<(), LabelError> {
-    let mut features = annotation.records.iter().flat_map(|record| &record.features);
-    let ours = tables.features.types.last().or(tables.labels.last()).cloned().unwrap_or_default();
+    let mut features = annotation
+        .records
+        .iter()
+        .flat_map(|record| &record.features);
+    let ours = tables
+        .features
+        .types
+        .last()
+        .or(tables.labels.last())
+        .cloned()
+        .unwrap_or_default();
     match features.find(|feature| names.meaning(&feature.name).is_none()) {
         None if names.is_empty() => Err(LabelError::Empty),
-        Some(step) if annotation.format == Format::Path => Err(LabelError::UnknownStep { name: step.name.to_string(), line: step.line }),
-        Some(first) if names.is_empty() && first.name.is_empty() => Err(LabelError::Nameless { example: ours }),
-        Some(first) if names.is_empty() => Err(LabelError::NoNameMatches { theirs: first.name.to_string(), ours }),
+        Some(step) if annotation.format == Format::Path => Err(LabelError::UnknownStep {
+            name: step.name.to_string(),
+            line: step.line,
+        }),
+        Some(first) if names.is_empty() && first.name.is_empty() => {
+            Err(LabelError::Nameless { example: ours })
+        }
+        Some(first) if names.is_empty() => Err(LabelError::NoNameMatches {
+            theirs: first.name.to_string(),
+            ours,
+        }),
         _ => Ok(()),
     }
 }
@@ -170,7 +232,9 @@ impl Sequence<'_> {
 
     /// The base at a place in the record or its complement, unless it is outside or ambiguous.
     fn base(&self, place: usize, complement: bool) -> Option<u32> {
-        let position = place.checked_sub(self.offset()).filter(|&position| position < self.symbols.len())?;
+        let position = place
+            .checked_sub(self.offset())
+            .filter(|&position| position < self.symbols.len())?;
         let base = Some(self.symbols.get(position)).filter(|&code| code < 4)?;
         Some(if complement { 3 - base } else { base })
     }

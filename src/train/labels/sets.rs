@@ -31,14 +31,29 @@ pub struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     pub fn new(tables: &'a Tables, names: &Names, incomplete: bool) -> Self {
-        let uncovered = names.owned_nodes(tables).iter().map(|owned| incomplete || !owned).collect();
+        let uncovered = names
+            .owned_nodes(tables)
+            .iter()
+            .map(|owned| incomplete || !owned)
+            .collect();
         let set_of = HashMap::from([(Vec::new(), 0)]);
-        Self { tables, is_given: names.is_given.clone(), sets: vec![uncovered], set_of }
+        Self {
+            tables,
+            is_given: names.is_given.clone(),
+            sets: vec![uncovered],
+            set_of,
+        }
     }
 
     /// The runs of a whole sequence, given its intervals.
-    pub fn runs<'i>(&mut self, intervals: impl Iterator<Item = &'i Interval>, sequence: &Sequence) -> Vec<Run> {
-        let mut intervals: Vec<&Interval> = intervals.filter(|it| !sequence.local(&it.span).is_empty()).collect();
+    pub fn runs<'i>(
+        &mut self,
+        intervals: impl Iterator<Item = &'i Interval>,
+        sequence: &Sequence,
+    ) -> Vec<Run> {
+        let mut intervals: Vec<&Interval> = intervals
+            .filter(|it| !sequence.local(&it.span).is_empty())
+            .collect();
         intervals.sort_by_key(|interval| interval.span.start);
         let mut changes = Vec::with_capacity(2 * intervals.len());
         for (index, interval) in intervals.iter().enumerate() {
@@ -54,14 +69,24 @@ impl<'a> Sets<'a> {
         let (mut runs, mut claims, mut start) = (Vec::<Run>::new(), Vec::new(), 0);
         for (end, change) in changes {
             if end > start {
-                open.claims(&intervals, sequence, start, self.tables.alphabet.any(), &mut claims);
+                open.claims(
+                    &intervals,
+                    sequence,
+                    start,
+                    self.tables.alphabet.any(),
+                    &mut claims,
+                );
                 let set = self.set(&claims);
                 runs.pop_if(|last| last.set == set);
                 runs.push(Run { end, set });
                 start = end;
             }
             if let Some(index) = change {
-                open.toggle(index, intervals[index], sequence.local(&intervals[index].span).start == end);
+                open.toggle(
+                    index,
+                    intervals[index],
+                    sequence.local(&intervals[index].span).start == end,
+                );
             }
         }
         runs
@@ -72,7 +97,11 @@ impl<'a> Sets<'a> {
             return set;
         }
         let set = self.sets.len() as u32;
-        self.sets.push((0..self.tables.nodes.len()).map(|node| self.fits(node, claims)).collect());
+        self.sets.push(
+            (0..self.tables.nodes.len())
+                .map(|node| self.fits(node, claims))
+                .collect(),
+        );
         self.set_of.insert(claims.to_vec(), set);
         set
     }
@@ -83,19 +112,28 @@ impl<'a> Sets<'a> {
         let state_fits = |claim: &Claim| match claim.meaning {
             Meaning::Kind(_) => true,
             Meaning::Label(label) => state.label == label && agree(state.strand, claim.strand),
-            Meaning::State(named, copy) => (index == named || Some(index) == copy) && agree(state.strand, claim.strand),
+            Meaning::State(named, copy) => {
+                (index == named || Some(index) == copy) && agree(state.strand, claim.strand)
+            }
         };
-        let has_features = claims.iter().any(|claim| matches!(claim.meaning, Meaning::Kind(_)));
+        let has_features = claims
+            .iter()
+            .any(|claim| matches!(claim.meaning, Meaning::Kind(_)));
         claims.iter().all(state_fits) && (!has_features || self.features_fit(node, claims))
     }
 
     /// Whether a node lies in the claimed features and in no others of the types that are given.
     fn features_fit(&self, node: usize, claims: &[Claim]) -> bool {
         let features = &self.tables.features;
-        let mut unmet: Vec<&Claim> = claims.iter().filter(|claim| matches!(claim.meaning, Meaning::Kind(_))).collect();
+        let mut unmet: Vec<&Claim> = claims
+            .iter()
+            .filter(|claim| matches!(claim.meaning, Meaning::Kind(_)))
+            .collect();
         for cover in &features.covers[node] {
             let track = features.tracks[cover.track as usize];
-            let is_on_track = |claim: &&Claim| claim.meaning == Meaning::Kind(track.kind) && agree(track.strand, claim.strand);
+            let is_on_track = |claim: &&Claim| {
+                claim.meaning == Meaning::Kind(track.kind) && agree(track.strand, claim.strand)
+            };
             // Covers and claims both come in the order in which their features began.
             match unmet.iter().position(is_on_track) {
                 None if self.is_given[track.kind as usize] => return false,
@@ -140,19 +178,41 @@ impl Open {
         }
     }
 
-    fn claims(&self, intervals: &[&Interval], sequence: &Sequence, position: usize, unknown: u32, claims: &mut Vec<Claim>) {
+    fn claims(
+        &self,
+        intervals: &[&Interval],
+        sequence: &Sequence,
+        position: usize,
+        unknown: u32,
+        claims: &mut Vec<Claim>,
+    ) {
         let place = sequence.offset() + position;
-        let is_known = |beyond| beyond < sequence.symbols.len() && sequence.symbols.get(beyond) != unknown;
+        let is_known =
+            |beyond| beyond < sequence.symbols.len() && sequence.symbols.get(beyond) != unknown;
         // A feature that touches the edge of its record, or a gap, may go on beyond it.
         let unless_cut = |is_boundary: bool, beyond: Option<usize>| {
             (!is_boundary || beyond.is_some_and(is_known)).then_some(is_boundary)
         };
         let features = self.features.iter().map(|&index| {
-            let &Interval { ref span, meaning, strand } = intervals[index];
+            let &Interval {
+                ref span,
+                meaning,
+                strand,
+            } = intervals[index];
             let first = unless_cut(span.start == place, position.checked_sub(1));
-            Claim { meaning, strand, first, last: unless_cut(span.end == place + 1, Some(position + 1)) }
+            Claim {
+                meaning,
+                strand,
+                first,
+                last: unless_cut(span.end == place + 1, Some(position + 1)),
+            }
         });
-        let others = self.others.keys().map(|&(meaning, strand)| Claim { meaning, strand, first: None, last: None });
+        let others = self.others.keys().map(|&(meaning, strand)| Claim {
+            meaning,
+            strand,
+            first: None,
+            last: None,
+        });
         claims.clear();
         claims.extend(features.chain(others).take(MAX_CLAIMS));
     }

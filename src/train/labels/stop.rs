@@ -15,25 +15,46 @@ const MARGIN: usize = 2 * CODON;
 impl Labels<'_> {
     /// Moves the end of a unit's CDS across its stop codon, if the model wants it on the other side.
     pub(super) fn settle_stop_codon(&mut self, sequence: &Sequence, unit: &mut Unit) {
-        let Some(coding) = self.names.meaning(CDS).filter(|_| self.walker.tables.alphabet.is_nucleotide()) else {
+        let Some(coding) = self
+            .names
+            .meaning(CDS)
+            .filter(|_| self.walker.tables.alphabet.is_nucleotide())
+        else {
             return;
         };
-        let exons = || unit.intervals.iter().filter(|interval| interval.meaning == coding);
+        let exons = || {
+            unit.intervals
+                .iter()
+                .filter(|interval| interval.meaning == coding)
+        };
         let is_minus = exons().any(|exon| exon.strand == Strand::Minus);
         // The last codon may be split by an intron, and a stop codon left out is taken not to be.
         let (end, mut last, next): (usize, Vec<usize>, Vec<usize>) = if is_minus {
-            let Some(end) = exons().map(|exon| exon.span.start).min() else { return };
-            let last = exons().flat_map(|exon| exon.span.clone()).take(CODON).collect();
+            let Some(end) = exons().map(|exon| exon.span.start).min() else {
+                return;
+            };
+            let last = exons()
+                .flat_map(|exon| exon.span.clone())
+                .take(CODON)
+                .collect();
             (end, last, (end.saturating_sub(CODON)..end).rev().collect())
         } else {
-            let Some(end) = exons().map(|exon| exon.span.end).max() else { return };
-            let last = exons().rev().flat_map(|exon| exon.span.clone().rev()).take(CODON).collect();
+            let Some(end) = exons().map(|exon| exon.span.end).max() else {
+                return;
+            };
+            let last = exons()
+                .rev()
+                .flat_map(|exon| exon.span.clone().rev())
+                .take(CODON)
+                .collect();
             (end, last, (end..end + CODON).collect())
         };
         last.reverse();
         let is_stop = |places: &[usize]| {
             let bases = places.iter().map(|&place| sequence.base(place, is_minus));
-            STOP_CODONS.iter().any(|codon| bases.clone().eq(codon.map(Some)))
+            STOP_CODONS
+                .iter()
+                .any(|codon| bases.clone().eq(codon.map(Some)))
         };
         let (takes_in, reason) = match (is_stop(&last), is_stop(&next)) {
             (true, _) => (false, Reason::StopCodonTaken),
@@ -44,15 +65,28 @@ impl Labels<'_> {
         if self.fits_alone(sequence, unit, window.clone()) {
             return;
         }
-        let new_end = if takes_in == is_minus { end.saturating_sub(CODON) } else { end + CODON };
+        let new_end = if takes_in == is_minus {
+            end.saturating_sub(CODON)
+        } else {
+            end + CODON
+        };
         let mut moved = unit.clone();
         for interval in &mut moved.intervals {
-            let boundary = if is_minus { &mut interval.span.start } else { &mut interval.span.end };
+            let boundary = if is_minus {
+                &mut interval.span.start
+            } else {
+                &mut interval.span.end
+            };
             if *boundary == end {
                 *boundary = new_end;
             }
         }
-        if moved.intervals.iter().all(|interval| !interval.span.is_empty()) && self.fits_alone(sequence, &moved, window) {
+        if moved
+            .intervals
+            .iter()
+            .all(|interval| !interval.span.is_empty())
+            && self.fits_alone(sequence, &moved, window)
+        {
             self.tally.note(reason, unit.line);
             *unit = moved;
         }

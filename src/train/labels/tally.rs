@@ -46,7 +46,10 @@ pub struct Tally {
 
 impl Tally {
     pub(super) fn note(&mut self, reason: Reason, line: usize) {
-        let cases = self.features.entry(reason).or_insert(Cases { count: 0, first: line });
+        let cases = self.features.entry(reason).or_insert(Cases {
+            count: 0,
+            first: line,
+        });
         cases.count += 1;
         cases.first = cases.first.min(line);
     }
@@ -62,5 +65,10 @@ impl Tally {
 }
 
 pub(super) fn add(cases: &mut Option<Cases<String>>, count: usize, first: impl FnOnce() -> String) {
-    cases.get_or_insert_with(|| Cases { count: 0, first: first() }).count += count;
+    cases
+        .get_or_insert_with(|| Cases {
+            count: 0,
+            first: first(),
+        })
+        .count += count;
 }

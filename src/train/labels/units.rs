@@ -27,20 +27,32 @@ pub struct Interval {
 impl Unit {
     pub fn extent(&self) -> Range<usize> {
         let spans = self.intervals.iter().map(|interval| interval.span.clone());
-        spans.reduce(|all, span| all.start.min(span.start)..all.end.max(span.end)).unwrap_or_default()
+        spans
+            .reduce(|all, span| all.start.min(span.start)..all.end.max(span.end))
+            .unwrap_or_default()
     }
 
     /// The intervals of the innermost feature type: for a transcript, its CDS.
     fn innermost(&self) -> impl Iterator<Item = &Interval> {
         let is_kind = |meaning: &Meaning| matches!(meaning, Meaning::Kind(_));
-        let deepest = self.intervals.iter().map(|interval| interval.meaning).filter(is_kind).max();
-        self.intervals.iter().filter(move |interval| Some(interval.meaning) == deepest)
+        let deepest = self
+            .intervals
+            .iter()
+            .map(|interval| interval.meaning)
+            .filter(is_kind)
+            .max();
+        self.intervals
+            .iter()
+            .filter(move |interval| Some(interval.meaning) == deepest)
     }
 }
 
 /// The units of one record, sorted by start.
 pub fn units(mut features: Vec<Feature>, names: &Names, tally: &mut Tally) -> Vec<Unit> {
-    for feature in features.iter().filter(|feature| names.meaning(&feature.name).is_none()) {
+    for feature in features
+        .iter()
+        .filter(|feature| names.meaning(&feature.name).is_none())
+    {
         tally.ignore(&feature.name);
     }
     let dropped = shorter_isoforms(&features, names, tally);
@@ -53,7 +65,11 @@ pub fn units(mut features: Vec<Feature>, names: &Names, tally: &mut Tally) -> Ve
         Some(Meaning::Kind(kind)) => Some(kind as usize),
         _ => None,
     };
-    trim_parents(&mut features, |_| true, |parent| kind(parent).is_some_and(|kind| names.is_tight[kind]));
+    trim_parents(
+        &mut features,
+        |_| true,
+        |parent| kind(parent).is_some_and(|kind| names.is_tight[kind]),
+    );
     let mut units = without_rivals(group(&features, names), tally);
     units.sort_by_cached_key(|unit| unit.extent().start);
     units
@@ -68,9 +84,15 @@ fn shorter_isoforms(features: &[Feature], names: &Names, tally: &mut Tally) -> V
     let mut dropped = vec![false; features.len()];
     for &index in order.iter().rev() {
         let feature = &features[index];
-        let own_length = names.meaning(&feature.name).map_or(0, |_| feature.spans.iter().map(Range::len).sum());
+        let own_length = names
+            .meaning(&feature.name)
+            .map_or(0, |_| feature.spans.iter().map(Range::len).sum());
         let has_children = inner_length[index] > 0;
-        let length = if has_children { inner_length[index] } else { own_length };
+        let length = if has_children {
+            inner_length[index]
+        } else {
+            own_length
+        };
         let Some(parent) = feature.parent.filter(|_| length > 0) else {
             continue;
         };
@@ -80,7 +102,9 @@ fn shorter_isoforms(features: &[Feature], names: &Names, tally: &mut Tally) -> V
         }
         let is_transcript = has_children || matches!(&*feature.name, "mRNA" | "transcript");
         let rank = (has_children, length, Reverse(index));
-        let best = longest.entry((parent, (!is_transcript).then_some(&feature.name))).or_insert(rank);
+        let best = longest
+            .entry((parent, (!is_transcript).then_some(&feature.name)))
+            .or_insert(rank);
         if *best != rank {
             let (_, _, Reverse(loser)) = rank.min(*best);
             *best = rank.max(*best);
@@ -106,24 +130,45 @@ fn group(features: &[Feature], names: &Names) -> Vec<Unit> {
         };
         unit_of[index] = feature.parent.map_or(units.len(), |parent| unit_of[parent]);
         if unit_of[index] == units.len() {
-            units.push(Unit { intervals: Vec::with_capacity(feature.spans.len()), line: feature.line });
+            units.push(Unit {
+                intervals: Vec::with_capacity(feature.spans.len()),
+                line: feature.line,
+            });
         }
         let intervals = &mut units[unit_of[index]].intervals;
         let strand = feature.strand;
         if let Meaning::Kind(kind) = meaning {
-            for meaning in names.implied_parents[kind as usize].iter().map(|&parent| Meaning::Kind(parent)) {
+            for meaning in names.implied_parents[kind as usize]
+                .iter()
+                .map(|&parent| Meaning::Kind(parent))
+            {
                 if intervals.iter().all(|interval| interval.meaning != meaning) {
-                    intervals.push(Interval { span: feature.extent(), meaning, strand });
+                    intervals.push(Interval {
+                        span: feature.extent(),
+                        meaning,
+                        strand,
+                    });
                 }
             }
         }
-        intervals.extend(feature.spans.iter().map(|span| Interval { span: span.clone(), meaning, strand }));
+        intervals.extend(feature.spans.iter().map(|span| Interval {
+            span: span.clone(),
+            meaning,
+            strand,
+        }));
     }
     let mut parts = Vec::new();
     for unit in &mut units {
-        if unit.intervals.iter().all(|interval| interval.meaning == unit.intervals[0].meaning) {
+        if unit
+            .intervals
+            .iter()
+            .all(|interval| interval.meaning == unit.intervals[0].meaning)
+        {
             let line = unit.line;
-            parts.extend(unit.intervals.drain(1..).map(|interval| Unit { intervals: vec![interval], line }));
+            parts.extend(unit.intervals.drain(1..).map(|interval| Unit {
+                intervals: vec![interval],
+                line,
+            }));
         }
     }
     units.append(&mut parts);
@@ -132,13 +177,26 @@ fn group(features: &[Feature], names: &Names) -> Vec<Unit> {
 
 /// Of features that share a boundary keeps the longest: they are isoforms, though no gene says so.
 fn without_rivals(mut units: Vec<Unit>, tally: &mut Tally) -> Vec<Unit> {
-    units.sort_by_cached_key(|unit| Reverse(unit.innermost().map(|interval| interval.span.len()).sum::<usize>()));
+    units.sort_by_cached_key(|unit| {
+        Reverse(
+            unit.innermost()
+                .map(|interval| interval.span.len())
+                .sum::<usize>(),
+        )
+    });
     let mut taken = HashSet::new();
     units.retain(|unit| {
         let boundaries = || {
-            unit.innermost().flat_map(|Interval { span, meaning, strand }| {
-                [(false, span.start), (true, span.end)].map(|boundary| (*meaning, *strand, boundary))
-            })
+            unit.innermost().flat_map(
+                |Interval {
+                     span,
+                     meaning,
+                     strand,
+                 }| {
+                    [(false, span.start), (true, span.end)]
+                        .map(|boundary| (*meaning, *strand, boundary))
+                },
+            )
         };
         let is_rival = boundaries().any(|boundary| taken.contains(&boundary));
         if is_rival {

@@ -47,10 +47,19 @@ impl Builder {
     /// Prepares for records of `length` symbols in all.
     pub fn new(tables: &Tables, length: usize) -> Self {
         let factors = Factors::new(tables);
-        let cells = || Cells { of_vertex: vec![NO_CELL; tables.end() as usize + 1], vertices: Vec::new() };
+        let cells = || Cells {
+            of_vertex: vec![NO_CELL; tables.end() as usize + 1],
+            vertices: Vec::new(),
+        };
         Self {
-            trellis: Trellis { certain: vec![0.0; factors.count()], factors, arcs: Vec::new(), tangles: Vec::new() },
-            max_arcs: (length.saturating_mul(tables.edges.len()) / EDGES_AN_ARC).clamp(ARCS.start, ARCS.end),
+            trellis: Trellis {
+                certain: vec![0.0; factors.count()],
+                factors,
+                arcs: Vec::new(),
+                tangles: Vec::new(),
+            },
+            max_arcs: (length.saturating_mul(tables.edges.len()) / EDGES_AN_ARC)
+                .clamp(ARCS.start, ARCS.end),
             waiting: Vec::new(),
             columns: Vec::new(),
             cells: cells(),
@@ -62,15 +71,39 @@ impl Builder {
 
     /// Adds a piece that some path fits. Breaks if the annotation leaves so much open that the
     /// engine would do better.
-    pub fn add(&mut self, walker: &mut Walker, symbols: CodesRef, constraint: Constraint, piece: &Piece) -> ControlFlow<()> {
-        self.restart(piece.range.start, &if piece.open_start { Vec::new() } else { walker.first_column() });
-        let visit = |walker: &Walker, positions, column: &[u32]| self.take(walker, symbols, positions, column);
-        walker.walk(symbols, constraint, piece, visit).map_break(drop)?;
-        self.trace_back(walker, symbols, None, piece.open_end || !walker.tables.has_end)
+    pub fn add(
+        &mut self,
+        walker: &mut Walker,
+        symbols: CodesRef,
+        constraint: Constraint,
+        piece: &Piece,
+    ) -> ControlFlow<()> {
+        self.restart(
+            piece.range.start,
+            &if piece.open_start {
+                Vec::new()
+            } else {
+                walker.first_column()
+            },
+        );
+        let visit = |walker: &Walker, positions, column: &[u32]| {
+            self.take(walker, symbols, positions, column)
+        };
+        walker
+            .walk(symbols, constraint, piece, visit)
+            .map_break(drop)?;
+        self.trace_back(
+            walker,
+            symbols,
+            None,
+            piece.open_end || !walker.tables.has_end,
+        )
     }
 
     pub fn finish(mut self) -> Trellis {
-        self.trellis.certain.resize(self.trellis.factors.count(), 0.0);
+        self.trellis
+            .certain
+            .resize(self.trellis.factors.count(), 0.0);
         self.trellis
     }
 
@@ -83,20 +116,38 @@ impl Builder {
     fn wait(&mut self, emitted: Range<usize>, column: &[u32]) {
         let first = self.waiting.len();
         self.waiting.extend_from_slice(column);
-        self.columns.push(Column { emitted, vertices: first..self.waiting.len() });
+        self.columns.push(Column {
+            emitted,
+            vertices: first..self.waiting.len(),
+        });
     }
 
-    fn take(&mut self, walker: &Walker, symbols: CodesRef, positions: Range<usize>, column: &[u32]) -> ControlFlow<()> {
+    fn take(
+        &mut self,
+        walker: &Walker,
+        symbols: CodesRef,
+        positions: Range<usize>,
+        column: &[u32],
+    ) -> ControlFlow<()> {
         let tables = walker.tables;
-        if column.get(1).is_some_and(|&second| (second as usize) < tables.nodes.len()) {
+        if column
+            .get(1)
+            .is_some_and(|&second| (second as usize) < tables.nodes.len())
+        {
             self.wait(positions.start + 1..positions.end + 1, column);
-            return if self.waiting.len() > MAX_WAITING { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+            return if self.waiting.len() > MAX_WAITING {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            };
         }
         let node = column[0];
         let mut positions = positions;
         while let Some(position) = positions.next() {
             let only_edge = match self.waiting[..] {
-                [before] if self.columns.len() == 1 => walker.edges(before).find(|(_, edge)| edge.to == node),
+                [before] if self.columns.len() == 1 => {
+                    walker.edges(before).find(|(_, edge)| edge.to == node)
+                }
                 _ => None,
             };
             let Some((edge, _)) = only_edge else {
@@ -106,7 +157,10 @@ impl Builder {
             };
             // A range of positions repeats the column before it, so this edge serves them all.
             for position in position..positions.end {
-                let emission = self.trellis.factors.of_emission(tables, node, symbols, position);
+                let emission = self
+                    .trellis
+                    .factors
+                    .of_emission(tables, node, symbols, position);
                 self.count_certain(Factors::of_edge(edge), emission);
             }
             self.restart(positions.end, column);
@@ -126,7 +180,13 @@ impl Builder {
     }
 
     /// Traces the paths through the waiting columns that go on to a node, or else to the end.
-    fn trace_back(&mut self, walker: &Walker, symbols: CodesRef, node: Option<u32>, ends_anywhere: bool) -> ControlFlow<()> {
+    fn trace_back(
+        &mut self,
+        walker: &Walker,
+        symbols: CodesRef,
+        node: Option<u32>,
+        ends_anywhere: bool,
+    ) -> ControlFlow<()> {
         let mut ends_here = ends_anywhere;
         self.later_cells.clear();
         self.start_tangle(node.unwrap_or(walker.tables.end()));
@@ -155,11 +215,21 @@ impl Builder {
         for index in vertices.rev() {
             let vertex = self.waiting[index];
             for (edge, &crate::tables::Edge { to: target, .. }) in walker.edges(vertex) {
-                let cells = if silent.contains(&target) { &self.cells } else { &self.later_cells };
+                let cells = if silent.contains(&target) {
+                    &self.cells
+                } else {
+                    &self.later_cells
+                };
                 let to = cells.of_vertex[target as usize];
                 if to != NO_CELL {
                     let emits = target < silent.start;
-                    let emission = if emits { self.trellis.factors.of_emission(tables, target, symbols, emitted) } else { ONE };
+                    let emission = if emits {
+                        self.trellis
+                            .factors
+                            .of_emission(tables, target, symbols, emitted)
+                    } else {
+                        ONE
+                    };
                     self.add_arc(vertex, to, Factors::of_edge(edge), emission);
                 }
             }
@@ -170,8 +240,16 @@ impl Builder {
         for index in 0..self.later_cells.vertices.len() {
             let node = self.later_cells.vertices[index];
             if (node as usize) < tables.nodes.len() {
-                let emission = self.trellis.factors.of_emission(tables, node, symbols, position);
-                self.add_arc(tables.begin(), self.later_cells.of_vertex[node as usize], ONE, emission);
+                let emission = self
+                    .trellis
+                    .factors
+                    .of_emission(tables, node, symbols, position);
+                self.add_arc(
+                    tables.begin(),
+                    self.later_cells.of_vertex[node as usize],
+                    ONE,
+                    emission,
+                );
             }
         }
     }
@@ -192,7 +270,12 @@ impl Builder {
             self.cell_count += 1;
         }
         let from = self.cells.of_vertex[vertex as usize];
-        self.trellis.arcs.push(Arc { from, to, transition, emission });
+        self.trellis.arcs.push(Arc {
+            from,
+            to,
+            transition,
+            emission,
+        });
     }
 
     /// Moves one position back, and closes the tangle if every path goes through one cell here.
@@ -200,7 +283,11 @@ impl Builder {
         std::mem::swap(&mut self.cells, &mut self.later_cells);
         self.cells.clear();
         let silent = tables.nodes.len() as u32..tables.begin();
-        let mut sources = self.later_cells.vertices.iter().filter(|vertex| !silent.contains(vertex));
+        let mut sources = self
+            .later_cells
+            .vertices
+            .iter()
+            .filter(|vertex| !silent.contains(vertex));
         let (Some(&vertex), None) = (sources.next(), sources.next()) else {
             return;
         };

@@ -34,7 +34,12 @@ impl Factors {
                 next - table.probabilities.len()
             })
             .collect();
-        Self { first_entry, first_mixture: next, mixtures: Vec::new(), mixture_of: HashMap::new() }
+        Self {
+            first_entry,
+            first_mixture: next,
+            mixtures: Vec::new(),
+            mixture_of: HashMap::new(),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -47,32 +52,66 @@ impl Factors {
 
     /// The factor with which a node emits at a position.
     #[inline]
-    pub fn of_emission(&mut self, tables: &Tables, node: u32, symbols: CodesRef, position: usize) -> u32 {
+    pub fn of_emission(
+        &mut self,
+        tables: &Tables,
+        node: u32,
+        symbols: CodesRef,
+        position: usize,
+    ) -> u32 {
         let emission = tables.nodes[node as usize].emission as usize;
-        match only_entry(&tables.emissions[emission], tables.alphabet.size(), symbols, position) {
+        match only_entry(
+            &tables.emissions[emission],
+            tables.alphabet.size(),
+            symbols,
+            position,
+        ) {
             Some(entry) => (self.first_entry[emission] + entry) as u32,
             None => self.of_mixture(tables, emission, symbols, position),
         }
     }
 
-    fn of_mixture(&mut self, tables: &Tables, emission: usize, symbols: CodesRef, position: usize) -> u32 {
+    fn of_mixture(
+        &mut self,
+        tables: &Tables,
+        emission: usize,
+        symbols: CodesRef,
+        position: usize,
+    ) -> u32 {
         let table = &tables.emissions[emission];
-        let window = (0..=table.order as usize).map(|distance| neighbour(table.side, symbols, position, distance));
+        let window = (0..=table.order as usize)
+            .map(|distance| neighbour(table.side, symbols, position, distance));
         let next = self.count() as u32;
-        *self.mixture_of.entry((emission, window.collect())).or_insert_with(|| {
-            let entries = fitting_entries(&tables.alphabet, table, symbols, position);
-            let size = tables.alphabet.size();
-            let rows = entries.chunk_by(|a, b| a / size == b / size).count();
-            self.mixtures.push(Mixture { emission, entries, rows });
-            next
-        })
+        *self
+            .mixture_of
+            .entry((emission, window.collect()))
+            .or_insert_with(|| {
+                let entries = fitting_entries(&tables.alphabet, table, symbols, position);
+                let size = tables.alphabet.size();
+                let rows = entries.chunk_by(|a, b| a / size == b / size).count();
+                self.mixtures.push(Mixture {
+                    emission,
+                    entries,
+                    rows,
+                });
+                next
+            })
     }
 
     pub fn ln_probabilities(&self, tables: &Tables) -> Vec<f64> {
         (std::iter::once(1.0))
             .chain(tables.edges.iter().map(|edge| edge.probability))
-            .chain(tables.emissions.iter().flat_map(|table| table.probabilities.iter().copied()))
-            .chain(self.mixtures.iter().map(|mixture| mixture.total(tables) / mixture.rows as f64))
+            .chain(
+                tables
+                    .emissions
+                    .iter()
+                    .flat_map(|table| table.probabilities.iter().copied()),
+            )
+            .chain(
+                self.mixtures
+                    .iter()
+                    .map(|mixture| mixture.total(tables) / mixture.rows as f64),
+            )
             .map(f64::ln)
             .collect()
     }
@@ -82,14 +121,22 @@ impl Factors {
         let mut emissions: Vec<Vec<f64>> = (tables.emissions.iter().zip(&self.first_entry))
             .map(|(table, &first)| uses[first..first + table.probabilities.len()].to_vec())
             .collect();
-        for (mixture, &uses) in self.mixtures.iter().zip(&uses[self.first_mixture..]).filter(|(_, uses)| **uses > 0.0) {
+        for (mixture, &uses) in self
+            .mixtures
+            .iter()
+            .zip(&uses[self.first_mixture..])
+            .filter(|(_, uses)| **uses > 0.0)
+        {
             let total = mixture.total(tables);
             for &entry in &mixture.entries {
                 let probability = tables.emissions[mixture.emission].probabilities[entry];
                 emissions[mixture.emission][entry] += uses * (probability / total);
             }
         }
-        Counts { edges: uses[1..=tables.edges.len()].to_vec(), emissions }
+        Counts {
+            edges: uses[1..=tables.edges.len()].to_vec(),
+            emissions,
+        }
     }
 }
 

@@ -51,20 +51,32 @@ impl Trellis {
     pub fn counts(&self, tables: &Tables, method: Method) -> (Counts, f64) {
         let weights = self.factors.ln_probabilities(tables);
         let ln_p_of = |uses: &[f64]| -> f64 {
-            uses.iter().zip(&weights).filter(|(uses, _)| **uses > 0.0).map(|(uses, weight)| uses * weight).sum()
+            uses.iter()
+                .zip(&weights)
+                .filter(|(uses, _)| **uses > 0.0)
+                .map(|(uses, weight)| uses * weight)
+                .sum()
         };
         let batch_size = self.tangles.len().div_ceil(BATCHES).max(1);
         let batches: Vec<_> = (self.tangles.par_chunks(batch_size))
             .map(|batch| {
-                let mut scale = Scale { weights: &weights, uses: vec![0.0; weights.len()], ..Scale::default() };
-                let each = batch.iter().map(|tangle| scale.weigh(&self.arcs[tangle.arcs.clone()], tangle.cells, method));
+                let mut scale = Scale {
+                    weights: &weights,
+                    uses: vec![0.0; weights.len()],
+                    ..Scale::default()
+                };
+                let each = batch.iter().map(|tangle| {
+                    scale.weigh(&self.arcs[tangle.arcs.clone()], tangle.cells, method)
+                });
                 (each.sum::<f64>(), scale.uses)
             })
             .collect();
         let (mut ln_p, mut uses) = (ln_p_of(&self.certain), self.certain.clone());
         for (batch_ln_p, batch_uses) in batches {
             ln_p += batch_ln_p;
-            uses.iter_mut().zip(batch_uses).for_each(|(total, more)| *total += more);
+            uses.iter_mut()
+                .zip(batch_uses)
+                .for_each(|(total, more)| *total += more);
         }
         (self.factors.counts(tables, &uses), ln_p)
     }
@@ -103,7 +115,9 @@ impl Scale<'_> {
 
     #[inline]
     fn through(&self, arc: &Arc) -> f64 {
-        self.reach[arc.from as usize] + self.weights[arc.transition as usize] + self.weights[arc.emission as usize]
+        self.reach[arc.from as usize]
+            + self.weights[arc.transition as usize]
+            + self.weights[arc.emission as usize]
     }
 
     #[inline]
@@ -116,7 +130,11 @@ impl Scale<'_> {
         for arc in arcs.iter().rev() {
             let (new, old) = (self.through(arc), self.reach[arc.to as usize]);
             let (high, low) = (new.max(old), new.min(old));
-            self.reach[arc.to as usize] = if low == f64::NEG_INFINITY { high } else { high + (low - high).exp().ln_1p() };
+            self.reach[arc.to as usize] = if low == f64::NEG_INFINITY {
+                high
+            } else {
+                high + (low - high).exp().ln_1p()
+            };
         }
     }
 
@@ -129,7 +147,11 @@ impl Scale<'_> {
             let flow = self.flow[arc.to as usize];
             if flow > 0.0 {
                 let shortfall = self.through(arc) - self.reach[arc.to as usize];
-                let share = if shortfall == 0.0 { flow } else { flow * shortfall.exp() };
+                let share = if shortfall == 0.0 {
+                    flow
+                } else {
+                    flow * shortfall.exp()
+                };
                 self.flow[arc.from as usize] += share;
                 self.count(arc, share);
             }
