@@ -3,6 +3,7 @@
 mod brute;
 mod case;
 mod engine;
+mod generate;
 mod hard;
 mod judge;
 mod laws;

@@ -1,39 +1,70 @@
 //! Sequences and paths drawn from a model: generating, the N best paths, paths sampled from the
 //! posterior, and posterior decoding.
-#![allow(unused_variables)]
+//!
+//! Whatever needs a trellis runs on the one scalar recurrence in `sweep`, and keeps about √length
+//! of its columns. Random numbers come from xoshiro256++, with a stream of its own for each
+//! sequence and each sampled path, so a result depends on the seed and its own number alone.
+#![allow(unused)]
+
+mod alias;
+mod chain;
+mod generate;
+mod onward;
+mod scaled;
+mod spell;
+mod sweep;
+
+pub use generate::{Blocks, Generator};
 
 use super::{Engine, Evidence, Groups, NoPath, Path};
-use crate::tables::{Codes, Tables};
+use crate::tables::Codes;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus as Random};
 
-/// A generated sequence, or a block of one, with the node that emitted each symbol.
+/// The longest sequence that is generated from a model with `end`, or searched for as the most
+/// likely. Either takes a pass over the whole length before the first symbol is known.
+pub const MAX_LENGTH: usize = 1_000_000_000;
+
+/// The most pairs of a state and a context that [`most_likely`] searches.
+pub const MAX_CONTEXTS: usize = 4_000_000;
+
+/// A generated sequence, or a block of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
+    /// Codes of the model's alphabet.
     pub symbols: Codes,
+    /// The node that emitted each symbol.
     pub nodes: Codes,
 }
 
 /// Why a model gives no sequence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GenerateError {
-    #[error("the model has no `end`, so it needs a length")]
+    /// Nothing in the model says when to stop.
+    #[error("the model has no `end`, so its sequences need a length")]
     NeedsLength,
+    /// Every sequence of this length has probability 0.
+    #[error("the model emits no sequence of length {0}")]
+    NoSuchLength(usize),
+    /// `end` was not reached within [`MAX_LENGTH`] symbols.
+    #[error("the model is too unlikely to reach `end` within {MAX_LENGTH} symbols")]
+    EndTooFar,
+    /// The length is over [`MAX_LENGTH`].
+    #[error(
+        "length {0} is over the limit of {MAX_LENGTH} for a model with `end` and for the most likely sequence"
+    )]
+    TooLong(usize),
+    /// The search is over [`MAX_CONTEXTS`].
+    #[error(
+        "the model has too much memory to search for its most likely sequence: over {MAX_CONTEXTS} pairs of a state and a context"
+    )]
+    TooManyContexts,
 }
 
-/// Draws sequences from a model.
-pub struct Generator<'a> {
-    pub tables: &'a Tables,
-}
-
-impl<'a> Generator<'a> {
-    /// Prepares to draw sequences of one length or, with `None`, of the length that `end` gives.
-    pub fn new(tables: &'a Tables, length: Option<usize>) -> Result<Self, GenerateError> {
-        todo!()
-    }
-
-    /// The sequence numbered `index` of a seed.
-    pub fn sample(&self, seed: u64, index: u64) -> Result<Sample, GenerateError> {
-        todo!()
-    }
+/// The random numbers of one item of a seed, such as a sequence, or one path of one record.
+fn stream(seed: u64, numbers: &[u64]) -> Random {
+    let mix = |key| SplitMix64::seed_from_u64(key).next_u64();
+    Random::seed_from_u64(numbers.iter().fold(seed, |key, number| mix(key) ^ number))
 }
 
 /// The `count` most likely paths, best first; fewer if there are no more.
