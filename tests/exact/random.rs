@@ -197,6 +197,8 @@ pub fn unconnected(alphabet: Alphabet, nodes: usize, emissions: Vec<Emission>) -
         has_end: false,
         emissions,
         null: None,
+        features: Default::default(),
+        passes: Vec::new(),
         source: String::new(),
     }
 }
