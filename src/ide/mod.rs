@@ -1,1 +1,5 @@
-//! The formatter and the language server.
+//! Help while writing a model: the formatter and the language server.
+
+mod format;
+
+pub use format::{FormatError, format};
