@@ -2,7 +2,7 @@
 
 use super::Random;
 use rand::RngExt;
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 /// Distributions in rows of one width, a power of two.
 ///
@@ -10,25 +10,22 @@ use std::hint::select_unpredictable;
 /// its two outcomes. Where they equal the cell's threshold more bits are drawn, so a probability
 /// below 2⁻³² is still met as often as it should be.
 pub struct Alias {
-    cells: Vec<Cell>,
-    /// For each cell, the probability of its first outcome when the bits equal its threshold.
-    remainders: Vec<f64>,
+    /// Each cell's threshold, whose low bits are the cell's place in its row.
+    thresholds: Vec<u32>,
+    /// The outcome below the threshold in the low half, and the other in the high. Kept apart, one
+    /// would be loaded only after the comparison, and a walk would wait twice for memory a step.
+    outcomes: Vec<u64>,
+    /// The probability of the low outcome when the bits equal the threshold.
+    remainders: Vec<f32>,
     width: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Cell {
-    /// Its low bits are the cell's place in its row.
-    threshold: u32,
-    below: u32,
-    above: u32,
 }
 
 impl Alias {
     pub fn new(width: usize) -> Self {
         debug_assert!(width.is_power_of_two());
         Self {
-            cells: Vec::new(),
+            thresholds: Vec::new(),
+            outcomes: Vec::new(),
             remainders: Vec::new(),
             width,
         }
@@ -40,7 +37,7 @@ impl Alias {
 
     /// The first cell of the row that is pushed next.
     pub fn next_row(&self) -> usize {
-        self.cells.len()
+        self.outcomes.len()
     }
 
     /// Adds a row from outcomes and their weights, some of which must be positive.
@@ -76,38 +73,30 @@ impl Alias {
     fn push_cell(&mut self, below: u32, above: u32, share: f64) {
         let levels = ((1u64 << 32) / self.width as u64) as f64;
         let level = (share * levels).floor().min(levels - 1.0);
-        let place = self.cells.len() % self.width;
-        let threshold = (level as usize * self.width + place) as u32;
-        self.cells.push(Cell {
-            threshold,
-            below,
-            above,
-        });
-        self.remainders.push(share * levels - level);
+        let place = self.outcomes.len() % self.width;
+        self.thresholds
+            .push((level as usize * self.width + place) as u32);
+        self.outcomes
+            .push(u64::from(above) << 32 | u64::from(below));
+        self.remainders.push((share * levels - level) as f32);
     }
 
     /// An outcome of the row that starts at a cell.
     #[inline(always)]
     pub fn draw(&self, row: u32, bits: u32, random: &mut Random) -> u32 {
-        let index = (row + (bits & (self.width as u32 - 1))) as usize;
-        let Cell {
-            threshold,
-            below,
-            above,
-        } = self.cells[index];
+        let cell = row as usize + (bits as usize & (self.width - 1));
+        let (threshold, outcomes) = (
+            self.thresholds[..self.outcomes.len()][cell],
+            self.outcomes[cell],
+        );
+        let mut outcome =
+            select_unpredictable(bits < threshold, outcomes as u32, (outcomes >> 32) as u32);
         if bits == threshold {
-            return self.break_tie(index, random.random());
+            cold_path();
+            if random.random::<f32>() < self.remainders[cell] {
+                outcome = outcomes as u32;
+            }
         }
-        select_unpredictable(bits < threshold, below, above)
-    }
-
-    #[cold]
-    fn break_tie(&self, index: usize, uniform: f64) -> u32 {
-        let cell = self.cells[index];
-        if uniform < self.remainders[index] {
-            cell.below
-        } else {
-            cell.above
-        }
+        outcome
     }
 }
