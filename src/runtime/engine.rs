@@ -1,0 +1,204 @@
+//! A model made ready to run, and the questions that need one pass: its score and its best path.
+
+use super::checkpoints::Checkpoints;
+use super::evidence::{Evidence, NoPath};
+use super::kernel::graph::Direction;
+use super::kernel::vector::InstructionSet;
+use super::pieces::{Piece, add_outcomes, between_gaps};
+use super::prepared::Prepared;
+use super::routes::{self, Joining};
+use super::traceback::NodeIndex;
+use super::viterbi::{Job, decode};
+use super::workers;
+use crate::tables::{Codes, CodesRef, Tables};
+use std::ops::Range;
+
+/// The shortest run of `N` that is an assembly gap, unless [`Engine::with_gap`] says otherwise.
+pub const DEFAULT_GAP: usize = 50;
+
+/// A model made ready to run.
+///
+/// It is `Sync`, keeps its buffers between calls, and spreads large jobs over the current rayon
+/// pool. Results never depend on the number of threads.
+///
+/// The methods panic on a code outside the model's alphabet, and on a constraint that does not
+/// cover the sequence.
+pub struct Engine {
+    pub(super) model: Prepared,
+    gap: usize,
+}
+
+/// One node for each symbol of a sequence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    /// ln P(sequence, path).
+    pub ln_p: f64,
+    /// Indexes into [`Tables::nodes`]. Those inside a gap mean nothing.
+    pub nodes: Codes,
+    /// The stretches between assembly gaps.
+    pub pieces: Vec<Range<usize>>,
+}
+
+impl Engine {
+    /// Takes tables that pass [`Tables::validate`], as compiled and loaded ones do.
+    pub fn new(tables: Tables) -> Self {
+        Self {
+            model: Prepared::new(tables),
+            gap: DEFAULT_GAP,
+        }
+    }
+
+    /// Sets the shortest run of `N` that is an assembly gap; 0 means never.
+    pub fn with_gap(mut self, length: usize) -> Self {
+        self.gap = length;
+        self
+    }
+
+    /// Uses no instructions beyond these.
+    pub fn with_instructions(mut self, instructions: InstructionSet) -> Self {
+        self.model.level = instructions.level();
+        self
+    }
+
+    /// Calls `advance` with a number of symbols each time that many more are done.
+    pub fn with_progress(mut self, advance: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        self.model.progress = Box::new(advance);
+        self
+    }
+
+    /// The model.
+    pub fn tables(&self) -> &Tables {
+        &self.model.tables
+    }
+
+    /// The stretches of a sequence between assembly gaps. Each is run as a sequence of its own.
+    pub fn pieces(&self, symbols: CodesRef) -> Vec<Range<usize>> {
+        self.cut(&[symbols.into()])
+            .iter()
+            .map(Piece::range)
+            .collect()
+    }
+
+    /// The pieces of every record, in order.
+    pub(super) fn cut<'a>(&self, records: &[Evidence<'a>]) -> Vec<Piece<'a>> {
+        let tables = self.tables();
+        let gap = if tables.alphabet.is_nucleotide() && !tables.has_end {
+            self.gap
+        } else {
+            0
+        };
+        let mut pieces = Vec::with_capacity(records.len());
+        for (index, record) in records.iter().enumerate() {
+            between_gaps(record.symbols, tables.alphabet.any(), gap, |range| {
+                pieces.push(Piece::new(record, index, range))
+            });
+        }
+        pieces
+    }
+
+    /// Whether a record's only paths lead from `begin` to `end` without a symbol.
+    pub(super) fn is_silent_route(&self, record: &Evidence) -> bool {
+        record.symbols.is_empty() && self.tables().has_end && !record.open_start && !record.open_end
+    }
+
+    /// Each record's ln P, leaving out its pieces.
+    pub(super) fn outcomes_before_pieces(
+        &self,
+        records: &[Evidence],
+        joining: Joining,
+    ) -> Vec<Result<f64, NoPath>> {
+        let tables = self.tables();
+        let silent = std::cell::LazyCell::new(|| {
+            routes::reach(tables, &[(tables.begin(), 0.0)], joining)[tables.end() as usize]
+        });
+        let outcome = |record| match self.is_silent_route(record) {
+            true if *silent == f64::NEG_INFINITY => Err(NoPath { position: 0 }),
+            true => Ok(*silent),
+            false => Ok(0.0),
+        };
+        records.iter().map(outcome).collect()
+    }
+
+    /// ln P of a sequence, summed over the paths that fit.
+    pub fn score<'a>(&self, record: impl Into<Evidence<'a>>) -> Result<f64, NoPath> {
+        self.score_all(&[record.into()])[0]
+    }
+
+    /// [`score`](Self::score) for many records, which is much faster for short ones.
+    pub fn score_all(&self, records: &[Evidence]) -> Vec<Result<f64, NoPath>> {
+        let pieces = self.cut(records);
+        let pieces: Vec<_> = pieces.iter().collect();
+        let forward = Checkpoints::new(&self.model, &pieces, Direction::Forward, None);
+        let mut outcomes = self.outcomes_before_pieces(records, Joining::SUM);
+        add_outcomes(pieces.into_iter().zip(forward.outcomes), &mut outcomes);
+        outcomes
+    }
+
+    /// The most likely path. Between paths that tie, the lower node wins, from the end backwards.
+    pub fn viterbi<'a>(&self, record: impl Into<Evidence<'a>>) -> Result<Path, NoPath> {
+        self.viterbi_all(&[record.into()]).remove(0)
+    }
+
+    /// [`viterbi`](Self::viterbi) for many records, which is much faster for short ones.
+    pub fn viterbi_all(&self, records: &[Evidence]) -> Vec<Result<Path, NoPath>> {
+        match Codes::zeros(self.tables().nodes.len(), 0) {
+            Codes::U8(_) => self.viterbi_as::<u8>(records),
+            Codes::U16(_) => self.viterbi_as::<u16>(records),
+            Codes::U32(_) => self.viterbi_as::<u32>(records),
+        }
+    }
+
+    fn viterbi_as<T: NodeIndex>(&self, records: &[Evidence]) -> Vec<Result<Path, NoPath>> {
+        let (model, pieces) = (&self.model, self.cut(records));
+        let mut paths: Vec<_> = records
+            .iter()
+            .map(|record| vec![T::default(); record.symbols.len()])
+            .collect();
+        let mut jobs = Vec::with_capacity(pieces.len());
+        let mut unclaimed = pieces.iter().peekable();
+        for (record, path) in paths.iter_mut().enumerate() {
+            let (mut rest, mut at) = (&mut path[..], 0);
+            while let Some(piece) = unclaimed.next_if(|piece| piece.record == record) {
+                let path;
+                (path, rest) = rest[piece.offset - at..].split_at_mut(piece.len());
+                at = piece.range().end;
+                jobs.push(Job {
+                    piece,
+                    path,
+                    outcome: None,
+                });
+            }
+        }
+        decode(model, &mut jobs);
+        let work = model.work(pieces.iter().map(Piece::len).sum());
+        let scored = workers::map(
+            jobs,
+            work,
+            |Job {
+                 piece,
+                 path,
+                 outcome,
+             }| {
+                outcome
+                    .expect("wide costs have no limit")
+                    .map(|()| model.walk().ln_p(model, piece, T::view(path)))
+            },
+        );
+        let mut outcomes = self.outcomes_before_pieces(records, Joining::BEST);
+        add_outcomes(pieces.iter().zip(scored), &mut outcomes);
+        let path = |(outcome, nodes): (Result<_, _>, _)| {
+            outcome.map(|ln_p| Path {
+                ln_p,
+                nodes: T::list(nodes),
+                pieces: Vec::new(),
+            })
+        };
+        let mut paths: Vec<_> = outcomes.into_iter().zip(paths).map(path).collect();
+        for piece in &pieces {
+            if let Ok(path) = &mut paths[piece.record] {
+                path.pieces.push(piece.range());
+            }
+        }
+        paths
+    }
+}

@@ -1,0 +1,200 @@
+//! The model's edges as one direction of travel sees them.
+
+use super::best::on_grid;
+use super::semiring::{Scalar, Semiring};
+use super::vector::{Cell, vectorized};
+use crate::runtime::pieces::Piece;
+use crate::runtime::routes::{self, Joining};
+use crate::tables::Tables;
+use fearless_simd::Level;
+
+/// Backward is the forward recurrence on reversed edges, read from the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+impl Direction {
+    /// The position that a step reads.
+    pub fn position(self, piece: &Piece, step: usize) -> usize {
+        match self {
+            Self::Forward => step,
+            Self::Backward => piece.len() - 1 - step,
+        }
+    }
+
+    /// The positions that some steps read, in rising order.
+    pub fn positions(
+        self,
+        piece: &Piece,
+        first_step: usize,
+        steps: usize,
+    ) -> std::ops::Range<usize> {
+        match self {
+            Self::Forward => first_step..first_step + steps,
+            Self::Backward => piece.len() - first_step - steps..piece.len() - first_step,
+        }
+    }
+}
+
+/// The sources of a vertex, each with the factor of its edge.
+pub type Incoming<R> = Vec<(u32, Scalar<R>)>;
+
+/// What flows into each node, and into each silent state in the order that they must be computed.
+pub struct Graph<R: Semiring> {
+    pub nodes: Vec<Incoming<R>>,
+    pub silent: Vec<(u32, Incoming<R>)>,
+}
+
+impl<R: Semiring> Graph<R> {
+    pub fn new(tables: &Tables, direction: Direction) -> Self {
+        let begin = tables.begin();
+        let mut nodes = vec![Vec::new(); begin as usize];
+        for edge in tables
+            .edges
+            .iter()
+            .filter(|edge| edge.from < begin && edge.to < begin && edge.probability > 0.0)
+        {
+            let (source, target) = match direction {
+                Direction::Forward => (edge.from, edge.to),
+                Direction::Backward => (edge.to, edge.from),
+            };
+            nodes[target as usize].push((source, R::factor(edge.probability.ln())));
+        }
+        let first_silent = tables.nodes.len();
+        let mut silent: Vec<_> = (first_silent as u32..)
+            .zip(nodes.split_off(first_silent))
+            .collect();
+        if direction == Direction::Backward {
+            silent.reverse();
+        }
+        Self { nodes, silent }
+    }
+}
+
+/// How paths start and finish.
+pub struct Rims<R: Semiring> {
+    /// Each node's value before the first step, forward and backward.
+    starts: [Vec<Scalar<R>>; 2],
+    /// Each node's factor after the last step forward.
+    finishes: Vec<Scalar<R>>,
+    free_finishes: Vec<Scalar<R>>,
+    origin: Scalar<R>,
+    phases: Option<Phases>,
+}
+
+impl<R: Semiring> Rims<R> {
+    /// The log-weights of starting and of finishing in each node.
+    pub fn weights(tables: &Tables) -> [Vec<f64>; 2] {
+        let on_grid = Joining {
+            weigh: |p| on_grid(p.ln()),
+            ..Joining::BEST
+        };
+        let joining = if R::TRACED { on_grid } else { Joining::SUM };
+        [
+            routes::starts(tables, joining),
+            routes::finishes(tables, joining),
+        ]
+    }
+
+    pub fn new(tables: &Tables, ring: R, weights: [Vec<f64>; 2]) -> Self {
+        let value = |&ln_p: &f64| {
+            vectorized!(Level::baseline(), simd => {
+                let factor = R::Cell::splat(simd, R::factor(ln_p));
+                R::Cell::store(R::times(R::Cell::splat(simd, ring.origin()), factor)).get(0)
+            })
+        };
+        Self {
+            finishes: weights[1].iter().map(|&ln_p| R::factor(ln_p)).collect(),
+            free_finishes: vec![R::factor(0.0); tables.nodes.len()],
+            starts: weights.map(|weights| weights.iter().map(value).collect()),
+            origin: ring.origin(),
+            phases: Phases::of(tables),
+        }
+    }
+
+    /// Writes the vector that a run starts from: the true one at step 0, and otherwise a guess
+    /// that gives weight to every node that can have any.
+    pub fn start(
+        &self,
+        piece: &Piece,
+        direction: Direction,
+        step: usize,
+        vector: &mut Vec<Scalar<R>>,
+    ) {
+        let open = match direction {
+            Direction::Forward => piece.open_start,
+            Direction::Backward => piece.open_end,
+        };
+        vector.clone_from(&self.starts[direction as usize]);
+        if open || step > 0 {
+            vector.fill(self.origin);
+        }
+        if let Some(phases) = self.phases.as_ref().filter(|_| !piece.open_start) {
+            let phase = direction.position(piece, step) % phases.period;
+            for (value, _) in vector
+                .iter_mut()
+                .zip(&phases.of_node)
+                .filter(|&(_, &own)| own != Some(phase))
+            {
+                *value = R::ZERO;
+            }
+        }
+    }
+
+    pub fn finishes(&self, piece: &Piece) -> &[Scalar<R>] {
+        if piece.open_end {
+            &self.free_finishes
+        } else {
+            &self.finishes
+        }
+    }
+}
+
+/// In a periodic model each node stands only at positions of one remainder. A guess that knows
+/// this is forgotten; one that does not keeps the other remainders alive for ever.
+struct Phases {
+    period: usize,
+    of_node: Vec<Option<usize>>,
+}
+
+impl Phases {
+    fn of(tables: &Tables) -> Option<Self> {
+        let mut emitted = vec![None; tables.end() as usize];
+        emitted[tables.begin() as usize] = Some(0);
+        let mut period = 0;
+        let mut open = vec![(tables.begin(), 0)];
+        while let Some((vertex, before)) = open.pop() {
+            for edge in tables.edges[tables.edges_from(vertex)]
+                .iter()
+                .filter(|edge| edge.to != tables.end())
+            {
+                let after = before + usize::from((edge.to as usize) < tables.nodes.len());
+                match emitted[edge.to as usize] {
+                    Some(known) => period = greatest_common_divisor(period, after.abs_diff(known)),
+                    None => {
+                        emitted[edge.to as usize] = Some(after);
+                        open.push((edge.to, after));
+                    }
+                }
+            }
+            if period == 1 {
+                return None;
+            }
+        }
+        let phase = |emitted: &Option<usize>| emitted.map(|emitted| (emitted - 1) % period);
+        (period > 1).then(|| Self {
+            period,
+            of_node: emitted[..tables.nodes.len()].iter().map(phase).collect(),
+        })
+    }
+}
+
+fn greatest_common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 {
+        a
+    } else {
+        greatest_common_divisor(b, a % b)
+    }
+}

@@ -1,0 +1,382 @@
+//! One run with lanes across states, for a stretch that cannot be cut into chunks.
+
+use super::feed::{Cursor, each_factor};
+use super::graph::{Direction, Graph};
+use super::layout::{IntoSilent, Sparse};
+use super::plan::Kernel;
+use super::semiring::{Scalar, Semiring, Vector, dot, rescale_all, top};
+use super::sweep::Finish;
+use super::vector::{Cell, LANES, Lanes, lane_numbers, vectorized};
+use crate::runtime::lookup::Rare;
+use crate::runtime::pieces::Piece;
+use fearless_simd::{Simd, f64x8, prelude::*};
+use std::collections::BTreeMap;
+
+/// Waiting for a step's result takes as long as this many dense edges.
+const LATENCY: usize = 48;
+/// Emission factors are laid out by code ahead of time if that takes at most this many cells.
+const CELLS_BY_CODE: usize = 1 << 16;
+
+/// The edges into eight neighbouring nodes.
+struct Inflow<C> {
+    /// Sources that feed many of the eight, and the factors of each.
+    spread_sources: Vec<u32>,
+    spread_factors: Vec<C>,
+    picks: Vec<Pick<C>>,
+}
+
+/// At most one edge into each of eight nodes, all from the same eight vertices.
+struct Pick<C> {
+    cell: u32,
+    /// Each node's source within the cell, in the bits of an `f64`.
+    lanes: Lanes,
+    factors: C,
+}
+
+/// Every edge of a model, in one direction, with neighbouring nodes in the lanes of a cell.
+pub struct SoloLayout<R: Semiring> {
+    inflows: Vec<Inflow<R::Cell>>,
+    silent: Sparse<R>,
+    height: usize,
+    /// For each code, each node's factor. Empty if a factor depends on more than the code.
+    by_code: Vec<R::Cell>,
+    /// The work of one step, in the unit of [`Layout::cost`](super::layout::Layout::cost).
+    pub cost: usize,
+}
+
+impl<R: Semiring> SoloLayout<R> {
+    pub fn new(kernel: Kernel<R>, graph: Graph<R>) -> Self {
+        let height = (graph.nodes.len() + graph.silent.len()).div_ceil(LANES);
+        let inflows: Vec<_> = graph
+            .nodes
+            .chunks(LANES)
+            .map(|targets| Self::inflow(targets, height == 1))
+            .collect();
+        let silent = Sparse::new(graph.silent);
+        let terms = inflows
+            .iter()
+            .map(|inflow| 2 * inflow.spread_sources.len() + 3 * inflow.picks.len() + 4);
+        let cost = LATENCY + terms.sum::<usize>() + 6 * silent.edge_count();
+        let (model, never) = (kernel.model, R::factor(f64::NEG_INFINITY));
+        let mut by_code = Vec::new();
+        if model.lookup.is_memoryless()
+            && model.tables.alphabet.code_count() * inflows.len() <= CELLS_BY_CODE
+        {
+            for row in kernel.plan.factors[0].chunks(model.lookup.classes) {
+                let factors = model
+                    .lookup
+                    .class_of_node
+                    .iter()
+                    .map(|&class| row[class as usize]);
+                pack(factors, never, &mut by_code);
+            }
+        }
+        Self {
+            inflows,
+            silent,
+            height,
+            by_code,
+            cost,
+        }
+    }
+
+    /// With `in_register`, every edge is a pick, which needs no trip through memory.
+    fn inflow(targets: &[Vec<(u32, Scalar<R>)>], in_register: bool) -> Inflow<R::Cell> {
+        let none = R::Cell::filled(R::factor(f64::NEG_INFINITY));
+        let mut by_cell = BTreeMap::<u32, [Vec<(u32, Scalar<R>)>; LANES]>::new();
+        for (lane, incoming) in targets.iter().enumerate() {
+            for &(source, factor) in incoming {
+                by_cell.entry(source / LANES as u32).or_default()[lane].push((source, factor));
+            }
+        }
+        let mut inflow = Inflow {
+            spread_sources: Vec::new(),
+            spread_factors: Vec::new(),
+            picks: Vec::new(),
+        };
+        for (cell, edges) in by_cell {
+            let mut spreads = BTreeMap::new();
+            let mut picks = Vec::new();
+            for (lane, edges) in edges.iter().enumerate() {
+                for (rank, &(source, factor)) in edges.iter().enumerate() {
+                    spreads.entry(source).or_insert(none).set(lane, factor);
+                    if rank == picks.len() {
+                        picks.push(Pick {
+                            cell,
+                            lanes: Lanes::default(),
+                            factors: none,
+                        });
+                    }
+                    picks[rank].lanes.0[lane] = f64::from_bits(source.into());
+                    picks[rank].factors.set(lane, factor);
+                }
+            }
+            if in_register || picks.len() < spreads.len() {
+                inflow.picks.extend(picks);
+            } else {
+                inflow.spread_sources.extend(spreads.keys());
+                inflow.spread_factors.extend(spreads.values());
+            }
+        }
+        inflow
+    }
+}
+
+/// Appends values to `cells`, eight a cell, and fills the last cell up with `padding`.
+fn pack<C: Cell>(values: impl Iterator<Item = C::Scalar>, padding: C::Scalar, cells: &mut Vec<C>) {
+    let first = cells.len();
+    for (index, value) in values.enumerate() {
+        if index % LANES == 0 {
+            cells.push(C::filled(padding));
+        }
+        cells[first + index / LANES].set(index % LANES, value);
+    }
+}
+
+pub struct Solo<'a, R: Semiring> {
+    kernel: Kernel<'a, R>,
+    direction: Direction,
+    layout: &'a SoloLayout<R>,
+    reach: Vec<R::Cell>,
+    column: Vec<R::Cell>,
+    staged: Vec<R::Cell>,
+    by_class: Vec<Scalar<R>>,
+    rare: Vec<Rare<Scalar<R>>>,
+    /// Whether a value has left the range of the semiring.
+    pub strayed: bool,
+}
+
+impl<'a, R: Semiring> Solo<'a, R> {
+    pub fn new(kernel: Kernel<'a, R>, direction: Direction) -> Self {
+        let layout = kernel.solo_layout(direction);
+        let column = vec![Cell::filled(R::ZERO); layout.height];
+        let (reach, staged, by_class, rare) = Default::default();
+        Self {
+            kernel,
+            direction,
+            layout,
+            reach,
+            column,
+            staged,
+            by_class,
+            rare,
+            strayed: false,
+        }
+    }
+
+    /// Takes a vector through the cursor's steps, and returns the log-weight that rescaling took
+    /// out. The vector comes back scaled so that its likeliest node has probability 1, unless the
+    /// steps end the piece.
+    pub fn run(&mut self, mut cursor: Cursor, vector: &mut [Scalar<R>]) -> f64 {
+        self.reach.clear();
+        pack(vector.iter().copied(), R::ZERO, &mut self.reach);
+        let mut gain = self.rescale();
+        while cursor.step < cursor.end && !self.strayed {
+            let steps = self
+                .kernel
+                .plan
+                .ring
+                .interval()
+                .min(cursor.end - cursor.step);
+            self.take_steps(&cursor, steps);
+            cursor.step += steps;
+            if cursor.step < cursor.piece.len() {
+                gain += self.rescale();
+            }
+        }
+        for (node, value) in vector.iter_mut().enumerate() {
+            *value = self.reach[node / LANES].get(node % LANES);
+        }
+        gain
+    }
+
+    /// Whether some path emits the last symbol that was run.
+    pub fn is_alive(&self) -> bool {
+        let value = |node: usize| self.column[node / LANES].get(node % LANES);
+        (0..self.kernel.plan.nodes)
+            .any(|node| self.kernel.plan.ring.ln(value(node)) > f64::NEG_INFINITY)
+    }
+
+    /// Finishes the paths after a run to the end of `piece`, going forward.
+    pub fn finish(&mut self, piece: &Piece) -> Finish {
+        let (ring, factors) = (self.kernel.plan.ring, self.kernel.plan.rims.finishes(piece));
+        let (total, strays) = vectorized!(self.kernel.model.level, simd => {
+            let total = dot::<R, _>(simd, factors.len(), #[inline(always)] |node| {
+                let value = self.column[node / LANES].get(node % LANES);
+                (R::Cell::splat(simd, value), R::Cell::splat(simd, factors[node]))
+            });
+            (R::Cell::store(total).get(0), ring.strays(total))
+        });
+        self.strayed |= R::TRACED && strays != 0;
+        Finish {
+            ln_p: ring.ln(total),
+            node: ring.scalar_tag(total),
+        }
+    }
+
+    fn rescale(&mut self) -> f64 {
+        let ring = self.kernel.plan.ring;
+        let (top, strays) = vectorized!(self.kernel.model.level, simd => {
+            let mut top = top::<R, _>(simd, &self.reach);
+            for distance in [4, 2, 1] {
+                top = R::larger(top, R::Cell::store(top).pick(lane_numbers(simd) ^ distance));
+            }
+            (R::Cell::store(top).get(0), rescale_all(simd, ring, &mut self.reach, top))
+        });
+        self.strayed |= strays != 0;
+        ring.ln(top)
+    }
+
+    fn take_steps(&mut self, cursor: &Cursor, steps: usize) {
+        let (layout, piece) = (self.layout, cursor.piece);
+        let mut rows = [0; super::MAX_RUN];
+        let by_code = !layout.by_code.is_empty() && piece.constraint.is_none();
+        for (step, row) in rows[..steps].iter_mut().enumerate() {
+            let position = self.direction.position(piece, cursor.step + step);
+            *row = if by_code {
+                piece.symbols.get(position) as usize
+            } else {
+                step
+            };
+        }
+        if !by_code {
+            self.stage(cursor, steps);
+        }
+        let factors = if by_code {
+            &layout.by_code
+        } else {
+            &self.staged
+        };
+        let (kernel, rows, reach, column) = (
+            self.kernel,
+            &rows[..steps],
+            &mut self.reach,
+            &mut self.column,
+        );
+        self.strayed |= if kernel.model.tables.begin() as usize == kernel.plan.nodes
+            && layout.height == 1
+        {
+            vectorized!(kernel.model.level, simd => {
+                let (mut one_reach, mut one_column) = ([reach[0]], [column[0]]);
+                recur::<R, _, true>(simd, kernel, layout, (factors, rows), &mut one_reach, &mut one_column);
+                (reach[0], column[0]) = (one_reach[0], one_column[0]);
+                false
+            })
+        } else {
+            vectorized!(kernel.model.level, simd => recur::<R, _, false>(simd, kernel, layout, (factors, rows), reach, column))
+        };
+    }
+
+    fn stage(&mut self, cursor: &Cursor, steps: usize) {
+        let (lookup, never) = (&self.kernel.model.lookup, R::factor(f64::NEG_INFINITY));
+        self.by_class.resize(steps * lookup.classes, never);
+        let put = |step, class, factor| self.by_class[step * lookup.classes + class] = factor;
+        each_factor(
+            self.kernel,
+            &mut self.rare,
+            self.direction,
+            cursor,
+            steps,
+            put,
+        );
+        self.staged.clear();
+        for (step, row) in self.by_class.chunks(lookup.classes).enumerate() {
+            let set = cursor
+                .piece
+                .set_at(self.direction.position(cursor.piece, cursor.step + step));
+            let factor = |(node, &class): (usize, &u32)| {
+                if cursor.piece.allows(set, node) {
+                    row[class as usize]
+                } else {
+                    never
+                }
+            };
+            pack(
+                lookup.class_of_node.iter().enumerate().map(factor),
+                never,
+                &mut self.staged,
+            );
+        }
+    }
+}
+
+/// Takes one step for each of `rows`, which name rows of `factors`, and tells whether a value left
+/// the range. With `ONE_CELL` there are no silent states, and the vector stays in a register.
+#[inline(always)]
+fn recur<R: Semiring, S: Simd, const ONE_CELL: bool>(
+    simd: S,
+    kernel: Kernel<R>,
+    layout: &SoloLayout<R>,
+    (factors, rows): (&[R::Cell], &[usize]),
+    reach: &mut [R::Cell],
+    column: &mut [R::Cell],
+) -> bool {
+    let (ring, width) = (kernel.plan.ring, reach.len());
+    let tags = kernel.plan.tags.as_chunks::<LANES>().0;
+    let mut strays = 0;
+    for row in rows {
+        let factors = &factors[row * width..][..width];
+        for cell in 0..width {
+            let weighed = R::settle(R::times(reach[cell].load(simd), factors[cell].load(simd)));
+            column[cell] =
+                Cell::store(ring.retag(weighed, f64x8::load_array_ref(simd, &tags[cell])));
+        }
+        if !ONE_CELL {
+            let mut silent = IntoSilent::<R, true> {
+                ring,
+                column,
+                strays,
+            };
+            layout.silent.apply(simd, &mut silent);
+            strays = silent.strays;
+        }
+        for (cell, inflow) in reach.iter_mut().zip(&layout.inflows[..width]) {
+            *cell = Cell::store(inflow.sum::<R, S, ONE_CELL>(simd, column));
+        }
+    }
+    strays != 0
+}
+
+impl<C: Cell> Inflow<C> {
+    #[inline(always)]
+    fn sum<R: Semiring<Cell = C>, S: Simd, const ONE_CELL: bool>(
+        &self,
+        simd: S,
+        column: &[C],
+    ) -> Vector<R, S> {
+        let picked = dot::<R, S>(
+            simd,
+            self.picks.len(),
+            #[inline(always)]
+            |index| {
+                let pick = &self.picks[index];
+                let cell = &column[if ONE_CELL { 0 } else { pick.cell as usize }];
+                (
+                    cell.pick(pick.lanes.load(simd).to_bits()),
+                    pick.factors.load(simd),
+                )
+            },
+        );
+        if ONE_CELL || self.spread_sources.is_empty() {
+            return picked;
+        }
+        let factors = &self.spread_factors[..self.spread_sources.len()];
+        let spread = dot::<R, S>(
+            simd,
+            factors.len(),
+            #[inline(always)]
+            |index| {
+                let source = self.spread_sources[index] as usize;
+                (
+                    C::splat(simd, column[source / LANES].get(source % LANES)),
+                    factors[index].load(simd),
+                )
+            },
+        );
+        if self.picks.is_empty() {
+            spread
+        } else {
+            R::plus(picked, spread)
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Sums of products: the arithmetic of forward and backward.
+
+use super::MAX_RUN;
+use super::semiring::{Extremes, Semiring, Summing, power_of_two};
+use super::vector::{LANES, LaneSet, Lanes};
+use fearless_simd::{Simd, f64x8, prelude::*};
+use std::f64::consts::LN_2;
+
+/// Two runs of one stretch never become bit-equal. Joining them costs at most this in ln P.
+const TOLERANCE: f64 = 2e-13;
+
+/// Rescaling puts the leading state here: far above 1, to leave more range below it, but low
+/// enough that forward times backward cannot overflow.
+const ORIGIN: f64 = power_of_two(400);
+/// No value may fall further below 1 than this many bits, which keeps all of them normal.
+const DEPTH: f64 = 1000.0;
+/// The part of that depth that the steps between two rescalings should use.
+const RUN_DEPTH: f64 = 600.0;
+
+/// Plain probabilities.
+///
+/// Every non-zero value is checked against `floor` at each rescaling, and every silent state at
+/// each step. The floor is high enough that nothing can underflow before the next check.
+#[derive(Clone, Copy, Debug)]
+pub struct Sum {
+    floor: f64,
+    interval: usize,
+}
+
+impl Semiring for Sum {
+    type Cell = Lanes;
+    const TRACED: bool = false;
+    const WIDE: bool = false;
+    const ZERO: f64 = 0.0;
+
+    fn fitted(extremes: Extremes) -> Option<Self> {
+        let interval = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
+        // Posteriors are formed eight steps at a time.
+        let interval = if interval < LANES {
+            interval
+        } else {
+            interval / LANES * LANES
+        };
+        let fall = interval as f64 * extremes.step + extremes.once;
+        (fall <= DEPTH).then(|| Self {
+            floor: (fall - DEPTH).exp2(),
+            interval,
+        })
+    }
+    fn interval(self) -> usize {
+        self.interval
+    }
+
+    fn factor(ln_p: f64) -> f64 {
+        ln_p.exp()
+    }
+    fn origin(self) -> f64 {
+        ORIGIN
+    }
+    fn ln(self, value: f64) -> f64 {
+        let ratio = value * (1.0 / ORIGIN);
+        if ratio.is_normal() {
+            ratio.ln()
+        } else {
+            value.ln() - ORIGIN.ln()
+        }
+    }
+    fn agree(a: f64, b: f64) -> bool {
+        (a - b).abs() <= TOLERANCE * a
+    }
+
+    #[inline(always)]
+    fn times<S: Simd>(value: f64x8<S>, factor: f64x8<S>) -> f64x8<S> {
+        value * factor
+    }
+    #[inline(always)]
+    fn plus<S: Simd>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
+        a + b
+    }
+    #[inline(always)]
+    fn times_plus<S: Simd>(value: f64x8<S>, factor: f64x8<S>, sum: f64x8<S>) -> f64x8<S> {
+        value.mul_add(factor, sum)
+    }
+
+    #[inline(always)]
+    fn larger<S: Simd>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
+        a.max(b)
+    }
+    #[inline(always)]
+    fn rescale<S: Simd>(self, value: f64x8<S>, top: f64x8<S>) -> (f64x8<S>, LaneSet) {
+        // In this order neither product can underflow or overflow.
+        let scaled = (value * ORIGIN) * top.max(f64::MIN_POSITIVE).recip();
+        (scaled, self.strays(scaled))
+    }
+    #[inline(always)]
+    fn strays<S: Simd>(self, value: f64x8<S>) -> LaneSet {
+        (value.simd_gt(0.0) & value.simd_lt(self.floor)).to_bitmask()
+    }
+}
+
+impl Summing for Sum {
+    #[inline(always)]
+    fn inverse<S: Simd>(total: f64x8<S>) -> (f64x8<S>, LaneSet) {
+        // Any smaller, and a backward value over the total could overflow.
+        let small = total.simd_lt(power_of_two(-600));
+        (
+            small.select(f64x8::splat(total.simd, 0.0), total.recip()),
+            small.to_bitmask(),
+        )
+    }
+    #[inline(always)]
+    fn plain<S: Simd>(value: f64x8<S>) -> f64x8<S> {
+        value
+    }
+    fn from_parts(mantissa: f64, _exponent: f64) -> f64 {
+        mantissa
+    }
+}
+
+/// Probabilities as a mantissa and an exponent of two, each in an `f64` of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct WideSum;
+
+type Wide<S> = [f64x8<S>; 2];
+
+/// The exponent of zero: below every real one, and finite so that differences stay numbers.
+const ZERO_EXPONENT: f64 = -1e30;
+/// Added to a small whole number, this leaves the number's biased exponent in the low bits.
+const BIAS: f64 = power_of_two(52) + 1023.0;
+
+#[inline(always)]
+fn two_to_the<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
+    f64x8::from_bits((exponent.max(-1023.0) + BIAS).to_bits() << 52)
+}
+
+impl Semiring for WideSum {
+    type Cell = [Lanes; 2];
+    const TRACED: bool = false;
+    const WIDE: bool = true;
+    const ZERO: [f64; 2] = [0.0, ZERO_EXPONENT];
+
+    fn fitted(_: Extremes) -> Option<Self> {
+        Some(Self)
+    }
+    fn interval(self) -> usize {
+        MAX_RUN
+    }
+
+    fn factor(ln_p: f64) -> [f64; 2] {
+        if ln_p == f64::NEG_INFINITY {
+            return Self::ZERO;
+        }
+        let exponent = (ln_p / LN_2).floor();
+        [(ln_p - exponent * LN_2).exp(), exponent]
+    }
+    fn origin(self) -> [f64; 2] {
+        [1.0, 0.0]
+    }
+    fn ln(self, [mantissa, exponent]: [f64; 2]) -> f64 {
+        mantissa.ln() + exponent * LN_2
+    }
+    fn agree(a: [f64; 2], b: [f64; 2]) -> bool {
+        let shift = b[1] - a[1];
+        shift.abs() <= 1.0 && Sum::agree(a[0], b[0] * power_of_two(shift as i32))
+    }
+
+    #[inline(always)]
+    fn times<S: Simd>(value: Wide<S>, factor: Wide<S>) -> Wide<S> {
+        [value[0] * factor[0], value[1] + factor[1]]
+    }
+    #[inline(always)]
+    fn plus<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+        let exponent = a[1].max(b[1]);
+        let scaled = a[0] * two_to_the(a[1] - exponent);
+        [b[0].mul_add(two_to_the(b[1] - exponent), scaled), exponent]
+    }
+    #[inline(always)]
+    fn settle<S: Simd>([mantissa, exponent]: Wide<S>) -> Wide<S> {
+        let bits = mantissa.to_bits();
+        let carry = f64x8::from_bits((bits >> 52) | power_of_two(52).to_bits()) - BIAS;
+        let fraction = f64x8::from_bits((bits & ((1 << 52) - 1)) | 1f64.to_bits());
+        let zero = mantissa.simd_eq(0.0);
+        [
+            zero.select(mantissa, fraction),
+            zero.select(f64x8::splat(bits.simd, ZERO_EXPONENT), exponent + carry),
+        ]
+    }
+
+    #[inline(always)]
+    fn larger<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+        let first = ((a[1] - b[1]) + (a[0] - b[0])).simd_gt(0.0);
+        [first.select(a[0], b[0]), first.select(a[1], b[1])]
+    }
+    #[inline(always)]
+    fn rescale<S: Simd>(self, value: Wide<S>, top: Wide<S>) -> (Wide<S>, LaneSet) {
+        (Self::settle(Self::times(value, Self::inverse(top).0)), 0)
+    }
+}
+
+impl Summing for WideSum {
+    #[inline(always)]
+    fn inverse<S: Simd>([mantissa, exponent]: Wide<S>) -> (Wide<S>, LaneSet) {
+        let zero = mantissa.simd_eq(0.0);
+        (
+            [
+                zero.select(mantissa, mantissa.recip()),
+                zero.select(exponent, -exponent),
+            ],
+            0,
+        )
+    }
+    #[inline(always)]
+    fn plain<S: Simd>([mantissa, exponent]: Wide<S>) -> f64x8<S> {
+        mantissa * two_to_the(exponent)
+    }
+    fn from_parts(mantissa: f64, exponent: f64) -> [f64; 2] {
+        if mantissa == 0.0 {
+            Self::ZERO
+        } else {
+            [mantissa, exponent]
+        }
+    }
+}

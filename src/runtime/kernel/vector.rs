@@ -1,0 +1,249 @@
+//! Eight numbers side by side, on whichever instructions the processor has.
+
+use fearless_simd::{Level, Simd, f64x8, prelude::*, u64x8};
+
+/// The same on every processor, so that chunks and the order of sums are too.
+pub const LANES: usize = 8;
+
+/// One bit for each lane.
+pub type LaneSet = u64;
+
+/// The vector instructions that the kernels use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstructionSet {
+    /// AVX-512 as Ice Lake and Zen 4 have it.
+    Avx512,
+    /// AVX2 with fused multiply-add.
+    Avx2,
+    /// SSE2 or NEON, or scalar code on other processors.
+    Baseline,
+}
+
+impl InstructionSet {
+    /// What this processor can run, fastest first.
+    pub fn available() -> Vec<Self> {
+        [Self::Avx512, Self::Avx2, Self::Baseline]
+            .into_iter()
+            .filter(|&set| Self::of(set.level()) == set)
+            .collect()
+    }
+
+    pub(crate) fn of(level: Level) -> Self {
+        match level {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(_) => Self::Avx512,
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(_) => Self::Avx2,
+            _ => Self::Baseline,
+        }
+    }
+
+    /// The fastest level that this processor has and that goes no further than `self`.
+    pub(crate) fn level(self) -> Level {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        match (self, best.as_avx2()) {
+            (Self::Avx512, _) => {}
+            (Self::Avx2, Some(avx2)) => return Level::Avx2(avx2),
+            _ => return Level::baseline(),
+        }
+        best
+    }
+}
+
+/// Runs `$body` compiled for the instructions of `$level`. Whatever it calls must be inlined.
+///
+/// Unlike `fearless_simd::dispatch`, it compiles no copy for SSE4.2, which adds nothing here.
+#[cfg(target_arch = "x86_64")]
+macro_rules! vectorized {
+    ($level:expr, $simd:ident => $body:expr) => {{
+        use fearless_simd::Simd as _;
+        let level: fearless_simd::Level = $level;
+        if let Some($simd) = level.as_avx512() {
+            $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            )
+        } else if let Some($simd) = level.as_avx2() {
+            $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            )
+        } else {
+            let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
+            $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            )
+        }
+    }};
+}
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! vectorized {
+    ($level:expr, $simd:ident => $body:expr) => {
+        fearless_simd::dispatch!($level, $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// One `f64` for each lane, on a cache line of its own.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct Lanes(pub [f64; LANES]);
+
+/// One value for each lane in memory, where a value takes one `f64` or two.
+pub trait Cell: Copy + Default + Send + Sync + 'static {
+    type Scalar: Copy + Default + PartialEq + Send + Sync;
+    type Vector<S: Simd>: Copy;
+
+    fn filled(value: Self::Scalar) -> Self;
+    fn get(&self, lane: usize) -> Self::Scalar;
+    fn set(&mut self, lane: usize, value: Self::Scalar);
+    fn splat<S: Simd>(simd: S, value: Self::Scalar) -> Self::Vector<S>;
+    fn load<S: Simd>(&self, simd: S) -> Self::Vector<S>;
+    fn store<S: Simd>(vector: Self::Vector<S>) -> Self;
+    /// Gives each lane the entry that the low three bits of its index name.
+    fn pick<S: Simd>(&self, indexes: u64x8<S>) -> Self::Vector<S>;
+}
+
+impl Cell for Lanes {
+    type Scalar = f64;
+    type Vector<S: Simd> = f64x8<S>;
+
+    #[inline(always)]
+    fn filled(value: f64) -> Self {
+        Self([value; LANES])
+    }
+    #[inline(always)]
+    fn get(&self, lane: usize) -> f64 {
+        self.0[lane]
+    }
+    #[inline(always)]
+    fn set(&mut self, lane: usize, value: f64) {
+        self.0[lane] = value;
+    }
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: f64) -> f64x8<S> {
+        f64x8::splat(simd, value)
+    }
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+    #[inline(always)]
+    fn store<S: Simd>(vector: f64x8<S>) -> Self {
+        Self(vector.to_array())
+    }
+    #[inline(always)]
+    fn pick<S: Simd>(&self, indexes: u64x8<S>) -> f64x8<S> {
+        let simd = indexes.simd;
+        let indexes = indexes.to_array();
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = simd.level().as_avx512() {
+            return f64x8::load_array(simd, x86::pick_avx512(avx512, self.0, indexes));
+        } else if let Some(avx2) = simd.level().as_avx2() {
+            return f64x8::load_array(simd, x86::pick_avx2(avx2, self.0, indexes));
+        }
+        let mut picked = [0.0; LANES];
+        for lane in 0..LANES {
+            picked[lane] = self.0[indexes[lane] as usize % LANES];
+        }
+        f64x8::load_array(simd, picked)
+    }
+}
+
+impl Cell for [Lanes; 2] {
+    type Scalar = [f64; 2];
+    type Vector<S: Simd> = [f64x8<S>; 2];
+
+    #[inline(always)]
+    fn filled(value: [f64; 2]) -> Self {
+        [Lanes::filled(value[0]), Lanes::filled(value[1])]
+    }
+    #[inline(always)]
+    fn get(&self, lane: usize) -> [f64; 2] {
+        [self[0].0[lane], self[1].0[lane]]
+    }
+    #[inline(always)]
+    fn set(&mut self, lane: usize, value: [f64; 2]) {
+        [self[0].0[lane], self[1].0[lane]] = value;
+    }
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: [f64; 2]) -> [f64x8<S>; 2] {
+        [f64x8::splat(simd, value[0]), f64x8::splat(simd, value[1])]
+    }
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> [f64x8<S>; 2] {
+        [self[0].load(simd), self[1].load(simd)]
+    }
+    #[inline(always)]
+    fn store<S: Simd>(vector: [f64x8<S>; 2]) -> Self {
+        [Lanes::store(vector[0]), Lanes::store(vector[1])]
+    }
+    #[inline(always)]
+    fn pick<S: Simd>(&self, indexes: u64x8<S>) -> [f64x8<S>; 2] {
+        [self[0].pick(indexes), self[1].pick(indexes)]
+    }
+}
+
+/// The portable swizzle works on bytes, which takes several times as many instructions on AVX2.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use fearless_simd::{f64x4, f64x8, prelude::*, u64x4, u64x8};
+    use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick_avx512(simd: Avx512, table: [f64; 8], indexes: [u64; 8]) -> [f64; 8] {
+            let (table, indexes) = (
+                f64x8::load_array(simd, table),
+                u64x8::load_array(simd, indexes),
+            );
+            f64x8::simd_from(simd, _mm512_permutexvar_pd(indexes.into(), table.into())).to_array()
+        }
+    );
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick_avx2(simd: Avx2, table: [f64; 8], indexes: [u64; 8]) -> [f64; 8] {
+            let (low, high) = f64x8::load_array(simd, table).split();
+            let (low, high) = (_mm256_castpd_ps(low.into()), _mm256_castpd_ps(high.into()));
+            let pick_half = |indexes: u64x4<_>| {
+                // A double is two floats, whose indexes are 2i and 2i + 1.
+                let doubled = _mm256_shuffle_epi32::<0b1010_0000>((indexes << 1).into());
+                let floats = _mm256_or_si256(doubled, _mm256_set1_epi64x(1 << 32));
+                let picked = _mm256_blendv_pd(
+                    _mm256_castps_pd(_mm256_permutevar8x32_ps(low, floats)),
+                    _mm256_castps_pd(_mm256_permutevar8x32_ps(high, floats)),
+                    _mm256_castsi256_pd((indexes << 61).into()),
+                );
+                f64x4::simd_from(simd, picked)
+            };
+            let (left, right) = u64x8::load_array(simd, indexes).split();
+            pick_half(left).combine(pick_half(right)).to_array()
+        }
+    );
+}
+
+/// Swaps rows and lanes.
+#[inline(always)]
+pub fn transpose<S: Simd>(mut rows: [f64x8<S>; LANES]) -> [f64x8<S>; LANES] {
+    for _ in 0..LANES.ilog2() {
+        let before = rows;
+        for row in 0..LANES / 2 {
+            (rows[2 * row], rows[2 * row + 1]) = before[row].interleave(before[row + LANES / 2]);
+        }
+    }
+    rows
+}
+
+/// Each lane's own number.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> u64x8<S> {
+    u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+/// The lanes of a set, in order.
+pub fn members(set: LaneSet) -> impl Iterator<Item = usize> {
+    (0..LANES).filter(move |lane| set >> lane & 1 == 1)
+}

@@ -1,0 +1,81 @@
+//! A model with everything that the algorithms derive from it.
+
+use super::kernel::best::{Best, WideBest};
+use super::kernel::plan::{Kernel, Plan};
+use super::kernel::semiring::Semiring;
+use super::kernel::sum::{Sum, WideSum};
+use super::kernel::vector::{InstructionSet, Lanes};
+use super::lookup::Lookup;
+use super::walk::Walk;
+use super::workers::Pool;
+use crate::tables::Tables;
+use fearless_simd::Level;
+use std::sync::OnceLock;
+
+type LazyPlan<R> = OnceLock<Option<Plan<R>>>;
+
+pub struct Prepared {
+    pub tables: Tables,
+    pub lookup: Lookup,
+    pub level: Level,
+    /// Told each time that some more symbols are done.
+    pub progress: Box<dyn Fn(usize) + Send + Sync>,
+    pub pointers: Pool<Vec<Lanes>>,
+    pub shares: Pool<Vec<f64>>,
+    sum: LazyPlan<Sum>,
+    wide_sum: LazyPlan<WideSum>,
+    best: LazyPlan<Best>,
+    wide_best: LazyPlan<WideBest>,
+    walk: OnceLock<Walk>,
+}
+
+impl Prepared {
+    pub fn new(tables: Tables) -> Self {
+        Self {
+            lookup: Lookup::new(&tables),
+            tables,
+            level: InstructionSet::Avx512.level(),
+            progress: Box::new(|_| ()),
+            pointers: Pool::default(),
+            shares: Pool::default(),
+            sum: OnceLock::new(),
+            wide_sum: OnceLock::new(),
+            best: OnceLock::new(),
+            wide_best: OnceLock::new(),
+            walk: OnceLock::new(),
+        }
+    }
+
+    fn kernel<'a, R: Semiring>(&'a self, plan: &'a LazyPlan<R>) -> Option<Kernel<'a, R>> {
+        plan.get_or_init(|| Plan::new(self))
+            .as_ref()
+            .map(|plan| Kernel { model: self, plan })
+    }
+
+    pub fn sum(&self) -> Option<Kernel<'_, Sum>> {
+        self.kernel(&self.sum)
+    }
+
+    pub fn wide_sum(&self) -> Kernel<'_, WideSum> {
+        self.kernel(&self.wide_sum)
+            .expect("wide sums fit every model")
+    }
+
+    pub fn best(&self) -> Option<Kernel<'_, Best>> {
+        self.kernel(&self.best)
+    }
+
+    pub fn wide_best(&self) -> Kernel<'_, WideBest> {
+        self.kernel(&self.wide_best)
+            .expect("valid tables have no more nodes than a tag can name")
+    }
+
+    pub fn walk(&self) -> &Walk {
+        self.walk.get_or_init(|| Walk::new(self))
+    }
+
+    /// The work of `symbols` steps, as [`workers`](super::workers) counts it.
+    pub fn work(&self, symbols: usize) -> usize {
+        symbols.saturating_mul(self.tables.edges.len() + 4 * self.tables.nodes.len())
+    }
+}

@@ -1,0 +1,237 @@
+//! Chunks run with back-pointers, and the paths that lead back through them.
+
+use super::chunk::{Chunk, Stop};
+use super::kernel::graph::Direction;
+use super::kernel::plan::Kernel;
+use super::kernel::semiring::Semiring;
+use super::kernel::vector::{Cell, LANES, Lanes, transpose, vectorized};
+use super::mend::Mender;
+use super::workers::{self, Lent, room};
+use crate::tables::{Codes, CodesRef};
+use fearless_simd::{Simd, f64x8, prelude::*, u8x64, u64x8};
+
+/// A number wide enough for the nodes of a model.
+pub trait NodeIndex: Copy + Default + Into<u32> + Send + Sync {
+    fn new(node: u32) -> Self;
+    fn list(nodes: Vec<Self>) -> Codes;
+    fn view(nodes: &[Self]) -> CodesRef<'_>;
+}
+
+macro_rules! node_index {
+    ($number:ty, $width:ident) => {
+        impl NodeIndex for $number {
+            fn new(node: u32) -> Self {
+                node as Self
+            }
+            fn list(nodes: Vec<Self>) -> Codes {
+                Codes::$width(nodes)
+            }
+            fn view(nodes: &[Self]) -> CodesRef<'_> {
+                CodesRef::$width(nodes)
+            }
+        }
+    };
+}
+node_index!(u8, U8);
+node_index!(u16, U16);
+node_index!(u32, U32);
+
+pub struct Traceback<'a, R: Semiring> {
+    kernel: Kernel<'a, R>,
+    pub chunks: Vec<Chunk<'a, R>>,
+    /// Whether the chunks forgot their guesses.
+    pub forgot: bool,
+    pointers: Lent<'a, Vec<Lanes>>,
+    /// The cells of `pointers` for each eight chunks.
+    part: usize,
+}
+
+impl<'a, R: Semiring> Traceback<'a, R> {
+    pub fn new(kernel: Kernel<'a, R>, mut chunks: Vec<Chunk<'a, R>>, guess: bool) -> Self {
+        let longest = chunks
+            .iter()
+            .map(|chunk| chunk.steps.len())
+            .max()
+            .unwrap_or(0);
+        let part = longest * kernel.plan.packing.words;
+        let mut pointers = kernel.model.pointers.lend();
+        let cells = room(&mut pointers, part * chunks.len().div_ceil(LANES));
+        let forgot = Mender {
+            kernel,
+            direction: Direction::Forward,
+            guess,
+            report: false,
+        }
+        .settle(&mut chunks, cells);
+        Self {
+            kernel,
+            chunks,
+            forgot,
+            pointers,
+            part,
+        }
+    }
+
+    /// Whether chunks that follow each other have a path.
+    pub fn outcome(&self) -> Result<(), Stop> {
+        self.chunks
+            .iter()
+            .try_for_each(|chunk| chunk.outcome(self.kernel).map(drop))
+    }
+
+    /// The node before `node` on its best path, where `node` stands at a step of a chunk.
+    #[inline(always)]
+    fn before(&self, chunk: usize, step: usize, node: u32) -> u32 {
+        let packing = &self.kernel.plan.packing;
+        let (word, shift) = self.kernel.plan.pointer_places[node as usize];
+        let cell = &self.pointers[chunk / LANES * self.part + step * packing.words + word as usize];
+        (cell.0[chunk % LANES].to_bits() >> shift) as u32 & ((1 << packing.bits) - 1)
+    }
+
+    /// The nodes at a chunk's last step that some path goes on from, the likeliest path's first.
+    fn survivors(&self, chunk: usize) -> Vec<u32> {
+        let ring = self.kernel.plan.ring;
+        let end = self.chunks[chunk].end_vector(self.kernel.plan.nodes);
+        let mut alive: Vec<_> = end
+            .iter()
+            .map(|&value| (ring.ln(value), ring.scalar_tag(value)))
+            .collect();
+        alive.retain(|&(ln_p, _)| ln_p > f64::NEG_INFINITY);
+        alive.sort_by(|a, b| b.0.total_cmp(&a.0));
+        alive.into_iter().map(|(_, node)| node).collect()
+    }
+
+    /// A chunk's last node if it ends its piece, and otherwise a good guess at it.
+    fn exit(&self, index: usize) -> u32 {
+        match &self.chunks[index] {
+            chunk if chunk.is_lost() => 0,
+            chunk if chunk.steps.end == chunk.piece.len() => chunk.last_node,
+            _ => self.survivors(index)[0],
+        }
+    }
+
+    /// Writes each chunk's path back from its [`exit`](Self::exit), and returns the node before it.
+    pub fn trace_each<T: NodeIndex>(&self, mut paths: Vec<&mut [T]>) -> Vec<u32> {
+        let work = self
+            .kernel
+            .model
+            .work(paths.iter().map(|path| path.len()).sum());
+        let batches = paths.chunks_mut(LANES).enumerate().collect();
+        workers::map(batches, work, |(batch, paths)| {
+            self.trace_batch(batch * LANES, paths)
+        })
+        .concat()
+    }
+
+    /// Follows eight paths at once, so that each waits less for its next pointer.
+    fn trace_batch<T: NodeIndex>(&self, first: usize, paths: &mut [&mut [T]]) -> [u32; LANES] {
+        let mut nodes = [0; LANES];
+        for (lane, node) in nodes[..paths.len()].iter_mut().enumerate() {
+            *node = self.exit(first + lane);
+        }
+        let lengths = || paths.iter().map(|path| path.len());
+        let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
+        let in_vectors = if self.kernel.plan.packing.words == 1 {
+            shortest / LANES * LANES
+        } else {
+            0
+        };
+        for step in (in_vectors..longest).rev() {
+            for (lane, (path, node)) in paths.iter_mut().zip(&mut nodes).enumerate() {
+                if let Some(slot) = path.get_mut(step) {
+                    *slot = T::new(*node);
+                    *node = self.before(first + lane, step, *node);
+                }
+            }
+        }
+        if in_vectors > 0 {
+            let words = &self.pointers[first / LANES * self.part..][..in_vectors];
+            let bits = self.kernel.plan.packing.bits;
+            vectorized!(self.kernel.model.level, simd => trace_words(simd, words, bits, &mut nodes, paths));
+        }
+        nodes
+    }
+
+    /// Writes the path through chunks that follow each other, and returns the node before it.
+    /// Without a `last` node, it ends in the last chunk's [`exit`](Self::exit).
+    pub fn trace_all<T: NodeIndex>(&self, last: Option<u32>, path: &mut [T]) -> u32 {
+        let length = self.chunks[0].steps.len();
+        let entries = self.trace_each(path.chunks_mut(length).collect());
+        let mut node = last.unwrap_or(path[path.len() - 1].into());
+        for (chunk, path) in path.chunks_mut(length).enumerate().rev() {
+            // The guessed path is right from where the true one meets it.
+            for (step, slot) in path.iter_mut().enumerate().rev() {
+                if (*slot).into() == node {
+                    node = entries[chunk];
+                    break;
+                }
+                *slot = T::new(node);
+                node = self.before(chunk, step, node);
+            }
+        }
+        node
+    }
+
+    /// The last step, in the later half of the chunks, that every surviving path takes in one
+    /// node; and that node.
+    pub fn meeting(&self) -> Option<(usize, u32)> {
+        let mut nodes = self.survivors(self.chunks.len() - 1);
+        let mut seen_at = vec![usize::MAX; self.kernel.plan.nodes];
+        for (index, chunk) in self
+            .chunks
+            .iter()
+            .enumerate()
+            .skip(self.chunks.len().div_ceil(2))
+            .rev()
+        {
+            for step in chunk.steps.clone().rev() {
+                if let [node] = nodes[..] {
+                    return Some((step, node));
+                }
+                nodes.retain_mut(|node| {
+                    *node = self.before(index, step - chunk.steps.start, *node);
+                    std::mem::replace(&mut seen_at[*node as usize], step) != step
+                });
+            }
+        }
+        None
+    }
+}
+
+/// The traceback where one word holds all of a step's pointers: a shift finds each lane's.
+#[inline(always)]
+fn trace_words<S: Simd, T: NodeIndex>(
+    simd: S,
+    words: &[Lanes],
+    bits: u32,
+    nodes: &mut [u32; LANES],
+    paths: &mut [&mut [T]],
+) {
+    let mut current = u64x8::load_array(simd, nodes.map(u64::from));
+    for (tile, words) in words.chunks(LANES * LANES).enumerate().rev() {
+        let mut rows = [f64x8::splat(simd, 0.0); LANES];
+        for (row, words) in rows.iter_mut().zip(words.as_chunks::<LANES>().0).rev() {
+            let mut bytes = u64x8::splat(simd, 0);
+            for word in words.iter().rev() {
+                bytes = (bytes << 8) | current;
+                current =
+                    (word.load(simd).to_bits() >> (current << bits.ilog2())) & ((1 << bits) - 1);
+            }
+            *row = f64x8::from_bits(if cfg!(target_endian = "big") {
+                bytes.swap_bytes()
+            } else {
+                bytes
+            });
+        }
+        for (path, row) in paths.iter_mut().zip(transpose(rows)) {
+            let bytes = row.bitcast::<u8x64<S>>().to_array();
+            for (slot, &byte) in path[tile * LANES * LANES..][..words.len()]
+                .iter_mut()
+                .zip(&bytes)
+            {
+                *slot = T::new(byte.into());
+            }
+        }
+    }
+    *nodes = current.to_array().map(|node| node as u32);
+}

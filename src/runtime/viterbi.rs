@@ -1,0 +1,219 @@
+//! The most likely path, in memory that does not grow with the sequence.
+
+use super::chunk::{Chunk, Stop};
+use super::evidence::NoPath;
+use super::kernel::plan::Kernel;
+use super::kernel::semiring::{Scalar, Semiring};
+use super::kernel::vector::{LANES, Lanes};
+use super::mend::{BLOCK, SHORTEST_CHUNK};
+use super::pieces::Piece;
+use super::prepared::Prepared;
+use super::traceback::{NodeIndex, Traceback};
+use super::workers;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// The longest chunk, which leaves little to mend even in a model that is slow to forget.
+const CHUNK: usize = 1 << 15;
+/// The bytes of back-pointers that one batch of chunks may have.
+const BATCH_BYTES: usize = 96 << 20;
+/// The bytes that all batches together may have, unless that leaves fewer than two.
+const WINDOW_BYTES: usize = 32 << 20;
+/// After guessing has failed, this many windows go without.
+const WINDOWS_UNGUESSED: usize = 7;
+
+/// A piece, and the place for its path.
+pub struct Job<'a, T> {
+    pub piece: &'a Piece<'a>,
+    pub path: &'a mut [T],
+    /// `None` until a semiring was wide enough.
+    pub outcome: Option<Result<(), NoPath>>,
+}
+
+impl<T> Job<'_, T> {
+    fn conclude(&mut self, outcome: Result<(), Stop>) {
+        self.outcome = match outcome {
+            Ok(()) => Some(Ok(())),
+            Err(Stop::NoPath(no_path)) => Some(Err(no_path)),
+            Err(Stop::OutOfRange) => None,
+        };
+    }
+}
+
+/// Writes each job's path and outcome.
+pub fn decode<T: NodeIndex>(model: &Prepared, jobs: &mut [Job<T>]) {
+    if let Some(kernel) = model.best() {
+        decode_pending(kernel, jobs);
+    }
+    if jobs.iter().any(|job| job.outcome.is_none()) {
+        decode_pending(model.wide_best(), jobs);
+    }
+}
+
+fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<T>]) {
+    let mut pending: Vec<_> = jobs
+        .iter_mut()
+        .filter(|job| job.outcome.is_none())
+        .collect();
+    pending.sort_by_key(|job| Reverse(job.piece.len()));
+    let total: usize = pending.iter().map(|job| job.piece.len()).sum();
+    let work = kernel.model.work(total);
+    let step_bytes = kernel.plan.packing.words * size_of::<Lanes>();
+    let chunk = (BATCH_BYTES / step_bytes).clamp(BLOCK, CHUNK) / BLOCK * BLOCK;
+    let threads = workers::threads(work);
+
+    // A piece takes a single lane where enough others are as long to fill the rest.
+    let few = pending.len() < LANES / 2 && kernel.solo_pays();
+    let longest_whole = if few {
+        0
+    } else {
+        (total / (LANES / 2)).max(SHORTEST_CHUNK).min(chunk)
+    };
+    let long_count = pending.partition_point(|job| job.piece.len() > longest_whole);
+    let (long, short) = pending.split_at_mut(long_count);
+    let shared_count =
+        long.partition_point(|job| job.piece.len() > (total / (2 * threads)).max(chunk * LANES));
+    let (shared, medium) = long.split_at_mut(shared_count);
+
+    let batches = if threads == 1 {
+        1
+    } else {
+        (2 * threads).min((WINDOW_BYTES / (chunk * step_bytes)).max(threads.min(4)))
+    };
+    for job in shared {
+        let outcome = Windows {
+            kernel,
+            piece: job.piece,
+            chunk,
+            batches,
+        }
+        .decode(job.path);
+        job.conclude(outcome);
+    }
+    workers::map(medium.iter_mut().collect(), work, |job| {
+        let outcome = Windows {
+            kernel,
+            piece: job.piece,
+            chunk,
+            batches: 1,
+        }
+        .decode(job.path);
+        job.conclude(outcome);
+    });
+    workers::map(short.chunks_mut(LANES).collect(), work, |batch| {
+        decode_whole(kernel, batch)
+    });
+}
+
+/// Decodes up to eight pieces, a lane each.
+fn decode_whole<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [&mut Job<T>]) {
+    let traceback = Traceback::new(
+        kernel,
+        jobs.iter().map(|job| Chunk::whole(job.piece)).collect(),
+        true,
+    );
+    traceback.trace_each(jobs.iter_mut().map(|job| &mut *job.path).collect());
+    for (job, chunk) in jobs.iter_mut().zip(&traceback.chunks) {
+        job.conclude(chunk.outcome(kernel).map(drop));
+    }
+    (kernel.model.progress)(jobs.iter().map(|job| job.piece.len()).sum());
+}
+
+/// One piece, decoded a window of chunks at a time.
+///
+/// Where the paths that survive a window meet, the path up to there is final and the next window
+/// starts from that node. Where they do not, the window is traced from a guess, and run again if
+/// a later one shows that guess to be wrong.
+struct Windows<'a, R: Semiring> {
+    kernel: Kernel<'a, R>,
+    piece: &'a Piece<'a>,
+    chunk: usize,
+    batches: usize,
+}
+
+/// A window that was traced from a guess.
+struct Unsettled<R: Semiring> {
+    steps: Range<usize>,
+    start: Vec<Scalar<R>>,
+    /// The node before the window on the guessed path.
+    entry: u32,
+}
+
+impl<'a, R: Semiring> Windows<'a, R> {
+    fn decode<T: NodeIndex>(&self, path: &mut [T]) -> Result<(), Stop> {
+        let (nodes, length) = (self.kernel.plan.nodes, self.piece.len());
+        let mut unsettled = Vec::new();
+        let (mut first, mut start) = (0, Vec::new());
+        let mut unguessed = usize::from(length < LANES * BLOCK && self.kernel.solo_pays());
+        while first < length {
+            // Windows of one size, so that the last is not left with short chunks.
+            let windows = (length - first).div_ceil(self.batches * LANES * self.chunk);
+            let steps = first..first + (length - first).div_ceil(windows);
+            let traceback = self.run(steps.clone(), &start, unguessed == 0)?;
+            let entry = traceback.trace_all(None, &mut path[steps.clone()]);
+            unguessed = if traceback.forgot {
+                0
+            } else {
+                unguessed.checked_sub(1).unwrap_or(WINDOWS_UNGUESSED)
+            };
+            let meeting = if steps.end == length {
+                Some((length, 0))
+            } else {
+                traceback.forgot.then(|| traceback.meeting()).flatten()
+            };
+            if let Some((step, node)) = meeting {
+                drop(traceback);
+                self.settle(&mut unsettled, entry, path)?;
+                (first, start) = (step, vec![R::ZERO; nodes]);
+                start[node as usize] = self.kernel.plan.ring.origin();
+            } else {
+                let end = traceback.chunks[traceback.chunks.len() - 1]
+                    .end_vector(nodes)
+                    .to_vec();
+                first = steps.end;
+                unsettled.push(Unsettled {
+                    steps: steps.clone(),
+                    start: std::mem::replace(&mut start, end),
+                    entry,
+                });
+            }
+            (self.kernel.model.progress)(first - steps.start);
+        }
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        steps: Range<usize>,
+        start: &[Scalar<R>],
+        guess: bool,
+    ) -> Result<Traceback<'a, R>, Stop> {
+        let count = LANES
+            * self
+                .batches
+                .min(steps.len().div_ceil(LANES * self.chunk / 4));
+        let block = BLOCK.min(steps.len().div_ceil(count));
+        let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, (block, 0), count).collect();
+        chunks[0].start = start.to_vec();
+        let traceback = Traceback::new(self.kernel, chunks, guess);
+        traceback.outcome().map(|()| traceback)
+    }
+
+    /// Corrects the windows before one whose true `entry` is known.
+    fn settle<T: NodeIndex>(
+        &self,
+        unsettled: &mut Vec<Unsettled<R>>,
+        mut entry: u32,
+        path: &mut [T],
+    ) -> Result<(), Stop> {
+        while let Some(window) = unsettled.pop() {
+            entry = if path[window.steps.end - 1].into() == entry {
+                window.entry
+            } else {
+                self.run(window.steps.clone(), &window.start, false)?
+                    .trace_all(Some(entry), &mut path[window.steps])
+            };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! The probability of a given path by its best silent routes, from the unrounded numbers.
+
+use super::lookup::{Rare, TILE};
+use super::pieces::Piece;
+use super::prepared::Prepared;
+use super::routes::{self, Joining};
+use super::workers;
+use crate::tables::{CodesRef, Tables, each_width};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+/// Up to this many nodes, a source's routes to every node are kept once it has been met.
+const MOST_NODES_IN_ROWS: usize = 2048;
+/// Up to this many nodes, one table holds every transition with every emission after it.
+const MOST_NODES_FUSED: usize = 16;
+/// The codes that this table has room for.
+const FUSED_CODES: usize = 16;
+/// The positions that are summed by themselves, on one thread.
+const STRETCH: usize = 1 << 16;
+
+pub struct Walk {
+    starts: Vec<f64>,
+    finishes: Vec<f64>,
+    rows: Vec<OnceLock<Vec<f64>>>,
+    /// Each node's family, and its column there.
+    places: Vec<(usize, usize)>,
+    emissions: Vec<Vec<f64>>,
+    fused: Option<Box<[f64; MOST_NODES_FUSED * MOST_NODES_FUSED * FUSED_CODES]>>,
+}
+
+/// The edge from `source` to `target`, if no route through silent states can be likelier.
+pub fn direct_edge(tables: &Tables, source: u32, target: u32) -> Option<usize> {
+    let range = tables.edges_from(source);
+    let edges = &tables.edges[range.clone()];
+    let found = edges.binary_search_by_key(&target, |edge| edge.to).ok()?;
+    let silent = edges
+        .iter()
+        .rev()
+        .take_while(|edge| edge.to as usize >= tables.nodes.len());
+    let mut detours = silent.filter(|edge| edge.to != tables.end());
+    detours
+        .all(|edge| edge.probability <= edges[found].probability)
+        .then_some(range.start + found)
+}
+
+impl Walk {
+    pub fn new(model: &Prepared) -> Self {
+        let (tables, lookup) = (&model.tables, &model.lookup);
+        let nodes = tables.nodes.len();
+        let mut walk = Self {
+            starts: routes::starts(tables, Joining::BEST),
+            finishes: routes::finishes(tables, Joining::BEST),
+            rows: vec![
+                OnceLock::new();
+                if nodes <= MOST_NODES_IN_ROWS {
+                    nodes
+                } else {
+                    0
+                }
+            ],
+            places: lookup
+                .class_of_node
+                .iter()
+                .map(|&class| lookup.place(class))
+                .collect(),
+            emissions: lookup
+                .families
+                .iter()
+                .map(|family| family.table(tables, f64::ln))
+                .collect(),
+            fused: None,
+        };
+        if nodes <= MOST_NODES_FUSED
+            && lookup.is_memoryless()
+            && tables.alphabet.code_count() <= FUSED_CODES
+        {
+            let mut fused = Box::new([0.0; _]);
+            for (source, target) in (0..nodes as u32)
+                .flat_map(|source| (0..nodes as u32).map(move |target| (source, target)))
+            {
+                let transition = walk.transition(tables, source, target, &mut HashMap::new());
+                for (code, row) in walk.emissions[0].chunks(lookup.classes).enumerate() {
+                    fused[fused_index(source as u8, target as u8, code as u8)] =
+                        transition + row[walk.places[target as usize].1];
+                }
+            }
+            walk.fused = Some(fused);
+        }
+        walk
+    }
+
+    /// ln P of a piece with a node for each symbol.
+    pub fn ln_p(&self, model: &Prepared, piece: &Piece, path: CodesRef) -> f64 {
+        let start = if piece.open_start {
+            0.0
+        } else {
+            self.starts[path.get(0) as usize]
+        };
+        let finish = if piece.open_end {
+            0.0
+        } else {
+            self.finishes[path.get(path.len() - 1) as usize]
+        };
+        let stretch =
+            |first: usize| self.stretch(model, piece, path, first..path.len().min(first + STRETCH));
+        let inner = if path.len() <= STRETCH {
+            stretch(0)
+        } else {
+            workers::map(
+                (0..path.len()).step_by(STRETCH).collect(),
+                model.work(path.len()),
+                stretch,
+            )
+            .iter()
+            .sum()
+        };
+        start + inner + finish
+    }
+
+    /// The emissions at some positions, with the transitions into them.
+    fn stretch(
+        &self,
+        model: &Prepared,
+        piece: &Piece,
+        path: CodesRef,
+        positions: Range<usize>,
+    ) -> f64 {
+        if let (Some(fused), CodesRef::U8(symbols), CodesRef::U8(path)) =
+            (&self.fused, piece.symbols, path)
+        {
+            let first = self.emissions[0]
+                [symbols[0] as usize * model.lookup.classes + self.places[path[0] as usize].1];
+            let (from, to) = (positions.start.max(1), positions.end);
+            let rest = sum_fused(
+                model,
+                fused,
+                &path[from - 1..to - 1],
+                &path[from..to],
+                &symbols[from..to],
+            );
+            return if positions.start == 0 {
+                first + rest
+            } else {
+                rest
+            };
+        }
+        let families = &model.lookup.families;
+        let mut rare: Vec<_> = families.iter().map(|_| Rare::default()).collect();
+        let mut starts = vec![[0; TILE]; families.len()];
+        let mut known = HashMap::new();
+        let mut sum = 0.0;
+        for first in positions.clone().step_by(TILE) {
+            let tile = first..positions.end.min(first + TILE);
+            for ((family, rare), starts) in families.iter().zip(&mut rare).zip(&mut starts) {
+                family.find(model, piece.symbols, tile.clone(), (rare, f64::ln), starts);
+            }
+            let (mut transitions, mut emissions) = (0.0, 0.0);
+            each_width!(CodesRef, path, path => {
+                for pair in path[first.saturating_sub(1)..tile.end].windows(2) {
+                    transitions += self.transition(&model.tables, pair[0].into(), pair[1].into(), &mut known);
+                }
+                for (offset, &node) in path[tile].iter().enumerate() {
+                    let (family, column) = self.places[node as usize];
+                    emissions += rare[family].row(&self.emissions[family], starts[family][offset % TILE])[column];
+                }
+            });
+            sum += transitions + emissions;
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn transition(
+        &self,
+        tables: &Tables,
+        source: u32,
+        target: u32,
+        known: &mut HashMap<(u32, u32), f64>,
+    ) -> f64 {
+        let reach = || routes::reach(tables, &[(source, 0.0)], Joining::BEST);
+        match self.rows.get(source as usize) {
+            Some(row) => row.get_or_init(reach)[target as usize],
+            None => *known.entry((source, target)).or_insert_with(|| {
+                match direct_edge(tables, source, target) {
+                    Some(edge) => tables.edges[edge].probability.ln(),
+                    None => reach()[target as usize],
+                }
+            }),
+        }
+    }
+}
+
+#[inline(always)]
+fn fused_index(source: u8, target: u8, code: u8) -> usize {
+    (usize::from(source) * MOST_NODES_FUSED + usize::from(target)) * FUSED_CODES + usize::from(code)
+}
+
+fn sum_fused<const SIZE: usize>(
+    model: &Prepared,
+    fused: &[f64; SIZE],
+    sources: &[u8],
+    targets: &[u8],
+    codes: &[u8],
+) -> f64 {
+    super::kernel::vector::vectorized!(model.level, _simd => {
+        let mut sums = [0.0; 4];
+        let mut indexes = [0; 4 * TILE];
+        let tiles = sources.chunks(indexes.len()).zip(targets.chunks(indexes.len())).zip(codes.chunks(indexes.len()));
+        for ((sources, targets), codes) in tiles {
+            for (((index, &source), &target), &code) in indexes.iter_mut().zip(sources).zip(targets).zip(codes) {
+                *index = fused_index(source, target, code) as u16;
+            }
+            let (fours, rest) = indexes[..codes.len()].as_chunks::<4>();
+            for four in fours {
+                for (sum, &index) in sums.iter_mut().zip(four) {
+                    *sum += fused[usize::from(index) % SIZE];
+                }
+            }
+            sums[0] += rest.iter().map(|&index| fused[usize::from(index) % SIZE]).sum::<f64>();
+        }
+        sums.iter().sum()
+    })
+}
