@@ -1,5 +1,12 @@
 //! The command line, one file a command. Only this module prints or exits.
 
+mod failure;
+mod inputs;
+mod load;
+mod output;
+mod progress;
+mod terminal;
+
 mod check;
 mod compile;
 mod completions;
@@ -20,6 +27,7 @@ mod show;
 mod train;
 
 use clap::{Parser, Subcommand};
+use failure::Failure;
 use std::process::ExitCode;
 
 /// Check, compile and run hidden Markov models written in the .hmm language.
@@ -28,6 +36,8 @@ use std::process::ExitCode;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    terminal: terminal::Flags,
 }
 
 #[derive(Subcommand)]
@@ -52,20 +62,11 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Why a command ends with status 1 or 2.
-#[derive(Debug)]
-pub enum Failure {
-    /// The model or the input is at fault.
-    Fault(String),
-    /// The flags make no sense together.
-    Usage(String),
-    /// The cause is on standard error already.
-    Reported,
-}
-
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::parse();
+    cli.terminal.apply();
+    let outcome = match cli.command {
         Command::Check(args) => check::run(args),
         Command::Compile(args) => compile::run(args),
         Command::Generate(args) => generate::run(args),
@@ -85,16 +86,6 @@ pub fn run() -> ExitCode {
         Command::New(args) => new::run(args),
         Command::Completions(args) => completions::run(args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Reported) => ExitCode::from(1),
-        Err(Failure::Fault(message)) => {
-            eprintln!("error: {message}");
-            ExitCode::from(1)
-        }
-        Err(Failure::Usage(message)) => {
-            eprintln!("error: {message}");
-            ExitCode::from(2)
-        }
-    }
+    progress::finish();
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,3 +1,10 @@
 //! Sequences and annotations in, results out.
 
 pub mod annotation;
+mod open;
+mod region;
+pub mod sequences;
+pub mod text;
+
+pub use open::{Text, open};
+pub use region::Region;

@@ -1,5 +1,6 @@
 //! Symbols and the codes that stand for them.
 
+use super::CodesRef;
 use serde::{Deserialize, Serialize};
 
 /// The symbols that a model emits.
@@ -30,19 +31,19 @@ pub enum Unknown {
     EveryUnlisted,
 }
 
-const NUCLEOTIDE_CODES: &[(char, &[u32])] = &[
-    ('R', &[0, 2]),
-    ('Y', &[1, 3]),
-    ('S', &[1, 2]),
-    ('W', &[0, 3]),
-    ('K', &[2, 3]),
-    ('M', &[0, 1]),
-    ('B', &[1, 2, 3]),
-    ('D', &[0, 2, 3]),
-    ('H', &[0, 1, 3]),
-    ('V', &[0, 1, 2]),
+const NUCLEOTIDE_CODES: &[(&str, &[u32])] = &[
+    ("R", &[0, 2]),
+    ("Y", &[1, 3]),
+    ("S", &[1, 2]),
+    ("W", &[0, 3]),
+    ("K", &[2, 3]),
+    ("M", &[0, 1]),
+    ("B", &[1, 2, 3]),
+    ("D", &[0, 2, 3]),
+    ("H", &[0, 1, 3]),
+    ("V", &[0, 1, 2]),
 ];
-const PROTEIN_CODES: &[(char, &[u32])] = &[('B', &[2, 11]), ('Z', &[3, 13]), ('J', &[7, 9])];
+const PROTEIN_CODES: &[(&str, &[u32])] = &[("B", &[2, 11]), ("Z", &[3, 13]), ("J", &[7, 9])];
 
 impl Alphabet {
     pub fn dna() -> Self {
@@ -103,8 +104,70 @@ impl Alphabet {
         }
     }
 
+    /// How a code is written. Under `unknown _`, any symbol is written `?`.
+    pub fn spell(&self, code: u32) -> &str {
+        match (code.checked_sub(self.any()), self.kind, &self.unknown) {
+            (None, ..) => &self.symbols[code as usize],
+            (Some(0), AlphabetKind::Dna | AlphabetKind::Rna, _) => "N",
+            (Some(0), AlphabetKind::Protein, _) => "X",
+            (Some(0), _, Unknown::Token(token)) => token,
+            (Some(0), ..) => "?",
+            (Some(offset), ..) => self.partial_codes()[offset as usize - 1].0,
+        }
+    }
+
+    /// Whether every symbol is one character, so that text needs no spaces between them.
+    pub fn runs_together(&self) -> bool {
+        (self.symbols.iter()).all(|symbol| symbol.chars().count() == 1)
+    }
+
+    /// What written symbols have between them: a space, unless each is one character.
+    pub fn separator(&self) -> &'static str {
+        let any_is_short = self.spell(self.any()).chars().count() == 1;
+        if any_is_short && self.runs_together() {
+            ""
+        } else {
+            " "
+        }
+    }
+
+    /// A sequence as text on one line.
+    pub fn text(&self, codes: CodesRef) -> String {
+        let symbols: Vec<_> = codes.iter().map(|code| self.spell(code)).collect();
+        symbols.join(self.separator())
+    }
+
+    /// The code that pairs with this one on the other strand, in `dna` or `rna`.
+    pub fn complement(&self, code: u32) -> u32 {
+        let paired: Vec<u32> = self
+            .meaning(code)
+            .iter()
+            .rev()
+            .map(|base| 3 - base)
+            .collect();
+        (0..self.code_count() as u32)
+            .find(|&other| self.meaning(other) == paired)
+            .expect("every set of bases has a code")
+    }
+
+    /// Every token that input may hold, with its code.
+    pub(super) fn spellings(&self) -> Vec<(&str, u32)> {
+        let aliases: &[(&str, u32)] = match self.kind {
+            AlphabetKind::Dna => &[("U", 3)],
+            AlphabetKind::Rna => &[("T", 3)],
+            AlphabetKind::Protein => &[("U", 1), ("O", 8)],
+            AlphabetKind::Custom => &[],
+        };
+        let count = match (self.kind, &self.unknown) {
+            (AlphabetKind::Custom, Unknown::Nothing | Unknown::EveryUnlisted) => self.size(),
+            _ => self.code_count(),
+        };
+        let spelled = (0..count as u32).map(|code| (self.spell(code), code));
+        spelled.chain(aliases.iter().copied()).collect()
+    }
+
     /// The letters that stand for some symbols but not all, in order of their codes.
-    fn partial_codes(&self) -> &'static [(char, &'static [u32])] {
+    fn partial_codes(&self) -> &'static [(&'static str, &'static [u32])] {
         match self.kind {
             AlphabetKind::Dna | AlphabetKind::Rna => NUCLEOTIDE_CODES,
             AlphabetKind::Protein => PROTEIN_CODES,

@@ -2,13 +2,16 @@
 
 mod alphabet;
 mod codes;
+mod encoder;
 mod features;
 mod file;
+mod letters;
 mod validate;
 
 pub use alphabet::{Alphabet, AlphabetKind, Unknown};
 pub(crate) use codes::each_width;
 pub use codes::{Codes, CodesRef};
+pub use encoder::{Encoder, Encoding, UnknownSymbol};
 pub use features::{Cover, Features, Track};
 pub use file::{FORMAT_VERSION, LoadError};
 pub use validate::InvalidTables;

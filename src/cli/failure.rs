@@ -1,0 +1,65 @@
+//! How a command ends when it cannot do its job.
+
+use super::terminal;
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+/// Why a command stops early.
+#[derive(Debug)]
+pub enum Failure {
+    /// The model or the input is at fault.
+    Fault(String),
+    /// The flags make no sense together.
+    Usage(String),
+    /// The cause is on standard error already.
+    Reported,
+    /// Whoever reads the output has seen enough.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// A fault in a file: `PATH: CAUSE`.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Fault(format!("{}: {}", shown(path), without_error_number(cause)))
+    }
+
+    /// Prints the cause, and returns the exit status.
+    pub(super) fn report(self) -> ExitCode {
+        if let Self::Fault(message) | Self::Usage(message) = &self {
+            terminal::error(message);
+        }
+        ExitCode::from(match self {
+            Self::ClosedPipe => 0,
+            Self::Fault(_) | Self::Reported => 1,
+            Self::Usage(_) => 2,
+        })
+    }
+}
+
+/// For errors in writing to an [`Output`](super::output::Output), which name their file.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Fault(without_error_number(error)),
+        }
+    }
+}
+
+/// A path as messages name it.
+pub fn shown(path: &Path) -> String {
+    if path == "-" {
+        "standard input".into()
+    } else {
+        path.display().to_string()
+    }
+}
+
+fn without_error_number(cause: impl Display) -> String {
+    let text = cause.to_string();
+    text.rsplit_once(" (os error ")
+        .map_or(&*text, |(words, _)| words)
+        .to_owned()
+}

@@ -1,0 +1,188 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use super::{Failure, progress};
+use atomic_write_file::AtomicWriteFile;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+const BUFFER_BYTES: usize = 1 << 16;
+/// As many links as Linux follows.
+const MOST_LINKS: usize = 40;
+const INTERRUPTED_STATUS: i32 = 130;
+
+/// The files being written, kept where Ctrl-C can discard them.
+static DRAFTS: Mutex<Vec<Option<AtomicWriteFile>>> = Mutex::new(Vec::new());
+
+/// A buffered writer whose errors name its file. Nothing counts until [`finish`](Self::finish).
+pub struct Output {
+    name: String,
+    writer: BufWriter<Sink>,
+}
+
+enum Sink {
+    Stdout {
+        is_terminal: bool,
+    },
+    /// A device or a pipe, which cannot be replaced.
+    Stream(File),
+    /// An index into [`DRAFTS`].
+    Draft(usize),
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        Self::new("standard output".into(), Sink::Stdout { is_terminal })
+    }
+
+    /// Opens the file named with `-o`, or standard output for none or `-`. The file may not be one
+    /// of the `inputs`, among which `-` is standard input.
+    pub fn create<'a>(
+        path: Option<&Path>,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self, Failure> {
+        let Some(path) = path.filter(|&path| path != "-") else {
+            return Ok(Self::stdout());
+        };
+        let name = path.display().to_string();
+        if inputs.into_iter().any(|input| is_same_file(input, path)) {
+            return Err(Failure::Usage(format!(
+                "{name} is an input, and writing to it would destroy it; choose another name"
+            )));
+        }
+        let sink = Sink::open(path).map_err(|error| cannot_write(&name, error))?;
+        Ok(Self::new(name, sink))
+    }
+
+    fn new(name: String, sink: Sink) -> Self {
+        let writer = BufWriter::with_capacity(BUFFER_BYTES, sink);
+        Self { name, writer }
+    }
+
+    /// Writes the last bytes, and puts the file in its place.
+    pub fn finish_with(mut self, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+        self.write_all(bytes.as_ref())?;
+        self.finish()
+    }
+
+    /// Puts the file in its place.
+    pub fn finish(mut self) -> Result<(), Failure> {
+        self.flush()?;
+        if let Sink::Draft(index) = *self.writer.get_ref() {
+            let mut drafts = drafts();
+            let committed = drafts[index].take().map_or(Ok(()), AtomicWriteFile::commit);
+            committed.map_err(|error| cannot_write(&self.name, error))?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        (self.writer.write(bytes)).map_err(|error| cannot_write(&self.name, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        (self.writer.flush()).map_err(|error| cannot_write(&self.name, error))
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        let target = follow_links(path)?;
+        let existing = fs::metadata(&target).ok();
+        if is_descriptor(&target) || existing.as_ref().is_some_and(|found| !found.is_file()) {
+            return File::options().append(true).open(target).map(Self::Stream);
+        }
+        if existing.is_some_and(|found| found.permissions().readonly()) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        discard_drafts_on_interrupt();
+        let mut drafts = drafts();
+        drafts.push(Some(AtomicWriteFile::open(target)?));
+        Ok(Self::Draft(drafts.len() - 1))
+    }
+
+    fn with<T>(&mut self, act: impl FnOnce(&mut dyn Write) -> T) -> T {
+        match self {
+            Self::Stdout { is_terminal: true } => progress::suspend(|| act(&mut io::stdout())),
+            Self::Stdout { .. } => act(&mut io::stdout()),
+            Self::Stream(file) => act(file),
+            Self::Draft(index) => match &mut drafts()[*index] {
+                Some(draft) => act(draft),
+                None => act(&mut io::sink()),
+            },
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with(|writer| writer.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.with(|writer| writer.flush())
+    }
+}
+
+impl Drop for Sink {
+    fn drop(&mut self) {
+        if let Self::Draft(index) = *self {
+            drafts()[index] = None;
+        }
+    }
+}
+
+fn drafts() -> MutexGuard<'static, Vec<Option<AtomicWriteFile>>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// On most Linux file systems a draft has no name, and vanishes however the process ends.
+/// Elsewhere it has to be removed.
+fn discard_drafts_on_interrupt() {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| {
+        // This fails only if the shell has told the process to ignore Ctrl-C.
+        let _ = ctrlc::try_set_handler(|| {
+            let mut drafts = drafts();
+            drafts.clear();
+            progress::finish();
+            std::process::exit(INTERRUPTED_STATUS);
+        });
+    });
+}
+
+/// The file that a link leads to is replaced, and not the link.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        if is_descriptor(&path) || !path.is_symlink() {
+            return Ok(path);
+        }
+        path = path.with_file_name("").join(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Whether a path stands for a file that is open already, as `/dev/stdout` does.
+fn is_descriptor(path: &Path) -> bool {
+    let roots = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+    roots.iter().any(|root| path.starts_with(root))
+}
+
+fn is_same_file(input: &Path, output: &Path) -> bool {
+    let input = if input == "-" {
+        Path::new("/dev/stdin")
+    } else {
+        input
+    };
+    let real_paths = (fs::canonicalize(input), fs::canonicalize(output));
+    output.is_file() && matches!(real_paths, (Ok(input), Ok(output)) if input == output)
+}
+
+fn cannot_write(name: &str, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
+}

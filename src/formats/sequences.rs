@@ -1,0 +1,278 @@
+//! Reading FASTA, FASTQ and plain lines, straight into codes.
+//!
+//! No line is ever held whole, except a title: each piece of the input's buffer goes to the encoder.
+
+use crate::tables::{Codes, Encoder, Encoding, UnknownSymbol};
+use std::io::{self, BufRead};
+
+/// The longest title that is kept. The name is its first word.
+const TITLE_BYTES: usize = 1 << 16;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A sequence, or the part of one that a region takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub name: String,
+    /// The number of records before it.
+    pub index: u64,
+    /// Where `symbols` starts in the whole sequence, from 0.
+    pub offset: usize,
+    pub symbols: Codes,
+}
+
+/// Why sequences cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("record `{record}`: {cause}")]
+    Symbol {
+        record: String,
+        cause: UnknownSymbol,
+    },
+    #[error("record `{0}` has no `+` line: the FASTQ file is truncated or damaged")]
+    NoQualities(String),
+    #[error(
+        "record `{record}` has {symbols} symbols but {qualities} qualities: the FASTQ file is \
+         truncated or damaged"
+    )]
+    Qualities {
+        record: String,
+        symbols: usize,
+        qualities: usize,
+    },
+    #[error("FASTQ record {0} does not start with `@`")]
+    NoTitle(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Fasta,
+    Fastq,
+    Lines,
+}
+
+/// Reads the records of one input, whose first character tells its format.
+pub struct Reader<'e, R> {
+    input: R,
+    encoder: &'e Encoder,
+    format: Option<Format>,
+    /// The characters among ` `, `\t`, `#`, `;` and `@` that start no symbol.
+    free: Vec<u8>,
+    count: u64,
+    title: Vec<u8>,
+}
+
+/// Where the text of a sequence goes: nowhere, if the record is not wanted.
+struct Body<'e> {
+    encoding: Option<Encoding<'e>>,
+    unknown: Option<UnknownSymbol>,
+}
+
+impl<'e, R: BufRead> Reader<'e, R> {
+    /// `count` records came before this input. Those without a name are named by their number.
+    pub fn new(input: R, encoder: &'e Encoder, count: u64) -> Self {
+        let is_free = |&byte: &u8| !encoder.has_symbol_starting_with(byte.into());
+        Self {
+            input,
+            encoder,
+            format: None,
+            free: b" \t#;@".iter().copied().filter(is_free).collect(),
+            count,
+            title: Vec::new(),
+        }
+    }
+
+    /// The number of records so far, wanted or not.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The next record whose name is wanted.
+    pub fn next(
+        &mut self,
+        mut wanted: impl FnMut(&str) -> bool,
+    ) -> Result<Option<Record>, ReadError> {
+        while let Some(first) = self.skip_to_content()? {
+            let format = *self.format.get_or_insert(match first {
+                b'>' => Format::Fasta,
+                b'@' if self.free.contains(&b'@') => Format::Fastq,
+                _ => Format::Lines,
+            });
+            if format == Format::Fastq && first != b'@' {
+                return Err(ReadError::NoTitle(self.count + 1));
+            }
+            self.count += 1;
+            let name = self.read_name(format)?;
+            let mut body = Body {
+                encoding: wanted(&name).then(|| self.encoder.start()),
+                unknown: None,
+            };
+            match format {
+                Format::Fasta => self.read_fasta(&mut body)?,
+                Format::Fastq => self.read_fastq(&mut body, &name)?,
+                Format::Lines => drop(read_line(&mut self.input, |text| body.push(text))?),
+            }
+            match body.finish() {
+                Ok(None) => {}
+                // A spreadsheet saves an empty row as commas.
+                Ok(Some(symbols)) if format == Format::Lines && symbols.is_empty() => {
+                    self.count -= 1
+                }
+                Ok(Some(symbols)) => {
+                    return Ok(Some(Record {
+                        name,
+                        index: self.count - 1,
+                        offset: 0,
+                        symbols,
+                    }));
+                }
+                Err(cause) => {
+                    return Err(ReadError::Symbol {
+                        record: name,
+                        cause,
+                    });
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Passes blank lines, indents and comments, and returns the byte after them.
+    fn skip_to_content(&mut self) -> io::Result<Option<u8>> {
+        loop {
+            let buffer = self.input.fill_buf()?;
+            match buffer.first().copied() {
+                Some(b'\n' | b'\r') => self.input.consume(1),
+                Some(byte @ (b' ' | b'\t')) if self.free.contains(&byte) => self.input.consume(1),
+                Some(byte @ (b'#' | b';')) if self.is_comment(byte) => {
+                    read_line(&mut self.input, |_| true)?;
+                }
+                // Files joined with `cat` each bring their own mark.
+                Some(0xef) if self.input.fill_buf()?.starts_with(BYTE_ORDER_MARK) => {
+                    self.input.consume(BYTE_ORDER_MARK.len());
+                }
+                first => return Ok(first),
+            }
+        }
+    }
+
+    fn is_comment(&self, byte: u8) -> bool {
+        let as_token = if byte == b'#' { "#" } else { ";" };
+        self.free.contains(&byte) && self.encoder.code(as_token).is_none()
+    }
+
+    fn read_name(&mut self, format: Format) -> io::Result<String> {
+        self.title.clear();
+        if format != Format::Lines {
+            self.input.consume(1);
+            read_line(&mut self.input, |text| {
+                let room = TITLE_BYTES - self.title.len();
+                self.title.extend_from_slice(&text[..text.len().min(room)]);
+                true
+            })?;
+        }
+        let title = self.title.trim_ascii_start();
+        Ok(
+            match &title[..memchr::memchr2(b' ', b'\t', title).unwrap_or(title.len())] {
+                [] => itoa::Buffer::new().format(self.count).to_owned(),
+                name => str::from_utf8(name)
+                    .map_or_else(|_| String::from_utf8_lossy(name).into_owned(), String::from),
+            },
+        )
+    }
+
+    /// Reads up to the next title. Each turn starts at the start of a line.
+    fn read_fasta(&mut self, body: &mut Body) -> io::Result<()> {
+        while body.unknown.is_none() && self.skip_to_content()?.is_some_and(|first| first != b'>') {
+            // The whole lines before the next `>`, `;` or `#` go to the encoder in one piece.
+            let buffer = self.input.fill_buf()?;
+            let plain = memchr::memchr3(b'>', b';', b'#', buffer).unwrap_or(buffer.len());
+            if let Some(end) = memchr::memrchr2(b'\n', b'\r', &buffer[..plain]) {
+                body.push(&buffer[..=end]);
+                self.input.consume(end + 1);
+            } else {
+                read_line(&mut self.input, |text| body.push(text))?;
+                body.push(b"\n");
+            }
+        }
+        Ok(())
+    }
+
+    /// Both the sequence and its qualities may be wrapped, and a quality may be `@` or `+`.
+    fn read_fastq(&mut self, body: &mut Body, name: &str) -> Result<(), ReadError> {
+        let mut symbols = 0;
+        loop {
+            match self.skip_line_ends()? {
+                _ if body.unknown.is_some() => return Ok(()),
+                Some(b'+') => break,
+                Some(b'@') | None => return Err(ReadError::NoQualities(name.into())),
+                Some(_) => symbols += read_line(&mut self.input, |text| body.push(text))?,
+            }
+        }
+        read_line(&mut self.input, |_| true)?;
+        let mut qualities = 0;
+        while qualities < symbols && self.skip_line_ends()?.is_some() {
+            let is_title = self.skip_line_ends()? == Some(b'@');
+            let length = read_line(&mut self.input, |_| true)?;
+            if is_title && qualities > 0 && qualities + length > symbols {
+                break;
+            }
+            qualities += length;
+        }
+        if qualities != symbols {
+            return Err(ReadError::Qualities {
+                record: name.into(),
+                symbols,
+                qualities,
+            });
+        }
+        Ok(())
+    }
+
+    fn skip_line_ends(&mut self) -> io::Result<Option<u8>> {
+        loop {
+            match self.input.fill_buf()?.first() {
+                Some(b'\n' | b'\r' | b' ' | b'\t') => self.input.consume(1),
+                first => return Ok(first.copied()),
+            }
+        }
+    }
+}
+
+/// Hands each piece of a line to `take` for as long as it returns true, and returns the line's
+/// length without the spaces at its end.
+fn read_line(input: &mut impl BufRead, mut take: impl FnMut(&[u8]) -> bool) -> io::Result<usize> {
+    let (mut read, mut length) = (0, 0);
+    loop {
+        let buffer = input.fill_buf()?;
+        let end = memchr::memchr2(b'\n', b'\r', buffer);
+        let piece = &buffer[..end.unwrap_or(buffer.len())];
+        if let filled @ 1.. = piece.trim_ascii_end().len() {
+            length = read + filled;
+        }
+        let (count, goes_on) = (piece.len(), take(piece));
+        input.consume(count + usize::from(end.is_some()));
+        read += count;
+        if end.is_some() || count == 0 || !goes_on {
+            return Ok(length);
+        }
+    }
+}
+
+impl Body<'_> {
+    /// Returns false once a symbol is unknown.
+    fn push(&mut self, text: &[u8]) -> bool {
+        if let (Some(encoding), None) = (&mut self.encoding, &self.unknown) {
+            self.unknown = encoding.push(text).err();
+        }
+        self.unknown.is_none()
+    }
+
+    fn finish(self) -> Result<Option<Codes>, UnknownSymbol> {
+        match self.unknown {
+            Some(unknown) => Err(unknown),
+            None => self.encoding.map(Encoding::finish).transpose(),
+        }
+    }
+}
