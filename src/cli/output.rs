@@ -1,9 +1,11 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
 use super::{Failure, progress};
+use crate::runtime::workers;
 use atomic_write_file::AtomicWriteFile;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -18,6 +20,8 @@ static DRAFTS: Mutex<Vec<Option<AtomicWriteFile>>> = Mutex::new(Vec::new());
 /// A buffered writer whose errors name its file. Nothing counts until [`finish`](Self::finish).
 pub struct Output {
     name: String,
+    /// Held back, so that a command that fails at once prints nothing.
+    header: String,
     writer: BufWriter<Sink>,
 }
 
@@ -58,7 +62,44 @@ impl Output {
 
     fn new(name: String, sink: Sink) -> Self {
         let writer = BufWriter::with_capacity(BUFFER_BYTES, sink);
-        Self { name, writer }
+        Self {
+            name,
+            header: String::new(),
+            writer,
+        }
+    }
+
+    /// Sets the text that comes before the first result, or alone if there is none.
+    pub fn set_header(&mut self, header: impl Into<String>) {
+        self.header = header.into();
+    }
+
+    fn write_header(&mut self) -> io::Result<()> {
+        self.writer
+            .write_all(std::mem::take(&mut self.header).as_bytes())
+    }
+
+    /// Writes the text of each item in order, while all threads format the next few.
+    pub fn write_each<T: Send>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        format: impl Fn(T, &mut Vec<u8>) + Sync,
+    ) -> io::Result<()> {
+        let text_of = |item| {
+            let mut text = Vec::with_capacity(BUFFER_BYTES);
+            format(item, &mut text);
+            text
+        };
+        let mut outcome = Ok(());
+        workers::stream(items, usize::MAX, text_of, |text| {
+            outcome = self.write_all(&text);
+            if outcome.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        outcome
     }
 
     /// Writes the last bytes, and puts the file in its place.
@@ -81,11 +122,13 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        (self.writer.write(bytes)).map_err(|error| cannot_write(&self.name, error))
+        (self.write_header().and_then(|()| self.writer.write(bytes)))
+            .map_err(|error| cannot_write(&self.name, error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        (self.writer.flush()).map_err(|error| cannot_write(&self.name, error))
+        (self.write_header().and_then(|()| self.writer.flush()))
+            .map_err(|error| cannot_write(&self.name, error))
     }
 }
 

@@ -36,6 +36,13 @@ pub trait Append {
         }
     }
 
+    /// A probability with 6 decimals.
+    fn probability(&mut self, value: f64) -> &mut Self;
+
+    /// A number from 0 to 1 with 3 decimals, given in thousandths.
+    fn thousandths(&mut self, value: u16) -> &mut Self;
+
+    /// A string in JSON's quotes.
     fn json_string(&mut self, text: &str) -> &mut Self;
 }
 
@@ -46,10 +53,52 @@ impl Append for Vec<u8> {
         self
     }
 
+    #[inline]
+    fn probability(&mut self, value: f64) -> &mut Self {
+        self.extend_from_slice(&six_decimals(value));
+        self
+    }
+
+    #[inline]
+    fn thousandths(&mut self, value: u16) -> &mut Self {
+        self.extend_from_slice(&THOUSANDTHS[usize::from(value)][..5]);
+        self
+    }
+
     fn json_string(&mut self, text: &str) -> &mut Self {
         serde_json::to_writer(&mut *self, text).expect("writing to memory cannot fail");
         self
     }
+}
+
+/// `0.000` to `1.000`, each padded with zero bytes to a machine word.
+static THOUSANDTHS: [[u8; 8]; 1001] = {
+    let mut table = [*b"0.000\0\0\0"; 1001];
+    let mut value = 0;
+    while value < table.len() {
+        table[value][0] += (value / 1000) as u8;
+        table[value][2] += (value / 100 % 10) as u8;
+        table[value][3] += (value / 10 % 10) as u8;
+        table[value][4] += (value % 10) as u8;
+        value += 1;
+    }
+    table
+};
+
+/// A probability as `0.123456`.
+#[inline]
+pub fn six_decimals(value: f64) -> [u8; 8] {
+    let millionths = ((value * 1e6 + 0.5) as u32).min(1_000_000) as usize;
+    let word = |thousandths: usize| u64::from_le_bytes(THOUSANDTHS[thousandths]);
+    // The last three digits are those after the `0.` of their own entry.
+    (word(millionths / 1000) | word(millionths % 1000) >> 16 << 40).to_le_bytes()
+}
+
+/// A name as one field of a line: a tab or a line end in it is written `\t`, `\r` or `\n`.
+pub fn field(name: &str) -> String {
+    name.replace('\t', "\\t")
+        .replace('\r', "\\r")
+        .replace('\n', "\\n")
 }
 
 /// Writes lists of codes, such as sequences and paths, with a word for each code.
@@ -63,6 +112,7 @@ pub struct Speller {
 
 impl Speller {
     pub fn new(words: Vec<String>, separator: &'static str) -> Self {
+        let words: Vec<_> = words.iter().map(|word| field(word)).collect();
         let by_byte = separator.is_empty() && words.len() <= 256;
         let bytes = (by_byte && words.iter().all(|word| word.len() == 1)).then(|| {
             Box::new(std::array::from_fn(|code| {
@@ -82,9 +132,23 @@ impl Speller {
         Self::new(words.collect(), alphabet.separator())
     }
 
+    /// Spells the complement of each code of `dna` or `rna`.
+    pub fn complement_of(alphabet: &Alphabet) -> Self {
+        let codes = (0..alphabet.code_count() as u32).map(|code| alphabet.complement(code));
+        Self::new(
+            codes.map(|code| alphabet.spell(code).to_owned()).collect(),
+            "",
+        )
+    }
+
     /// What comes between two words.
     pub fn separator(&self) -> &'static str {
         self.separator
+    }
+
+    /// The word for one code.
+    pub fn word(&self, code: u32) -> &str {
+        &self.words[code as usize]
     }
 
     /// Appends the words, with no line end.

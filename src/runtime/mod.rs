@@ -26,7 +26,7 @@ mod tally;
 mod traceback;
 mod viterbi;
 mod walk;
-mod workers;
+pub(crate) mod workers;
 
 pub use choice::KernelChoice;
 pub use counts::Counts;

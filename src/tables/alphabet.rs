@@ -104,6 +104,12 @@ impl Alphabet {
         }
     }
 
+    /// The symbols that a row of an emission of this order follows, oldest first.
+    pub fn context(&self, row: usize, order: u32) -> Vec<u32> {
+        let symbol = |place| (row / self.size().pow(place) % self.size()) as u32;
+        (0..order).rev().map(symbol).collect()
+    }
+
     /// How a code is written. Under `unknown _`, any symbol is written `?`.
     pub fn spell(&self, code: u32) -> &str {
         match (code.checked_sub(self.any()), self.kind, &self.unknown) {
