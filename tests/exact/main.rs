@@ -7,4 +7,5 @@ mod generate;
 mod hard;
 mod judge;
 mod laws;
+mod paths;
 mod random;

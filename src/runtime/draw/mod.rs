@@ -4,19 +4,31 @@
 //! Whatever needs a trellis runs on the one scalar recurrence in `sweep`, and keeps about √length
 //! of its columns. Random numbers come from xoshiro256++, with a stream of its own for each
 //! sequence and each sampled path, so a result depends on the seed and its own number alone.
-#![allow(unused)]
 
 mod alias;
+mod best;
 mod chain;
+mod emitted;
 mod generate;
+mod most_likely;
 mod onward;
+mod posterior;
+mod ranking;
+mod sample;
 mod scaled;
 mod spell;
 mod sweep;
+mod trace;
 
+pub use best::best_paths;
 pub use generate::{Blocks, Generator};
+pub use most_likely::most_likely;
+pub use posterior::{likeliest_groups, likeliest_legal_paths};
+pub use sample::sample_paths;
 
-use super::{Engine, Evidence, Groups, NoPath, Path};
+use super::pieces::Piece;
+use super::walk::Walk;
+use super::{Engine, Path};
 use crate::tables::Codes;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus as Random};
@@ -67,36 +79,12 @@ fn stream(seed: u64, numbers: &[u64]) -> Random {
     Random::seed_from_u64(numbers.iter().fold(seed, |key, number| mix(key) ^ number))
 }
 
-/// The `count` most likely paths, best first; fewer if there are no more.
-pub fn best_paths(engine: &Engine, record: Evidence, count: usize) -> Result<Vec<Path>, NoPath> {
-    todo!()
-}
-
-/// `count` paths drawn from the posterior. `index` is the record's number in its input.
-pub fn sample_paths(
-    engine: &Engine,
-    record: Evidence,
-    count: usize,
-    seed: u64,
-    index: u64,
-) -> Result<Vec<Path>, NoPath> {
-    todo!()
-}
-
-/// The likeliest group at each position, as the group's first node. `ln_p` is NaN.
-pub fn likeliest_groups(
-    engine: &Engine,
-    records: &[Evidence],
-    groups: &Groups,
-) -> Vec<Result<Path, NoPath>> {
-    todo!()
-}
-
-/// The possible path whose groups have the highest summed posterior. `ln_p` is NaN.
-pub fn likeliest_legal_paths(
-    engine: &Engine,
-    records: &[Evidence],
-    groups: &Groups,
-) -> Vec<Result<Path, NoPath>> {
-    todo!()
+/// A path through the pieces of one record, with the ln P that `walk` gives it.
+fn scored_path(engine: &Engine, walk: &Walk, pieces: &[Piece], nodes: Codes) -> Path {
+    let ln_p = |piece: &Piece| walk.ln_p(&engine.model, piece, nodes.view().slice(piece.range()));
+    Path {
+        ln_p: pieces.iter().map(ln_p).sum(),
+        pieces: pieces.iter().map(Piece::range).collect(),
+        nodes,
+    }
 }

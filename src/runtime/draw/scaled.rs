@@ -1,10 +1,7 @@
 //! Probabilities that cannot underflow.
 
 use super::sweep::Semiring;
-
-const fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
-}
+use crate::runtime::kernel::semiring::power_of_two;
 
 /// `fraction` × 2^(256 × `scale`). Steps this coarse leave most sums with nothing to align.
 #[derive(Clone, Copy, Debug)]
