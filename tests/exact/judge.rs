@@ -321,7 +321,30 @@ impl Verdict {
             engine.viterbi_counts(records, &mut counts),
             |answer| answer.viterbi_ln_p,
         );
-        assert_counts(&operation, &counts, &self.viterbi_counts);
+        let [found, expected] = [counts, self.viterbi_counts.clone()]
+            .map(|counts| whatever_the_route(engine.tables(), counts));
+        assert_counts(&operation, &found, &expected);
+    }
+}
+
+/// Silent routes that tie are equally right. So in place of the edge counts of a model with silent
+/// states, this gives the flow into and out of each node, each silent state's balance, and the cost.
+fn whatever_the_route(tables: &Tables, counts: Counts) -> Counts {
+    if tables.silent.is_empty() {
+        return counts;
+    }
+    let (mut flows, mut cost) = (vec![[0.0; 2]; tables.end() as usize + 1], 0.0);
+    for (edge, count) in tables.edges.iter().zip(&counts.edges) {
+        flows[edge.from as usize][0] += count;
+        flows[edge.to as usize][1] += count;
+        cost -= count * edge.probability.ln();
+    }
+    for flow in &mut flows[tables.nodes.len()..tables.begin() as usize] {
+        *flow = [flow[0] - flow[1], 0.0];
+    }
+    Counts {
+        edges: [flows.as_flattened(), &[cost]].concat(),
+        ..counts
     }
 }
 

@@ -345,5 +345,8 @@ fn a_seed_keeps_its_meaning() {
         .remove(0);
     let text = [&sample.symbols, &sample.nodes, &path.nodes]
         .map(|codes| list(codes).iter().map(u32::to_string).collect::<String>());
-    assert_eq!(text, ["", "", ""]);
+    assert_eq!(
+        text,
+        ["0110000011100101", "0110000011100111", "0110000011100111"]
+    );
 }
