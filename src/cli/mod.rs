@@ -4,6 +4,7 @@ mod failure;
 mod inputs;
 mod load;
 mod output;
+mod picture;
 mod progress;
 mod terminal;
 
