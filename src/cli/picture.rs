@@ -37,7 +37,10 @@ impl PictureFile {
             let message = "a picture needs a file: add -o FILE.svg or -o FILE.png";
             return Err(Failure::Usage(message.into()));
         }
-        Ok(Self { output: Output::create(path, inputs)?, format })
+        Ok(Self {
+            output: Output::create(path, inputs)?,
+            format,
+        })
     }
 
     pub fn write(self, picture: &Picture) -> Result<(), Failure> {
@@ -53,12 +56,21 @@ pub fn format_of<F: ValueEnum>(path: Option<&Path>) -> Result<Option<F>, Failure
     let Some((path, extension)) = path.and_then(|path| Some((path, path.extension()?))) else {
         return Ok(None);
     };
-    F::from_str(&extension.to_string_lossy(), true).map(Some).map_err(|_| {
-        let values = F::value_variants().iter().filter_map(F::to_possible_value);
-        let known: Vec<String> = values
-            .filter_map(|value| value.get_name_and_aliases().last().map(|name| format!(".{name}")))
-            .collect();
-        let (path, known) = (path.display(), known.join(", "));
-        Failure::Usage(format!("cannot tell what to write to {path}; end its name in one of {known}"))
-    })
+    F::from_str(&extension.to_string_lossy(), true)
+        .map(Some)
+        .map_err(|_| {
+            let values = F::value_variants().iter().filter_map(F::to_possible_value);
+            let known: Vec<String> = values
+                .filter_map(|value| {
+                    value
+                        .get_name_and_aliases()
+                        .last()
+                        .map(|name| format!(".{name}"))
+                })
+                .collect();
+            let (path, known) = (path.display(), known.join(", "));
+            Failure::Usage(format!(
+                "cannot tell what to write to {path}; end its name in one of {known}"
+            ))
+        })
 }

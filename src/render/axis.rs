@@ -18,5 +18,7 @@ pub fn ticks(low: f64, high: f64, count: usize, finest: f64) -> Vec<(f64, String
         };
         (value, text)
     };
-    ((low / step).ceil() as i64..=(high / step).floor() as i64).map(tick).collect()
+    ((low / step).ceil() as i64..=(high / step).floor() as i64)
+        .map(tick)
+        .collect()
 }

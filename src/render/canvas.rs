@@ -16,10 +16,24 @@ const MOST_PIXELS: f32 = 40e6;
 /// How many characters of a name are shown.
 const LONGEST_NAME: usize = 32;
 
-pub const TITLE: Pen = Pen { size: 16.0, color: INK, align: 0.0 };
-pub const NAME: Pen = Pen { size: 14.0, ..TITLE };
-pub const PLAIN: Pen = Pen { size: 12.0, ..TITLE };
-pub const SMALL: Pen = Pen { size: 11.0, color: GREY, align: 0.0 };
+pub const TITLE: Pen = Pen {
+    size: 16.0,
+    color: INK,
+    align: 0.0,
+};
+pub const NAME: Pen = Pen {
+    size: 14.0,
+    ..TITLE
+};
+pub const PLAIN: Pen = Pen {
+    size: 12.0,
+    ..TITLE
+};
+pub const SMALL: Pen = Pen {
+    size: 11.0,
+    color: GREY,
+    align: 0.0,
+};
 
 static FACE: LazyLock<ttf_parser::Face> = LazyLock::new(|| {
     ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is sound")
@@ -37,7 +51,10 @@ impl Picture {
 
     /// The picture as a PNG file, in the built-in font.
     pub fn png(&self) -> Vec<u8> {
-        let resolvers = usvg::Resolvers { font: &BuiltInFont, ..Default::default() };
+        let resolvers = usvg::Resolvers {
+            font: &BuiltInFont,
+            ..Default::default()
+        };
         let tree = usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers);
         let tree = tree.expect("a canvas writes sound SVG");
         let (width, height) = (tree.size().width(), tree.size().height());
@@ -45,7 +62,11 @@ impl Picture {
         let pixels = |length: f32| (length * scale).ceil() as u32;
         let pixmap = tiny_skia::Pixmap::new(pixels(width), pixels(height));
         let mut pixmap = pixmap.expect("a picture has a margin, and a bounded size");
-        resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+        resvg::render(
+            &tree,
+            tiny_skia::Transform::from_scale(scale, scale),
+            &mut pixmap.as_mut(),
+        );
         pixmap.encode_png().expect("writing to memory cannot fail")
     }
 }
@@ -57,7 +78,12 @@ impl usvg::FontResolver for BuiltInFont {
         Some(usvg::FontKey(0))
     }
 
-    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[usvg::FontKey]) -> Option<usvg::FontKey> {
+    fn select_fallback(
+        &self,
+        _: char,
+        _: &usvg::Font,
+        _: &[usvg::FontKey],
+    ) -> Option<usvg::FontKey> {
         None
     }
 
@@ -92,7 +118,9 @@ impl Pen {
         let em = FACE.units_per_em();
         let advance = |character| FACE.glyph_hor_advance(FACE.glyph_index(character)?);
         // What the font lacks, such as Chinese, is mostly square.
-        let units = text.chars().map(|character| f64::from(advance(character).unwrap_or(em)));
+        let units = text
+            .chars()
+            .map(|character| f64::from(advance(character).unwrap_or(em)));
         at(units.sum::<f64>() * self.size / f64::from(em), self.size)
     }
 
@@ -113,7 +141,10 @@ pub struct Paint {
 
 impl Paint {
     pub fn fill(color: Color) -> Self {
-        Self { fill: Some(color), ..Self::default() }
+        Self {
+            fill: Some(color),
+            ..Self::default()
+        }
     }
 
     pub fn line(color: Color, width: f64) -> Self {
@@ -121,7 +152,10 @@ impl Paint {
     }
 
     pub fn outlined(self, color: Color, width: f64) -> Self {
-        Self { line: Some((color, width)), ..self }
+        Self {
+            line: Some((color, width)),
+            ..self
+        }
     }
 
     pub fn dashed(self, dashed: bool) -> Self {
@@ -130,7 +164,10 @@ impl Paint {
 
     fn element(self, name: &str) -> Element {
         let mut element = Element::new(name);
-        element.assign("fill", self.fill.map_or("none".into(), |color| color.to_string()));
+        element.assign(
+            "fill",
+            self.fill.map_or("none".into(), |color| color.to_string()),
+        );
         if let Some((color, width)) = self.line {
             element.assign("stroke", color.to_string());
             element.assign("stroke-width", rounded(width));
@@ -170,16 +207,27 @@ impl Canvas {
             .set("font-size", pen.size)
             .set("fill", pen.color.to_string());
         if pen.align > 0.0 {
-            element.assign("text-anchor", if pen.align < 1.0 { "middle" } else { "end" });
+            element.assign(
+                "text-anchor",
+                if pen.align < 1.0 { "middle" } else { "end" },
+            );
         }
         let size = pen.measure(text);
-        self.add(element, Rect::new(place - at(size.x * pen.align, size.y / 2.0), size));
+        self.add(
+            element,
+            Rect::new(place - at(size.x * pen.align, size.y / 2.0), size),
+        );
     }
 
     pub fn rect(&mut self, rect: Rect, radius: f64, paint: Paint) {
         let mut element = paint.element("rect");
         let (corner, size) = (rect.min, rect.size());
-        for (name, value) in [("x", corner.x), ("y", corner.y), ("width", size.x), ("height", size.y)] {
+        for (name, value) in [
+            ("x", corner.x),
+            ("y", corner.y),
+            ("width", size.x),
+            ("height", size.y),
+        ] {
             element.assign(name, rounded(value));
         }
         if radius > 0.0 {
@@ -222,7 +270,8 @@ impl Canvas {
         if shift != Point::default() {
             group.assign("transform", format!("translate({shift})"));
         }
-        hint.into_iter().for_each(|hint| group.append(Title::new(printable(hint))));
+        hint.into_iter()
+            .for_each(|hint| group.append(Title::new(printable(hint))));
         group.get_children_mut().extend(other.elements);
         self.add(group, bounds.moved(shift));
     }
@@ -236,7 +285,11 @@ impl Canvas {
 
     /// Adds a line of text under everything else.
     pub fn caption(&mut self, text: &str, pen: Pen) {
-        self.text(at(self.bounds().min.x, self.bounds().max.y + 14.0), text, pen);
+        self.text(
+            at(self.bounds().min.x, self.bounds().max.y + 14.0),
+            text,
+            pen,
+        );
     }
 
     /// Adds rows of swatches and their meanings under everything else.
@@ -262,7 +315,11 @@ impl Canvas {
         let (width, height) = (rounded(max.x).ceil() - left, rounded(max.y).ceil() - top);
         let drawing = std::mem::take(&mut self.elements);
         let paper = Rect::new(at(left, top), at(width, height)).grown(-0.5);
-        self.rect(paper, 8.0, Paint::fill(PAPER).outlined(FAINT.tint(0.6), 1.0));
+        self.rect(
+            paper,
+            8.0,
+            Paint::fill(PAPER).outlined(FAINT.tint(0.6), 1.0),
+        );
         let mut document = Document::new()
             .set("viewBox", (left, top, width, height))
             .set("width", width)
@@ -270,8 +327,13 @@ impl Canvas {
             .set("font-family", FONTS)
             .set("stroke-linejoin", "round")
             .add(Title::new(printable(title)));
-        self.elements.into_iter().chain(drawing).for_each(|element| document.append(element));
-        Picture { svg: format!("{document}\n") }
+        self.elements
+            .into_iter()
+            .chain(drawing)
+            .for_each(|element| document.append(element));
+        Picture {
+            svg: format!("{document}\n"),
+        }
     }
 }
 
@@ -282,7 +344,10 @@ pub fn head_length(width: f64) -> f64 {
 
 /// Text without the characters that XML forbids or a terminal obeys.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
 }
 
 /// A name as it is shown. A long one loses its middle, since names often differ only at the end.
@@ -291,6 +356,9 @@ pub fn shown(name: &str) -> String {
     if characters.len() <= LONGEST_NAME {
         return characters.iter().collect();
     }
-    let (head, tail) = (&characters[..20], &characters[characters.len() + 21 - LONGEST_NAME..]);
+    let (head, tail) = (
+        &characters[..20],
+        &characters[characters.len() + 21 - LONGEST_NAME..],
+    );
     head.iter().chain(&['…']).chain(tail).collect()
 }

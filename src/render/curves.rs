@@ -12,17 +12,27 @@ const MOST_POINTS: usize = 1200;
 
 /// Draws ln P at each step of each start, with the start that was kept in colour.
 pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture {
-    let values = || curves.iter().flatten().copied().filter(|ln_p| ln_p.is_finite());
+    let values = || {
+        curves
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|ln_p| ln_p.is_finite())
+    };
     let low = values().reduce(f64::min).unwrap_or(-1.0);
     let high = values().reduce(f64::max).unwrap_or(0.0);
     let room = (0.05 * (high - low)).max(0.01);
     let (low, high) = (low - room, high + room);
     let steps = curves.iter().map(Vec::len).fold(2, usize::max) as f64 - 1.0;
-    let place = |step: f64, ln_p: f64| at(SIZE.x * step / steps, SIZE.y * (high - ln_p) / (high - low));
+    let place =
+        |step: f64, ln_p: f64| at(SIZE.x * step / steps, SIZE.y * (high - ln_p) / (high - low));
 
     let mut canvas = Canvas::default();
     for (ln_p, text) in ticks(low, high, 7, 0.0) {
-        canvas.line(&[place(0.0, ln_p), place(steps, ln_p)], Paint::line(FAINT.tint(0.6), 1.0));
+        canvas.line(
+            &[place(0.0, ln_p), place(steps, ln_p)],
+            Paint::line(FAINT.tint(0.6), 1.0),
+        );
         canvas.text(place(0.0, ln_p) - at(8.0, 0.0), &text, SMALL.right());
     }
     for (step, text) in ticks(0.0, steps, 10, 1.0) {
@@ -30,29 +40,48 @@ pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture 
         canvas.line(&[foot, foot + at(0.0, 4.0)], Paint::line(GREY, 1.0));
         canvas.text(foot + at(0.0, 14.0), &text, SMALL.centred());
     }
-    canvas.line(&[at(0.0, 0.0), at(0.0, SIZE.y), SIZE], Paint::line(GREY, 1.0));
+    canvas.line(
+        &[at(0.0, 0.0), at(0.0, SIZE.y), SIZE],
+        Paint::line(GREY, 1.0),
+    );
     canvas.text(at(-8.0, -14.0), "ln P", PLAIN.right());
     canvas.text(at(SIZE.x / 2.0, SIZE.y + 34.0), "updates", PLAIN.centred());
 
     let (kept, other) = (Color::numbered(0), GREY.tint(0.55));
     let others = (0..curves.len()).filter(|&start| start != best);
     for start in others.chain((best < curves.len()).then_some(best)) {
-        let (color, width) = if start == best { (kept, 2.5) } else { (other, 1.2) };
-        let points: Vec<Point> = thinned(&curves[start]).map(|(step, ln_p)| place(step as f64, ln_p)).collect();
+        let (color, width) = if start == best {
+            (kept, 2.5)
+        } else {
+            (other, 1.2)
+        };
+        let points: Vec<Point> = thinned(&curves[start])
+            .map(|(step, ln_p)| place(step as f64, ln_p))
+            .collect();
         canvas.line(&points, Paint::line(color, width));
         if let Some(&last) = points.last() {
-            canvas.rect(Rect::of(last).grown(width + 1.5), width + 1.5, Paint::fill(color));
+            canvas.rect(
+                Rect::of(last).grown(width + 1.5),
+                width + 1.5,
+                Paint::fill(color),
+            );
         }
     }
     let reached = curves.get(best).and_then(|curve| curve.last());
     let reached = reached.map(|&ln_p| (format!("kept: ln P = {}", fixed(ln_p, 3)), kept));
     let rest = (curves.len() > 1).then(|| (counted(curves.len() - 1, "other start"), other));
-    canvas.legend(reached.into_iter().chain(rest).map(|(text, color)| (text, Paint::fill(color))));
+    canvas.legend(
+        reached
+            .into_iter()
+            .chain(rest)
+            .map(|(text, color)| (text, Paint::fill(color))),
+    );
     canvas.finish(&format!("Training {}", shown(name)))
 }
 
 fn thinned(curve: &[f64]) -> impl Iterator<Item = (usize, f64)> {
     let stride = curve.len().div_ceil(MOST_POINTS);
     let is_drawn = move |step: usize| step.is_multiple_of(stride) || step + 1 == curve.len();
-    (curve.iter().copied().enumerate()).filter(move |&(step, ln_p)| is_drawn(step) && ln_p.is_finite())
+    (curve.iter().copied().enumerate())
+        .filter(move |&(step, ln_p)| is_drawn(step) && ln_p.is_finite())
 }

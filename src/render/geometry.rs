@@ -95,7 +95,10 @@ pub struct Rect {
 
 impl Rect {
     pub fn new(min: Point, size: Point) -> Self {
-        Self { min, max: min + size }
+        Self {
+            min,
+            max: min + size,
+        }
     }
 
     pub fn around(centre: Point, size: Point) -> Self {

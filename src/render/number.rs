@@ -29,7 +29,10 @@ pub(super) fn from_ln(ln: f64) -> String {
     let rounds_to_ten = 1.0 / (1.0 - 0.5 * 10_f64.powi(-SIGNIFICANT));
     let exponent = ((ln + (rounds_to_ten * TIES_UP).ln()) / LN_10).floor();
     if (-3.0..3.0).contains(&exponent) {
-        return trimmed(fixed(ln.exp(), (SIGNIFICANT - 1 - exponent as i32) as usize));
+        return trimmed(fixed(
+            ln.exp(),
+            (SIGNIFICANT - 1 - exponent as i32) as usize,
+        ));
     }
     let digits = fixed((ln - exponent * LN_10).exp(), SIGNIFICANT as usize - 1);
     format!("{}e{exponent}", trimmed(digits))
@@ -42,7 +45,10 @@ pub fn percent(share: f64) -> String {
 
 /// A number with this many decimals.
 pub(super) fn fixed(value: f64, decimals: usize) -> String {
-    let text = format!("{:.decimals$}", value * TIES_UP.min(1.0 + 1e-6 / value.abs()));
+    let text = format!(
+        "{:.decimals$}",
+        value * TIES_UP.min(1.0 + 1e-6 / value.abs())
+    );
     match text.strip_prefix('-') {
         Some(zero) if zero.bytes().all(|byte| matches!(byte, b'0' | b'.')) => zero.into(),
         _ => text,
@@ -59,7 +65,11 @@ pub(super) fn grouped(value: usize) -> String {
 
 /// `1 state`, `2 states`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 fn trimmed(text: String) -> String {

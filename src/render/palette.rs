@@ -54,7 +54,11 @@ impl<'a> Palette<'a> {
     pub fn new(labels: &'a [String]) -> Self {
         let (mut by_name, mut legend) = (HashMap::new(), Vec::new());
         let color = |label: &'a String| {
-            let name = if labels.len() > DISTINCT.len() { family(label) } else { label.clone() };
+            let name = if labels.len() > DISTINCT.len() {
+                family(label)
+            } else {
+                label.clone()
+            };
             let color = *by_name.entry(name).or_insert_with_key(|name| {
                 legend.push((name.clone(), Color::numbered(legend.len())));
                 Color::numbered(legend.len() - 1)

@@ -38,10 +38,17 @@ impl Properties {
         let mut states: Vec<Stay> = model.states.iter().enumerate().map(stay).collect();
         let origins = origins(model);
         for (node, share) in tables.nodes.iter().zip(node_shares.iter().flatten()) {
-            *states[origins[node.state as usize]].share.get_or_insert(0.0) += share;
+            *states[origins[node.state as usize]]
+                .share
+                .get_or_insert(0.0) += share;
         }
-        let sequence_length = (tables.has_end).then(|| sequence_length(tables, node_shares.as_deref()));
-        Self { states, sequence_length, node_shares }
+        let sequence_length =
+            (tables.has_end).then(|| sequence_length(tables, node_shares.as_deref()));
+        Self {
+            states,
+            sequence_length,
+            node_shares,
+        }
     }
 
     /// The runs of one of [`Tables::labels`]. Only a label that paths keep coming back to has an
@@ -53,7 +60,8 @@ impl Properties {
         let (mut share, mut exits) = (0.0, 0.0);
         for strand in [Strand::None, Strand::Plus, Strand::Minus] {
             let is_inside = |vertex: u32| {
-                let state = (tables.nodes.get(vertex as usize)).map(|node| &tables.states[node.state as usize]);
+                let state = (tables.nodes.get(vertex as usize))
+                    .map(|node| &tables.states[node.state as usize]);
                 state.is_some_and(|state| (state.label as usize, state.strand) == (label, strand))
             };
             let leaves = next_is(tables, |vertex| !is_inside(vertex));
@@ -62,7 +70,10 @@ impl Properties {
                 exits += shares[node] * leaves[node];
             }
         }
-        Stay { expected_length: (share > 0.0).then(|| share / exits), share: Some(share) }
+        Stay {
+            expected_length: (share > 0.0).then(|| share / exits),
+            share: Some(share),
+        }
     }
 }
 
@@ -70,7 +81,12 @@ impl Properties {
 pub(super) fn next_is(tables: &Tables, is_goal: impl Fn(u32) -> bool) -> Vec<f64> {
     let silent = tables.nodes.len() as u32..tables.begin();
     let mut chances = vec![0.0; tables.end() as usize];
-    for vertex in silent.clone().rev().chain(0..silent.start).chain([tables.begin()]) {
+    for vertex in silent
+        .clone()
+        .rev()
+        .chain(0..silent.start)
+        .chain([tables.begin()])
+    {
         let onward = |to: u32| match silent.contains(&to) {
             true => chances[to as usize],
             false => f64::from(is_goal(to)),
@@ -92,22 +108,29 @@ fn sequence_length(tables: &Tables, shares: Option<&[f64]>) -> f64 {
 /// For each of [`Tables::states`], its index in [`Model::states`].
 fn origins(model: &Model) -> Vec<usize> {
     let emitting = (0..model.states.len()).filter(|&index| !model.states[index].parts.is_empty());
-    let mirrored = emitting.clone().filter(|&index| model.states[index].mirror.is_some());
+    let mirrored = emitting
+        .clone()
+        .filter(|&index| model.states[index].mirror.is_some());
     emitting.chain(mirrored).collect()
 }
 
 fn leaving(index: usize, state: &State) -> f64 {
     let targets = state.transitions.targets.iter();
-    let away = targets.filter(|&&(target, _)| state.transitions.mirrored || target != Target::State(index));
+    let away = targets.filter(|&&(target, _)| target != Target::State(index));
     away.fold(0.0, |sum, (_, probability)| sum + probability)
 }
 
 /// The mean number of symbols between one transition and the next.
 pub(super) fn visit_length(model: &Model, state: &State) -> f64 {
-    let repeats = state.duration.map(|duration| match &model.durations[duration].lengths {
-        Lengths::Listed(lengths) => lengths.iter().map(|&(length, p)| f64::from(length) * p).sum(),
-        Lengths::Geometric { mean, .. } => *mean,
-    });
+    let repeats = state
+        .duration
+        .map(|duration| match &model.durations[duration].lengths {
+            Lengths::Listed(lengths) => lengths
+                .iter()
+                .map(|&(length, p)| f64::from(length) * p)
+                .sum(),
+            Lengths::Geometric { mean, .. } => *mean,
+        });
     repeat_length(model, state) as f64 * repeats.unwrap_or(1.0)
 }
 
