@@ -1,9 +1,14 @@
 //! What is wrong with a model, as plain values that feed the terminal, CI and the editor alike.
 
 pub mod catalogue;
+mod nearest;
 mod report;
 
+pub use nearest::nearest;
 pub use report::Reporter;
+
+/// Past this many problems in one file, no more are looked for.
+pub const MOST_DIAGNOSTICS: usize = 1000;
 
 /// A range of bytes in the source text.
 pub type Span = std::ops::Range<usize>;

@@ -1,20 +1,32 @@
 //! Text to tables and diagnostics. The command and the editor both start here.
 
-use crate::diagnostic::Diagnostic;
-use crate::model::Model;
+mod expect;
+mod known_path;
+
+pub use known_path::{KnownPath, UnknownState};
+
+use crate::diagnostic::catalogue::limits::too_many_problems;
+use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS};
+use crate::model::{Model, Values, evaluate};
 use crate::syntax::tree::File;
-use crate::tables::Tables;
+use crate::tables::{Alphabet, Tables};
+use crate::{check, syntax};
 
 /// What became of a source text.
 #[derive(Debug)]
 pub struct Build {
     pub syntax: File,
+    /// What the expressions and rows came to, even in a model with errors.
+    pub values: Values,
+    /// Present unless the alphabet itself is missing or has an error.
+    pub alphabet: Option<Alphabet>,
     /// Present unless an error stopped the compiler. A failed `expect` does not.
     pub compiled: Option<Compiled>,
     /// In order of position.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// A valid model in both of its forms.
 #[derive(Debug)]
 pub struct Compiled {
     pub model: Model,
@@ -22,6 +34,51 @@ pub struct Compiled {
 }
 
 /// Compiles a model and runs each `expect`. `default_name` names it if it has no `model` statement.
-pub fn build(_source: &str, _default_name: &str) -> Build {
-    todo!()
+pub fn build(source: &str, default_name: &str) -> Build {
+    let mut build = compile(source, default_name);
+    if let Some(compiled) = &build.compiled {
+        build.diagnostics.extend(expect::run(source, compiled));
+        put_in_order(&mut build.diagnostics);
+    }
+    build
+}
+
+/// As [`build`], but runs no `expect`.
+pub fn compile(source: &str, default_name: &str) -> Build {
+    let syntax = syntax::parse(source);
+    let evaluation = evaluate(source, &syntax, default_name);
+    let mut diagnostics = syntax.diagnostics.clone();
+    diagnostics.extend(check::check(source, &syntax, &evaluation));
+    diagnostics.extend(evaluation.diagnostics);
+    let model = evaluation.model;
+    let alphabet = Some(model.alphabet.clone()).filter(|alphabet| alphabet.size() > 0);
+    let mut compiled = None;
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        match crate::compile::compile(&model) {
+            Ok(mut tables) => {
+                tables.source = source.to_owned();
+                compiled = Some(Compiled { model, tables });
+            }
+            Err(errors) => diagnostics.extend(errors),
+        }
+    }
+    put_in_order(&mut diagnostics);
+    Build {
+        syntax,
+        values: evaluation.values,
+        alphabet,
+        compiled,
+        diagnostics,
+    }
+}
+
+fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    // Warnings alone never make a model invalid, however many there are.
+    let mut errors = diagnostics.iter().enumerate().filter(|(_, diagnostic)| diagnostic.is_error());
+    if let Some((index, first_left_out)) = errors.nth(MOST_DIAGNOSTICS) {
+        let notice = too_many_problems(&first_left_out.span);
+        diagnostics.truncate(index);
+        diagnostics.push(notice);
+    }
 }

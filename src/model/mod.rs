@@ -1,5 +1,10 @@
 //! The model as its source describes it: loops unrolled, names resolved, numbers evaluated.
 
+mod evaluate;
+pub mod names;
+
+pub use evaluate::{Doubts, Evaluation, NumberValue, RowValue, Values, evaluate};
+
 use crate::diagnostic::Span;
 use crate::tables::Alphabet;
 
@@ -84,6 +89,8 @@ pub struct Transitions {
     /// The targets of positive probability, which sum to 1.
     pub targets: Vec<(Target, f64)>,
     pub fixed: bool,
+    /// The targets are the other strand's copies: `-> mirror D`.
+    pub mirrored: bool,
     /// The distribution after `->`, with its `fixed` and `normalize`.
     pub span: Span,
     pub turn: Turn,
@@ -162,5 +169,7 @@ pub struct Anchor {
     pub state: usize,
     /// The `2` of `b.2`, counted from 1. Without it, the first symbol opens and the last closes.
     pub symbol: Option<u32>,
+    /// The other strand's copy of the state is meant: `mirror b.2`.
+    pub mirrored: bool,
     pub span: Span,
 }

@@ -1,17 +1,91 @@
 //! Text to a syntax tree. logos cuts tokens and statements, and pest parses each statement, so
 //! that one slip hides no other.
 
+mod cut;
+mod explain;
+mod formula;
+mod grammar;
+mod lookalike;
+mod salvage;
 mod spelling;
 mod token;
 pub mod tree;
 
+pub use explain::decimal_commas;
 pub use spelling::{
-    INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, is_bare_name, quote, spell_name, spell_state,
+    INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, is_bare_name, last_digit, quote, spell_name, spell_state,
     spell_symbol, spell_word,
 };
 pub use token::{Token, TokenKind, tokens};
 
+use crate::diagnostic::catalogue::{limits, syntax as wording};
+use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS};
+use cut::{Cut, Cutter};
+use tree::{Block, File, Statement, StatementKind};
+
 /// Parses a text, however broken.
-pub fn parse(_source: &str) -> tree::File {
-    todo!()
+pub fn parse(source: &str) -> File {
+    let refusal = (limits::SOURCE_BYTES.check(source.len(), &(0..0)).err())
+        .or_else(|| wording::another_format(source).map(Box::new));
+    if let Some(refusal) = refusal {
+        return abandoned(*refusal);
+    }
+    let tokens = tokens(source);
+    let cuts = match Cutter::new(source, &tokens).file() {
+        Ok(cuts) => cuts,
+        Err(too_deep) => return abandoned(*too_deep),
+    };
+    let mut diagnostics = lookalike::comments(source, &tokens);
+    let statements = statements(source, cuts, &mut diagnostics);
+    File {
+        abandoned: diagnostics.len() > MOST_DIAGNOSTICS,
+        tokens,
+        statements,
+        diagnostics,
+    }
+}
+
+fn abandoned(reason: Diagnostic) -> File {
+    File {
+        diagnostics: vec![reason],
+        abandoned: true,
+        ..File::default()
+    }
+}
+
+fn statements(source: &str, cuts: Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
+    let mut parsed = Vec::with_capacity(cuts.len());
+    for cut in cuts {
+        if diagnostics.len() > MOST_DIAGNOSTICS {
+            break;
+        }
+        parsed.push(statement(source, cut, diagnostics));
+    }
+    parsed
+}
+
+fn statement(source: &str, cut: Cut, diagnostics: &mut Vec<Diagnostic>) -> Statement {
+    let span = cut.span();
+    let body = cut.body.map(|(cuts, span)| Block {
+        statements: statements(source, cuts, diagnostics),
+        span,
+    });
+    diagnostics.extend(cut.slips);
+    let text = lookalike::standard_text(source, &cut.tokens, diagnostics);
+    let outcome = if cut.is_whole {
+        grammar::parse(source, &text, span.start)
+            .map_err(|failure| diagnostics.push(explain::explain(source, &cut.tokens, &failure)))
+    } else {
+        Err(())
+    };
+    let mut kind =
+        outcome.unwrap_or_else(|()| StatementKind::Broken(salvage::salvage(source, &cut.tokens)));
+    match (&mut kind, body) {
+        (StatementKind::For { body, .. } | StatementKind::Mirror(body), Some(block)) => {
+            *body = block;
+        }
+        (StatementKind::Broken(broken), block) => broken.body = block,
+        _ => {}
+    }
+    Statement { kind, span }
 }

@@ -50,9 +50,12 @@ pub fn quote(text: &str) -> String {
 }
 
 /// The text between the quotes, with `\"` and `\\` read. Any other backslash stands for itself.
-pub(super) fn unescape(inner: &str) -> String {
-    let mut text = String::with_capacity(inner.len());
-    let mut characters = inner.chars().peekable();
+pub(super) fn unquote(quoted: &str) -> String {
+    let mut inner = quoted.chars();
+    inner.next();
+    inner.next_back();
+    let mut text = String::with_capacity(quoted.len());
+    let mut characters = inner.peekable();
     while let Some(character) = characters.next() {
         let escaped = characters.next_if(|next| character == '\\' && matches!(next, '"' | '\\'));
         text.push(escaped.unwrap_or(character));
@@ -110,4 +113,11 @@ pub fn spell_state<'a>(name: &'a str, alphabet: &[String]) -> Cow<'a, str> {
         }
         _ => spell_name(name),
     }
+}
+
+/// The power of ten of a number's last written digit: -2 for `0.25`, -8 for `4.6e-7`.
+pub fn last_digit(number: &str) -> i32 {
+    let (digits, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    (exponent.parse::<f64>().unwrap_or(0.0) - decimals as f64) as i32
 }

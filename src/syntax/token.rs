@@ -24,7 +24,6 @@ pub enum TokenKind {
     Number,
     #[regex(r#""([^"\\\r\n]|\\[^\r\n])*""#)]
     #[regex(r#"[“”„][^"“”\r\n]*["“”]"#)]
-    #[regex(r"['‘’][^'‘’\r\n]*['‘’]")]
     Quoted,
     /// A quote that is not closed on its line.
     #[regex(r#""([^"\\\r\n]|\\[^\r\n])*"#, allow_greedy = true)]
@@ -63,7 +62,18 @@ pub enum TokenKind {
     Stray,
 }
 
+impl Token {
+    pub fn text<'a>(&self, source: &'a str) -> &'a str {
+        &source[self.span.clone()]
+    }
+}
+
 impl TokenKind {
+    /// Whether this can be a name or a number.
+    pub fn is_atom(self) -> bool {
+        matches!(self, Self::Word | Self::Number | Self::Quoted)
+    }
+
     pub fn opens(self) -> bool {
         matches!(self, Self::OpenBrace | Self::OpenBracket | Self::OpenParen)
     }
@@ -81,19 +91,32 @@ pub fn tokens(source: &str) -> Vec<Token> {
     let mut lexer = TokenKind::lexer(source);
     let mut tokens = Vec::new();
     while let Some(kind) = lexer.next() {
-        let kind = kind.unwrap_or_else(|()| {
-            // Letters beyond ASCII are matched here, since as a pattern they make a huge automaton.
-            if lexer.slice().starts_with(char::is_alphabetic) {
-                finish_word(&mut lexer);
-                TokenKind::Word
-            } else {
-                TokenKind::Stray
-            }
-        });
+        let kind = kind.unwrap_or_else(|()| finish_unmatched(&mut lexer));
         let span = lexer.span();
         tokens.push(Token { kind, span });
     }
     tokens
+}
+
+/// Letters beyond ASCII would make a huge automaton, and an apostrophe opens a quote only where
+/// it is not the prime of `5'UTR`. So neither has a pattern.
+fn finish_unmatched(lexer: &mut Lexer<TokenKind>) -> TokenKind {
+    const APOSTROPHES: [char; 3] = ['\'', '‘', '’'];
+    let start = lexer.span().start;
+    let (before, text) = lexer.source().split_at(start);
+    if text.starts_with(char::is_alphabetic) {
+        finish_word(lexer);
+        return TokenKind::Word;
+    }
+    if text.starts_with(APOSTROPHES) && !before.ends_with(is_word_character) {
+        let is_stop = |next| APOSTROPHES.contains(&next) || matches!(next, '\r' | '\n');
+        let inner = lexer.remainder().split_inclusive(is_stop).next();
+        if let Some(inner) = inner.filter(|inner| inner.ends_with(APOSTROPHES)) {
+            lexer.bump(inner.len());
+            return TokenKind::Quoted;
+        }
+    }
+    TokenKind::Stray
 }
 
 pub(super) fn is_word_character(character: char) -> bool {

@@ -11,6 +11,8 @@ pub struct File {
     pub statements: Vec<Statement>,
     /// The syntax errors. Without any, no statement is [`StatementKind::Broken`].
     pub diagnostics: Vec<Diagnostic>,
+    /// The text is past a limit or is no model at all, and was not read to its end.
+    pub abandoned: bool,
 }
 
 /// One statement, from its first token to its last, without the comment after it.
@@ -53,7 +55,7 @@ pub enum StatementKind {
 }
 
 /// The statements between the braces of a `for` or a `mirror`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     pub statements: Vec<Statement>,
     /// From `{` to `}`.
@@ -153,6 +155,8 @@ pub enum EmissionKind {
 pub struct Distribution {
     pub fixed: bool,
     pub normalize: bool,
+    /// Set for transitions written `-> mirror D`. That prefix lies outside the span.
+    pub mirrored: bool,
     pub form: Form,
     /// The form alone: from bracket to bracket.
     pub form_span: Span,
@@ -277,6 +281,8 @@ pub enum Extent {
 pub struct Anchor {
     pub state: Reference,
     pub symbol: Option<u32>,
+    /// Written `mirror b`.
+    pub mirrored: bool,
     pub span: Span,
 }
 

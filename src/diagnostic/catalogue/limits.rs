@@ -1,7 +1,7 @@
 //! The limits on a model's size, and how to get under each.
 
 use super::thousands;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS, Span};
 
 /// A bound that is checked before the memory is asked for.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,18 @@ pub const UNROLLED_BYTES: Limit = Limit {
     things: "bytes of source with its loops written out",
     advice: "shorten the ranges, or move statements out of the loops",
 };
+pub const DECLARATIONS: Limit = Limit {
+    most: 1_000_000,
+    things: "shared emissions, features and `mirror` blocks",
+    advice: "move them out of the loops",
+};
+
+/// Stands in for the problems that were not looked for.
+pub fn too_many_problems(span: &Span) -> Diagnostic {
+    let most = thousands(MOST_DIAGNOSTICS as u128);
+    Diagnostic::error("too-large", span, format!("stopped after {most} problems"))
+        .help("mend these, and check again")
+}
 
 impl Limit {
     /// Refuses a count that is over the limit. `span` is what took it there.

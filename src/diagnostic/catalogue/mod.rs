@@ -1,7 +1,17 @@
 //! The wording of every diagnostic: one function each. `docs/diagnostics.md` lists the codes.
 
 pub mod compile;
+pub mod expect;
 pub mod limits;
+pub mod names;
+pub mod rows;
+pub mod structure;
+pub mod syntax;
+
+/// A longer text is cut short where a message quotes it.
+const LONGEST_QUOTED: usize = 60;
+/// A longer list ends with a count of the others.
+const LONGEST_LIST: usize = 8;
 
 /// A count with its thousands set off: `100,000`.
 pub fn thousands(count: u128) -> String {
@@ -14,4 +24,46 @@ pub fn thousands(count: u128) -> String {
         text.push(digit);
     }
     text
+}
+
+/// A user's text in backticks: on one line, and not too long.
+pub fn shown(text: &str) -> String {
+    let mut characters = text.chars().map(|next| if next.is_control() { ' ' } else { next });
+    let start: String = characters.by_ref().take(LONGEST_QUOTED).collect();
+    format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
+}
+
+/// Some names in backticks: "`A`, `B` and `C`".
+pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    let mut names = names.into_iter();
+    let first = names.by_ref().take(LONGEST_LIST);
+    let mut items: Vec<String> = first.map(|name| shown(name.as_ref())).collect();
+    match names.count() {
+        0 => {}
+        more => items.push(format!("{} more", thousands(more as u128))),
+    }
+    joined(&items, "and")
+}
+
+/// "a, b or c".
+fn joined(items: &[String], conjunction: &str) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// "1 symbol", "2 symbols".
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{} {thing}{}", thousands(count as u128), if count == 1 { "" } else { "s" })
+}
+
+/// A number to nine significant digits, which hides the noise of arithmetic.
+pub fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.8e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
 }

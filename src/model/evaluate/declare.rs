@@ -1,0 +1,175 @@
+//! Gives every state, label and shared emission its name.
+
+use super::walk::Descend;
+use super::{Evaluator, no_transitions};
+use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::{names, structure, syntax};
+use crate::model::State;
+use crate::syntax::tree::{Name, Reference, Statement, StatementKind};
+use crate::syntax::{RESERVED, is_bare_name, quote};
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Hidden,
+    Silent,
+    Visible,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn declare(&mut self) {
+        self.run(Self::declare_statement);
+        let mut taken = HashMap::new();
+        self.check_variables(&self.file.statements, &mut taken);
+        self.measure_tables();
+    }
+
+    fn declare_statement(&mut self, statement: &'a Statement) -> Descend {
+        match &statement.kind {
+            StatementKind::Model(name) if self.is_first("model", &statement.span) => {
+                self.check_name(name, true);
+                self.model.name.clone_from(&name.text);
+            }
+            StatementKind::State(state) => self.declare_state(&state.name, state.label.as_ref(), Kind::Hidden),
+            StatementKind::Silent(states) => states.iter().for_each(|state| self.declare_state(state, None, Kind::Silent)),
+            StatementKind::Visible(states) => states.iter().for_each(|state| self.declare_state(state, None, Kind::Visible)),
+            StatementKind::Emission { name, .. } => self.declare_emission(name),
+            StatementKind::Mirror(body) => self.declare_mirror(&statement.span, body.span.start),
+            _ => {}
+        }
+        Descend::Yes
+    }
+
+    /// Reports a name that cannot be declared as it is written.
+    pub(super) fn check_name(&mut self, name: &Name, may_be_digits: bool) {
+        let (text, span) = (&*name.text, &name.span);
+        if text.is_empty() || text.contains(char::is_control) {
+            self.report(names::blank_name(span));
+        } else if !name.quoted && RESERVED.contains(&text) {
+            self.report(names::reserved(text, span, Some(&quote(text))));
+        } else if !name.quoted && !may_be_digits && !is_bare_name(text) {
+            self.report(syntax::needs_quotes(span, text, &quote(text)));
+        }
+    }
+
+    fn declared_name(&mut self, reference: &'a Reference, may_be_digits: bool) -> Option<String> {
+        self.check_name(&reference.name, may_be_digits);
+        let name = self.spell(reference);
+        if name.is_none() {
+            self.names.excuse(&reference.name);
+        }
+        name.map(Into::into)
+    }
+
+    fn declare_state(&mut self, reference: &'a Reference, label: Option<&'a Reference>, kind: Kind) {
+        let name = self.declared_name(reference, kind == Kind::Visible);
+        let label = label.and_then(|label| self.declared_name(label, false));
+        let is_built_in = reference.is("begin") || reference.is("end");
+        let Some(name) = name.filter(|_| !is_built_in) else {
+            self.doubts.states = true;
+            return;
+        };
+        if let Some(&first) = self.names.states.get(&name) {
+            self.report(names::declared_twice("state", &name, &reference.span, &self.model.states[first].span));
+            if self.scope.locals().next().is_some() {
+                self.names.excuse(&reference.name);
+                self.names.excuse_source(&reference.name.text);
+            }
+            self.doubts.states = true;
+            return;
+        }
+        let index = self.model.states.len();
+        self.names.states.insert(name.clone(), index);
+        if kind != Kind::Silent {
+            self.names.emitting.push(index as u32);
+        }
+        if let Some(label) = &label {
+            self.names.labels.entry(label.clone()).or_default().push(index);
+        }
+        self.model.states.push(State {
+            label: label.unwrap_or_else(|| name.clone()),
+            name,
+            span: reference.span.clone(),
+            turn: self.turn(),
+            parts: Vec::new(),
+            duration: None,
+            mirror: self.mirror,
+            transitions: no_transitions(&reference.span),
+        });
+    }
+
+    fn declare_emission(&mut self, reference: &'a Reference) {
+        let Some(name) = self.declared_name(reference, false) else {
+            return;
+        };
+        match self.names.emissions.get(&name) {
+            Some((_, first)) => self.report(names::declared_twice("emission", &name, &reference.span, first)),
+            None => {
+                let index = self.drafts.declare_shared(&name);
+                self.names.emissions.insert(name, (index, reference.span.clone()));
+            }
+        }
+    }
+
+    fn declare_mirror(&mut self, span: &Span, brace: usize) {
+        let head = span.start..brace + 1;
+        if let Some(outer) = self.mirror {
+            let outer = self.model.mirrors[outer].start;
+            self.report(structure::nested_mirror(&head, &(outer..outer + "mirror".len())));
+        } else if self.alphabet_size().is_some() && !self.model.alphabet.is_nucleotide() {
+            self.report(structure::mirror_without_strands(&head));
+        }
+        self.model.mirrors.push(span.clone());
+    }
+
+    /// Reports each `let`, loop variable and `emission` whose name is taken. `taken` holds the
+    /// variables of the blocks around these statements.
+    fn check_variables(&mut self, statements: &'a [Statement], taken: &mut HashMap<&'a str, &'a Span>) {
+        let mut own = Vec::new();
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Let { name, .. } if self.claim(name, taken) => own.push(name),
+                StatementKind::Emission { name, .. } if name.indexes.is_empty() => self.check_clash(&name.name),
+                _ => {}
+            }
+        }
+        for statement in statements {
+            let variable = match &statement.kind {
+                StatementKind::For { variable, .. } => self.claim(variable, taken).then_some(variable),
+                _ => None,
+            };
+            self.check_variables(statement.body(), taken);
+            variable.map(|variable| taken.remove(&*variable.text));
+        }
+        for name in own {
+            taken.remove(&*name.text);
+        }
+    }
+
+    /// Takes a variable's name, and returns whether no other variable had it.
+    fn claim(&mut self, name: &'a Name, taken: &mut HashMap<&'a str, &'a Span>) -> bool {
+        let (text, span) = (&*name.text, &name.span);
+        if RESERVED.contains(&text) && !name.quoted {
+            self.report(names::reserved(text, span, None));
+        } else if name.quoted || !is_bare_name(text) {
+            self.report(names::bad_variable_name(self.text(span), span));
+        } else if let Some((_, emission)) = self.names.emissions.get(text) {
+            self.report(names::clash(text, span, "an emission", Some(emission)));
+        }
+        self.check_clash(name);
+        if let Some(first) = taken.get(text) {
+            self.report(names::declared_twice("variable", text, span, first));
+            return false;
+        }
+        taken.insert(text, span);
+        true
+    }
+
+    fn check_clash(&mut self, name: &Name) {
+        if let Some(&state) = self.names.states.get(&name.text) {
+            self.report(names::clash(&name.text, &name.span, "a state", Some(&self.model.states[state].span)));
+        } else if self.names.symbols.contains_key(&name.text) {
+            self.report(names::clash(&name.text, &name.span, "a symbol", self.singles.get("alphabet")));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! How long a state lasts.
+
+use super::Evaluator;
+use super::row::{Keys, Subject};
+use crate::diagnostic::catalogue::{limits, rows};
+use crate::model::{Duration, Lengths};
+use crate::syntax::tree::{self, Expr, Lasts};
+
+impl Evaluator<'_> {
+    pub(super) fn duration(&mut self, lasts: &Lasts) -> Option<Duration> {
+        let lengths = match &lasts.lengths {
+            tree::Lengths::Exactly(length) => Lengths::Listed(vec![(self.length(length)?, 1.0)]),
+            tree::Lengths::Range(first, last) => {
+                let (first, last) = self.length(first).zip(self.length(last))?;
+                if first > last {
+                    return self.fail(rows::backward_lengths(&lasts.span, first.into(), last.into()));
+                }
+                self.count_lengths((last - first) as usize, &lasts.span)?;
+                let probability = 1.0 / f64::from(last - first + 1);
+                Lengths::Listed((first..=last).map(|length| (length, probability)).collect())
+            }
+            tree::Lengths::Tail { minimum, mean: written } => {
+                let (minimum, mean) = self.length(minimum).zip(self.number(written))?;
+                if mean < minimum.into() {
+                    return self.fail(rows::low_mean(&written.span, mean, minimum.into()));
+                }
+                Lengths::Geometric { minimum, mean }
+            }
+            tree::Lengths::Listed(distribution) => {
+                let mut entries = self.row(distribution, &mut Keys::Lengths, Subject::Other).entries;
+                entries.sort_by_key(|&(length, _)| length);
+                entries.first()?;
+                Lengths::Listed(entries)
+            }
+        };
+        Some(Duration {
+            lengths,
+            fixed: lasts.fixed,
+            span: lasts.span.clone(),
+        })
+    }
+
+    /// Each repeat is a state after unrolling, so no length can pass that limit.
+    fn length(&mut self, expr: &Expr) -> Option<u32> {
+        let length = self.whole(expr, "a length", 1..=i64::MAX)?;
+        self.limit(limits::STATES, length as usize, &expr.span);
+        (!self.doubts.everything).then_some(length as u32)
+    }
+}

@@ -1,0 +1,127 @@
+//! Holds a model to the limits on its size, before any of it is built.
+
+use super::Evaluator;
+use super::walk::Descend;
+use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::limits;
+use crate::syntax::tree::{Distribution, EmissionKind, Emits, ExprKind, Form, Key, Statement, StatementKind, Value, each_statement};
+
+/// How much of each limited thing has been counted.
+#[derive(Default)]
+pub struct Sizes {
+    turns: usize,
+    bytes: usize,
+    states: usize,
+    declarations: usize,
+    transitions: usize,
+    emission_entries: usize,
+}
+
+fn add(total: &mut usize, count: usize, times: usize) -> usize {
+    *total = total.saturating_add(count.saturating_mul(times));
+    *total
+}
+
+impl<'a> Evaluator<'a> {
+    /// Counts loop turns and states. An innermost loop is counted without being run.
+    pub(super) fn measure(&mut self) {
+        self.run(|this, statement| {
+            let StatementKind::For { over, body, .. } = &statement.kind else {
+                this.count_statement(statement, 1);
+                return Descend::Yes;
+            };
+            let turns = this.turns(over).filter(|turns| !turns.is_empty());
+            let turns = turns.map_or(0, |turns| (turns.end().abs_diff(*turns.start()) as usize).saturating_add(1));
+            let head = statement.span.start..body.span.start + 1;
+            this.count_statement(statement, 1);
+            let total = add(&mut this.sizes.turns, turns, 1);
+            this.limit(limits::LOOP_TURNS, total, &head);
+            let mut is_innermost = true;
+            each_statement(&body.statements, &mut |inner| is_innermost &= !matches!(inner.kind, StatementKind::For { .. }));
+            if !is_innermost {
+                return Descend::Yes;
+            }
+            each_statement(&body.statements, &mut |inner| this.count_statement(inner, turns));
+            Descend::No
+        });
+    }
+
+    fn count_statement(&mut self, statement: &Statement, times: usize) {
+        let span = &statement.span;
+        let (states, declarations) = match &statement.kind {
+            StatementKind::State(state) => (state.emits.parts.len(), 0),
+            StatementKind::Silent(names) | StatementKind::Visible(names) => (names.len(), 0),
+            StatementKind::Emission { emits, .. } => (0, emits.parts.len()),
+            StatementKind::Feature(_) | StatementKind::Mirror(_) => (0, 1),
+            _ => (0, 0),
+        };
+        let total = add(&mut self.sizes.states, states, times);
+        self.limit(limits::STATES, total, span);
+        let total = add(&mut self.sizes.declarations, declarations, times);
+        self.limit(limits::DECLARATIONS, total, span);
+        let end = statement.body().first().map_or(span.end, |first| first.span.start);
+        let total = add(&mut self.sizes.bytes, end - span.start, times);
+        self.limit(limits::UNROLLED_BYTES, total, span);
+    }
+
+    /// Counts transitions and emission entries, which takes the declared states.
+    pub(super) fn measure_tables(&mut self) {
+        self.run(|this, statement| {
+            match &statement.kind {
+                StatementKind::Transitions { row, .. } => {
+                    let width = width(row, this.names.emitting.len());
+                    let total = add(&mut this.sizes.transitions, width, 1);
+                    this.limit(limits::TRANSITIONS, total, &row.span);
+                }
+                StatementKind::State(state) => this.count_emissions(&state.emits),
+                StatementKind::Emission { emits, .. } | StatementKind::Null(emits) => this.count_emissions(emits),
+                StatementKind::Visible(names) => this.count_rows(names.len(), &statement.span),
+                _ => {}
+            }
+            Descend::Yes
+        });
+    }
+
+    fn count_emissions(&mut self, emits: &Emits) {
+        for part in &emits.parts {
+            let emission = &part.emission;
+            let order = match &emission.kind {
+                EmissionKind::Order(order) => self.order(order).unwrap_or(0),
+                EmissionKind::Symbol if self.shared_emission(emission).is_none() => 0,
+                _ => continue,
+            };
+            let rows = self.model.alphabet.size().max(2).saturating_pow(order);
+            self.count_rows(rows, &(emission.span.start..emission.distribution.form_span.start + 1));
+        }
+    }
+
+    /// Counts the states that a range of lengths adds, and returns nothing if they are too many.
+    pub(super) fn count_lengths(&mut self, lengths: usize, span: &Span) -> Option<()> {
+        let total = add(&mut self.sizes.states, lengths, 1);
+        self.limit(limits::STATES, total, span);
+        (!self.doubts.everything).then_some(())
+    }
+
+    fn count_rows(&mut self, rows: usize, span: &Span) {
+        let total = add(&mut self.sizes.emission_entries, rows, self.model.alphabet.size().max(1));
+        self.limit(limits::EMISSION_ENTRIES, total, &(span.start..self.source.ceil_char_boundary(span.end)));
+    }
+}
+
+/// How many transitions a distribution makes at most, in a model with so many emitting states.
+fn width(distribution: &Distribution, emitting: usize) -> usize {
+    let entries = match &distribution.form {
+        Form::Uniform => return emitting,
+        Form::One(_) => return 1,
+        Form::List(values) => return values.len(),
+        Form::Map(entries) => entries,
+    };
+    let is_zero = |value: &Value| matches!(value, Value::Number(expr) if matches!(expr.kind, ExprKind::Number(0.0)));
+    let widths = entries.iter().map(|entry| match &entry.key {
+        Key::Name(_) => 1,
+        Key::Others(_) if entry.value.as_ref().is_some_and(is_zero) => 0,
+        Key::Others(_) => emitting.saturating_sub(entries.len() - 1),
+        Key::Group(group) => width(group, emitting),
+    });
+    widths.sum()
+}

@@ -1,0 +1,159 @@
+//! Emissions of one symbol: a row for each context.
+
+use super::Evaluator;
+use super::row::{Keys, Row, Subject};
+use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::{names, rows};
+use crate::model::Table;
+use crate::syntax::spell_word;
+use crate::syntax::tree::{Distribution, Entry, ExprKind, Form, Key, Name, Reference, Value};
+use std::collections::HashMap;
+
+/// How many of the contexts that a table lacks are named.
+const MOST_MISSING_SHOWN: usize = 6;
+
+/// A table as it is filled.
+struct Rows {
+    size: usize,
+    probabilities: Vec<f64>,
+    fixed: Vec<bool>,
+}
+
+impl Rows {
+    fn set(&mut self, context: usize, row: &Row, fixed: bool) {
+        for &(symbol, probability) in &row.entries {
+            self.probabilities[context * self.size + symbol as usize] = probability;
+        }
+        self.fixed[context] = fixed;
+    }
+}
+
+impl Evaluator<'_> {
+    /// The table, and for each row whether it is fixed.
+    pub(super) fn symbol_table(&mut self, order: u32, distribution: &Distribution, subject: Subject) -> Option<(Table, Vec<bool>)> {
+        let size = self.model.alphabet.size();
+        let contexts = size.max(1).pow(order);
+        let mut rows = Rows {
+            size,
+            probabilities: vec![0.0; contexts * size],
+            fixed: vec![false; contexts],
+        };
+        match &distribution.form {
+            Form::Map(entries) if order > 0 && self.is_table(entries, distribution) => {
+                self.fill_contexts(&mut rows, order as usize, entries, distribution);
+            }
+            _ => {
+                let row = self.row(distribution, &mut Keys::Symbols, subject);
+                self.doubts.emissions |= !row.has_every_key || row.entries.is_empty();
+                (0..contexts).for_each(|context| rows.set(context, &row, distribution.fixed));
+            }
+        }
+        let probabilities = rows.probabilities;
+        (size > 0).then_some((Table::Symbols { order, probabilities }, rows.fixed))
+    }
+
+    /// Whether a map lists contexts with their rows, and is not one row for all contexts.
+    fn is_table(&self, entries: &[Entry], distribution: &Distribution) -> bool {
+        let values = || entries.iter().map(|entry| entry.value.as_ref());
+        values().any(|value| matches!(value, Some(Value::Row(_))))
+            || !distribution.normalize && values().all(|value| value.is_some_and(|value| self.lone_symbol(value).is_some()))
+    }
+
+    /// A value that is one symbol, as the row that always emits it.
+    fn lone_symbol(&self, value: &Value) -> Option<Distribution> {
+        let Value::Number(expr) = value else {
+            return None;
+        };
+        let span = expr.span.clone();
+        let name = match &expr.kind {
+            ExprKind::Name(name) if !matches!(self.bound(name), Some(super::scope::Bound::Number(_))) => name.clone(),
+            ExprKind::Number(_) if self.names.symbols.contains_key(self.text(&span)) => Name {
+                text: self.text(&span).to_owned(),
+                quoted: false,
+                span: span.clone(),
+            },
+            _ => return None,
+        };
+        Some(Distribution {
+            fixed: false,
+            normalize: false,
+            mirrored: false,
+            form: Form::One(Reference { name, indexes: Vec::new(), span: span.clone() }),
+            form_span: span.clone(),
+            span,
+        })
+    }
+
+    fn fill_contexts(&mut self, rows: &mut Rows, order: usize, entries: &[Entry], table: &Distribution) {
+        let mut listed: HashMap<Option<usize>, &Span> = HashMap::with_capacity(entries.len());
+        let mut others = None;
+        let mut has_every_context = true;
+        for entry in entries {
+            let (row, fixed) = self.context_row(entry, table);
+            let span = entry.key.span();
+            let Some(context) = self.context(&entry.key, order) else {
+                has_every_context = false;
+                continue;
+            };
+            if let Some(first) = listed.insert(context, span) {
+                self.report(names::key_twice(self.text(span), span, first));
+                has_every_context = false;
+            }
+            match context {
+                Some(context) => rows.set(context, &row, fixed),
+                None => others = Some((row, fixed)),
+            }
+        }
+        let unlisted = (0..rows.fixed.len()).filter(|&context| !listed.contains_key(&Some(context)));
+        match others {
+            Some((row, fixed)) => unlisted.for_each(|context| rows.set(context, &row, fixed)),
+            None if listed.len() == rows.fixed.len() => {}
+            None => {
+                self.doubts.emissions = true;
+                if has_every_context {
+                    let first: Vec<String> = unlisted.take(MOST_MISSING_SHOWN).map(|context| self.spell_context(context, order)).collect();
+                    let brace = table.form_span.start..table.form_span.start + 1;
+                    self.report(rows::missing_contexts(&brace, &first, rows.fixed.len() - listed.len()));
+                }
+            }
+        }
+    }
+
+    fn context_row(&mut self, entry: &Entry, table: &Distribution) -> (Row, bool) {
+        let lone_symbol = entry.value.as_ref().and_then(|value| self.lone_symbol(value));
+        let distribution = match (&entry.value, &lone_symbol) {
+            (Some(Value::Row(distribution)), _) => distribution,
+            (_, Some(distribution)) => distribution,
+            _ => {
+                self.doubts.emissions = true;
+                self.report(rows::number_for_row(&entry.span));
+                return (Row::default(), false);
+            }
+        };
+        let subject = Subject::Context(self.text(entry.key.span()));
+        let row = self.row_with(distribution, distribution.normalize || table.normalize, &mut Keys::Symbols, subject);
+        self.doubts.emissions |= !row.has_every_key || row.entries.is_empty();
+        (row, distribution.fixed || table.fixed)
+    }
+
+    /// The number of a context's row, or `Some(None)` for `_`.
+    fn context(&mut self, key: &Key, order: usize) -> Option<Option<usize>> {
+        let name = match key {
+            Key::Others(_) => return Some(None),
+            Key::Name(reference) if reference.indexes.is_empty() => &reference.name,
+            _ => return self.fail(rows::bad_context(key.span())),
+        };
+        let word = self.word(name, "context")?;
+        if word.len() != order {
+            return self.fail(names::context_length(&name.text, &name.span, word.len(), order));
+        }
+        let size = self.model.alphabet.size();
+        Some(Some(word.iter().fold(0, |number, &symbol| number * size + symbol as usize)))
+    }
+
+    fn spell_context(&self, context: usize, order: usize) -> String {
+        let size = self.model.alphabet.size();
+        let digit = |place| (context / size.pow(place as u32) % size) as u32;
+        spell_word(&self.model.alphabet.symbols, &(0..order).rev().map(digit).collect::<Vec<_>>())
+    }
+}

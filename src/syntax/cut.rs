@@ -1,0 +1,308 @@
+//! Cuts tokens into statements and blocks. A bracket that is never closed ends where the next
+//! statement seems to start, so that it takes no other statement with it.
+
+use super::TokenKind::{
+    Arrow, CloseBrace, CloseBracket, CloseParen, Colon, Comma, Comment, Equals, Newline, Number,
+    OpenBrace, OpenBracket, OpenParen, Operator, Stray, Unclosed, Word,
+};
+use super::{STATEMENT_KEYWORDS, Token, TokenKind};
+use crate::diagnostic::catalogue::{limits, syntax as wording};
+use crate::diagnostic::{Diagnostic, Span};
+
+/// The words that carry a statement on to the line that they start.
+const CONTINUATIONS: &[&str] = &["then", "except", "lasts", "label"];
+
+/// One statement, or the head of a block with its body.
+pub struct Cut {
+    /// At least one. Comments are left out, and so are line ends that separate nothing.
+    pub tokens: Vec<Token>,
+    pub body: Option<(Vec<Cut>, Span)>,
+    pub slips: Vec<Diagnostic>,
+    /// Whether its brackets and quotes pair up, so that it is worth parsing.
+    pub is_whole: bool,
+}
+
+impl Cut {
+    pub fn span(&self) -> Span {
+        let last = &self.tokens[self.tokens.len() - 1].span;
+        self.tokens[0].span.start..self.body.as_ref().map_or(last, |(_, span)| span).end
+    }
+
+    /// Only the first fault in the pairing is reported: the others may follow from it.
+    fn spoil(&mut self, slip: Diagnostic) {
+        if std::mem::replace(&mut self.is_whole, false) {
+            self.slips.push(slip);
+        }
+    }
+}
+
+/// An open bracket, and the line that it is on.
+#[derive(Clone, Copy)]
+struct Opener<'a> {
+    token: &'a Token,
+    line: Line,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Line {
+    /// The index of its first token.
+    first: usize,
+    indent: usize,
+}
+
+type TooDeep = Box<Diagnostic>;
+
+pub struct Cutter<'a> {
+    source: &'a str,
+    tokens: &'a [Token],
+    next: usize,
+    line: Line,
+    /// How many more `{` than `}` are still unexplained. Indentation matters only while this is
+    /// not 0, to tell which brace is the odd one.
+    missing_braces: isize,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(source: &'a str, tokens: &'a [Token]) -> Self {
+        let count = |kind| tokens.iter().filter(|token| token.kind == kind).count() as isize;
+        Self {
+            source,
+            tokens,
+            next: 0,
+            line: Line::default(),
+            missing_braces: count(OpenBrace) - count(CloseBrace),
+        }
+    }
+
+    pub fn file(mut self) -> Result<Vec<Cut>, TooDeep> {
+        let mut cuts = Vec::new();
+        while self.skip(&[Newline, Comment]).is_some() {
+            cuts.push(self.statement(None, 0)?);
+        }
+        Ok(cuts)
+    }
+
+    fn advance(&mut self) {
+        let passed = &self.tokens[self.next];
+        self.next += 1;
+        if let (Newline, Some(first)) = (passed.kind, self.tokens.get(self.next)) {
+            self.line = Line {
+                first: self.next,
+                indent: first.span.start - passed.span.end,
+            };
+        }
+    }
+
+    /// Passes tokens of these kinds, and returns the one after them.
+    fn skip(&mut self, kinds: &[TokenKind]) -> Option<&'a Token> {
+        while kinds.contains(&self.tokens.get(self.next)?.kind) {
+            self.advance();
+        }
+        Some(&self.tokens[self.next])
+    }
+
+    fn starts_line(&self) -> bool {
+        self.line.first == self.next
+    }
+
+    fn is_word(&self, token: &Token, words: &[&str]) -> bool {
+        let text = token.text(self.source);
+        token.kind == Word && words.iter().any(|word| word.eq_ignore_ascii_case(text))
+    }
+
+    /// Reads the body of a block into its head.
+    fn block(&mut self, head: &mut Cut, opener: Opener<'a>, depth: usize) -> Result<(), TooDeep> {
+        limits::NESTING.check(depth, &opener.token.span)?;
+        let mut cuts: Vec<Cut> = Vec::new();
+        let mut is_indented = false;
+        let closer = loop {
+            let Some(token) = self.skip(&[Newline, Comment, Comma]) else {
+                break None;
+            };
+            let least_indent = opener.line.indent + usize::from(token.kind != CloseBrace);
+            let has_left = self.starts_line() && self.line.indent < least_indent;
+            if self.missing_braces > 0 && has_left && is_indented {
+                break None;
+            }
+            if token.kind == CloseBrace {
+                self.advance();
+                break Some(token);
+            }
+            is_indented |= !has_left;
+            cuts.push(self.statement(Some(opener), depth)?);
+        };
+        let end = cuts.last().map_or(opener.token.span.end, |last| last.span().end);
+        if closer.is_none() {
+            self.missing_braces -= 1;
+            let unclosed = wording::unclosed_bracket(&opener.token.span, "{", "}", None);
+            head.slips.push(unclosed);
+        }
+        let end = closer.map_or(end, |closer| closer.span.end);
+        head.body = Some((cuts, opener.token.span.start..end));
+        Ok(())
+    }
+
+    fn statement(&mut self, block: Option<Opener<'a>>, depth: usize) -> Result<Cut, TooDeep> {
+        let mut cut = Cut {
+            tokens: Vec::new(),
+            body: None,
+            slips: Vec::new(),
+            is_whole: true,
+        };
+        let mut open: Vec<Opener> = Vec::new();
+        while let Some(token) = self.skip(&[Comment]) {
+            let opener = Opener {
+                token,
+                line: self.line,
+            };
+            match token.kind {
+                Newline if self.goes_on(&mut cut, &open) => continue,
+                Newline => break,
+                Comma if open.is_empty() && block.is_some() && !self.is_list(&cut) => break,
+                OpenBrace if open.is_empty() && self.is_head(&cut) => {
+                    cut.tokens.push(token.clone());
+                    self.advance();
+                    self.block(&mut cut, opener, depth + 1)?;
+                    return Ok(cut);
+                }
+                kind if kind.opens() => {
+                    open.push(opener);
+                    limits::NESTING.check(depth + open.len(), &token.span)?;
+                }
+                kind if kind.closes() && !self.close(&mut cut, &mut open, block) => break,
+                Unclosed => cut.spoil(wording::unclosed_quote(&token.span)),
+                _ => {}
+            }
+            cut.tokens.push(token.clone());
+            self.advance();
+        }
+        while let Some(opener) = open.pop() {
+            self.give_up(&mut cut, opener, open.is_empty());
+        }
+        Ok(cut)
+    }
+
+    /// Whether commas belong to the statement so far, and so cannot end it.
+    fn is_list(&self, cut: &Cut) -> bool {
+        let is_list = self.is_word(&cut.tokens[0], &["silent", "visible", "feature"]);
+        let rest = &self.tokens[self.next + 1..];
+        let item = rest.iter().take_while(|token| !matches!(token.kind, Comma | Newline));
+        let item: Vec<&Token> = item.take(LOOKAHEAD).collect();
+        let ends_line = matches!(item.first().map(|token| token.kind), None | Some(Comment | CloseBrace));
+        !(self.starts_statement(&item) || ends_line && !is_list)
+    }
+
+    /// Whether a `{` after the statement so far opens a block.
+    fn is_head(&self, cut: &Cut) -> bool {
+        match &cut.tokens[..] {
+            [only] => self.is_word(only, &["mirror"]),
+            [first, second, rest @ ..] => {
+                let is_loop = self.is_word(first, &["for", "foreach"])
+                    || !self.is_word(first, STATEMENT_KEYWORDS)
+                        && rest.first().is_some_and(|third| self.is_word(third, &["in"]));
+                is_loop && second.kind != Arrow && !rest.iter().any(|token| matches!(token.kind, Arrow | CloseBrace))
+            }
+            _ => false,
+        }
+    }
+
+    /// Pairs the next token, a closing bracket. Returns false if it belongs to the block instead.
+    fn close(&mut self, cut: &mut Cut, open: &mut Vec<Opener>, block: Option<Opener>) -> bool {
+        let closer = &self.tokens[self.next];
+        let may_end_block = closer.kind == CloseBrace && block.is_some();
+        while let Some(top) = open.pop() {
+            let is_outer = self.missing_braces > 0
+                && closer.kind == CloseBrace
+                && self.starts_line()
+                && self.line.indent < top.line.indent
+                && (may_end_block || !open.is_empty());
+            if partner(top.token.kind).0 == closer.kind && !is_outer {
+                return true;
+            }
+            let has_owner = open.iter().any(|outer| partner(outer.token.kind).0 == closer.kind);
+            let is_wrong_kind = closer.kind == CloseBrace && self.missing_braces < 0;
+            if is_wrong_kind || !(has_owner || may_end_block) {
+                self.missing_braces += isize::from(closer.kind == CloseBrace);
+                self.missing_braces -= isize::from(top.token.kind == OpenBrace);
+                let (opening, right) = (top.token.text(self.source), partner(top.token.kind).1);
+                let found = closer.text(self.source);
+                cut.spoil(wording::wrong_bracket(&top.token.span, opening, &closer.span, found, right));
+                return true;
+            }
+            self.give_up(cut, top, open.is_empty());
+        }
+        let is_spare = self.missing_braces < 0
+            && !self.starts_line()
+            && block.is_some_and(|block| block.line != self.line);
+        if may_end_block && !is_spare {
+            return false;
+        }
+        self.missing_braces += isize::from(closer.kind == CloseBrace);
+        cut.spoil(wording::unopened_bracket(&closer.span, closer.text(self.source)));
+        true
+    }
+
+    /// Reports a bracket as never closed.
+    fn give_up(&mut self, cut: &mut Cut, opener: Opener, is_outermost: bool) {
+        self.missing_braces -= isize::from(opener.token.kind == OpenBrace);
+        let end = cut.tokens[cut.tokens.len() - 1].span.end;
+        let place = (is_outermost && opener.token.kind != OpenParen).then_some(end);
+        let (opening, closing) = (opener.token.text(self.source), partner(opener.token.kind).1);
+        cut.spoil(wording::unclosed_bracket(&opener.token.span, opening, closing, place));
+    }
+
+    /// Passes a line end and the blank lines after it. Returns whether the statement goes on.
+    fn goes_on(&mut self, cut: &mut Cut, open: &[Opener]) -> bool {
+        let line_end = self.tokens[self.next].clone();
+        let Some(first) = self.skip(&[Newline, Comment]) else {
+            return false;
+        };
+        let line = self.tokens[self.next..].iter().take_while(|token| token.kind != Newline);
+        let line: Vec<&Token> = line.take(LOOKAHEAD).collect();
+        let last = cut.tokens[cut.tokens.len() - 1].clone();
+        if self.starts_statement(&line) && first.kind != Arrow {
+            return false;
+        }
+        if let Some(innermost) = open.last() {
+            if innermost.token.kind != OpenParen && !matches!(last.kind, Colon | Operator) {
+                cut.tokens.push(line_end);
+            }
+            return true;
+        }
+        if self.is_word(first, CONTINUATIONS) {
+            return true;
+        }
+        let starts_midway = matches!(first.kind, OpenBrace | OpenBracket | Arrow | Operator)
+            || self.is_word(first, &["emits", "via", "from", "to", "unknown"]);
+        let stops_midway = matches!(last.kind, Arrow | Equals | Comma | Operator)
+            || self.is_word(&last, &["emits", "then", "except", "normalize"]);
+        let is_split = (starts_midway || stops_midway) && !matches!(first.kind, CloseBrace | Stray);
+        if is_split {
+            let between = last.span.end..first.span.start;
+            cut.slips.push(wording::split_statement(self.source, &first.span, &between));
+        }
+        is_split
+    }
+
+    /// Whether some tokens read as the start of a statement, and not as an item in brackets.
+    fn starts_statement(&self, tokens: &[&Token]) -> bool {
+        let has_arrow = tokens.iter().enumerate().any(|(index, token)| {
+            token.kind == Arrow && tokens.get(index + 1).is_none_or(|next| next.kind != Number)
+        });
+        has_arrow
+            || matches!(tokens, [first, second, ..] if self.is_word(first, STATEMENT_KEYWORDS)
+                && (second.kind.is_atom() || matches!(second.kind, OpenBrace | OpenBracket)))
+    }
+}
+
+/// How many tokens of a line are looked at, to tell what kind of line it is.
+const LOOKAHEAD: usize = 64;
+
+/// The bracket that closes one.
+fn partner(opener: TokenKind) -> (TokenKind, &'static str) {
+    match opener {
+        OpenBrace => (CloseBrace, "}"),
+        OpenBracket => (CloseBracket, "]"),
+        _ => (CloseParen, ")"),
+    }
+}

@@ -1,0 +1,334 @@
+//! Runs the grammar on one statement, and turns what it matched into the tree.
+
+use super::formula::Postfix;
+use super::spelling::unquote;
+use super::tree::{
+    Alphabet, Anchor, Block, Distribution, Emission, EmissionKind, Emits, Entry, Expect, Expr,
+    ExprKind, Extent, Feature, Form, Key, Lasts, Lengths, Name, Operator, Part, Reference, State,
+    StatementKind, Step, Symbols, Turns, Value,
+};
+use crate::diagnostic::Span;
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/hmm.pest"]
+struct Grammar;
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+const NAMES: &[Rule] = &[Rule::word, Rule::quoted];
+
+/// Where a statement stopped making sense, and what could have come there.
+pub struct Failure {
+    pub offset: usize,
+    pub expected: Vec<Rule>,
+}
+
+/// Parses `text`, the standard form of the statement at `start`. A block comes without its body.
+pub fn parse(source: &str, text: &str, start: usize) -> Result<StatementKind, Failure> {
+    match Grammar::parse(Rule::statement, text) {
+        Ok(mut pairs) => {
+            let statement = pairs.next().expect("a statement matches one rule");
+            Ok(Builder { source, start }.statement(&statement))
+        }
+        Err(error) => {
+            let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+            let expected = match error.variant {
+                ErrorVariant::ParsingError { positives, .. } => positives,
+                ErrorVariant::CustomError { .. } => Vec::new(),
+            };
+            Err(Failure {
+                offset: start + offset,
+                expected,
+            })
+        }
+    }
+}
+
+/// The children of a pair that match one of some rules.
+fn all<'a>(pair: &Pair<'a>, rules: &[Rule]) -> impl Iterator<Item = Pair<'a>> {
+    (pair.clone().into_inner()).filter(|child| rules.contains(&child.as_rule()))
+}
+
+fn find<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
+    all(pair, &[rule]).next()
+}
+
+/// A child that the grammar guarantees.
+fn nth<'a>(pair: &Pair<'a>, rules: &[Rule], index: usize) -> Pair<'a> {
+    all(pair, rules).nth(index).expect("the grammar has this child")
+}
+
+fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
+    nth(pair, &[rule], 0)
+}
+
+struct Builder<'a> {
+    source: &'a str,
+    start: usize,
+}
+
+impl Builder<'_> {
+    /// pest counts in the spaces before an optional part that is absent.
+    fn span(&self, pair: &Pair) -> Span {
+        let start = self.start + pair.as_span().start();
+        start..start + pair.as_str().trim_end_matches(' ').len()
+    }
+
+    fn statement(&self, pair: &Pair) -> StatementKind {
+        let name = |index| self.name(&nth(pair, NAMES, index));
+        let reference = || self.reference(child(pair, Rule::reference));
+        let emits = || self.emits(&child(pair, Rule::emits));
+        match pair.as_rule() {
+            Rule::transitions => StatementKind::Transitions {
+                source: reference(),
+                row: self.row(pair),
+            },
+            Rule::model => StatementKind::Model(name(0)),
+            Rule::alphabet => StatementKind::Alphabet(self.alphabet(pair)),
+            Rule::constant => StatementKind::Let {
+                name: name(0),
+                value: self.nth_expression(pair, 0),
+            },
+            Rule::state => StatementKind::State(Box::new(State {
+                name: reference(),
+                emits: emits(),
+                lasts: find(pair, Rule::lasts).map(|lasts| self.lasts(&child(&lasts, Rule::lengths))),
+                label: find(pair, Rule::label).map(|label| self.reference(child(&label, Rule::reference))),
+            })),
+            Rule::silent => StatementKind::Silent(self.references(pair)),
+            Rule::visible => StatementKind::Visible(self.references(pair)),
+            Rule::shared_emission => StatementKind::Emission {
+                name: reference(),
+                emits: emits(),
+            },
+            Rule::null => StatementKind::Null(emits()),
+            Rule::expect_probability => StatementKind::Expect(Expect::Probability {
+                sequence: name(0),
+                via: find(pair, Rule::VIA).map(|_| name(1)),
+                value: self.nth_expression(pair, 0),
+            }),
+            Rule::expect_path => StatementKind::Expect(Expect::Path {
+                sequence: name(0),
+                path: name(1),
+            }),
+            Rule::feature => StatementKind::Feature(Feature {
+                name: name(0),
+                extent: self.extent(pair),
+            }),
+            Rule::for_head => StatementKind::For {
+                variable: name(0),
+                over: self.turns(pair),
+                body: Block::default(),
+            },
+            Rule::mirror_head => StatementKind::Mirror(Block::default()),
+            rule => unreachable!("{rule:?} is not a statement"),
+        }
+    }
+
+    fn name(&self, pair: &Pair) -> Name {
+        let span = self.span(pair);
+        let written = &self.source[span.clone()];
+        let quoted = pair.as_rule() == Rule::quoted;
+        let text = if quoted { unquote(written) } else { written.to_owned() };
+        Name { text, quoted, span }
+    }
+
+    fn names(&self, pair: &Pair) -> Vec<Name> {
+        all(pair, NAMES).map(|name| self.name(&name)).collect()
+    }
+
+    fn reference(&self, pair: Pair) -> Reference {
+        let span = self.span(&pair);
+        let mut children = pair.into_inner();
+        let name = self.name(&children.next().expect("a reference starts with a name"));
+        let indexes = children.next().map_or_else(Vec::new, |indexes| {
+            all(&indexes, &[Rule::expression]).map(|index| self.expression(index)).collect()
+        });
+        Reference { name, indexes, span }
+    }
+
+    fn references(&self, pair: &Pair) -> Vec<Reference> {
+        all(pair, &[Rule::reference]).map(|reference| self.reference(reference)).collect()
+    }
+
+    fn row(&self, transitions: &Pair) -> Distribution {
+        let mut row = self.distribution(child(transitions, Rule::distribution));
+        row.fixed |= find(transitions, Rule::FIXED).is_some();
+        row.mirrored = find(transitions, Rule::mirrored).is_some();
+        row
+    }
+
+    fn alphabet(&self, pair: &Pair) -> Alphabet {
+        let mut names = self.names(pair);
+        let unknown = find(pair, Rule::UNKNOWN).and_then(|_| names.pop());
+        let symbols = match names.pop() {
+            Some(name) => Symbols::BuiltIn(name),
+            None => Symbols::Listed(self.names(&child(pair, Rule::word_set))),
+        };
+        Alphabet { symbols, unknown }
+    }
+
+    fn turns(&self, pair: &Pair) -> Turns {
+        match find(pair, Rule::ALPHABET) {
+            Some(keyword) => Turns::Alphabet(self.span(&keyword)),
+            None => Turns::Range(self.nth_expression(pair, 0), self.nth_expression(pair, 1)),
+        }
+    }
+
+    fn extent(&self, pair: &Pair) -> Extent {
+        if find(pair, Rule::OVER).is_some() {
+            return Extent::Over(self.references(pair));
+        }
+        let anchor = |anchor: Pair| Anchor {
+            state: self.reference(child(&anchor, Rule::reference)),
+            symbol: find(&anchor, Rule::digits).map(|digits| digits.as_str().parse().unwrap_or(u32::MAX)),
+            mirrored: find(&anchor, Rule::mirrored).is_some(),
+            span: self.span(&anchor),
+        };
+        let anchors = |index| all(&nth(pair, &[Rule::anchors], index), &[Rule::anchor]).map(anchor).collect();
+        Extent::Between {
+            from: anchors(0),
+            to: anchors(1),
+        }
+    }
+
+    fn emits(&self, pair: &Pair) -> Emits {
+        let parts = all(pair, &[Rule::part]).map(|part| Part {
+            emission: self.emission(&child(&part, Rule::emission)),
+            except: find(&part, Rule::word_set).map_or_else(Vec::new, |words| self.names(&words)),
+            span: self.span(&part),
+        });
+        Emits {
+            parts: parts.collect(),
+            span: self.span(pair),
+        }
+    }
+
+    fn emission(&self, pair: &Pair) -> Emission {
+        let kind = match find(pair, Rule::expression) {
+            Some(order) => EmissionKind::Order(self.expression(order)),
+            None if find(pair, Rule::WORDS).is_some() => EmissionKind::Words,
+            None => EmissionKind::Symbol,
+        };
+        let mut distribution = self.distribution(child(pair, Rule::distribution));
+        distribution.fixed |= find(pair, Rule::FIXED).is_some();
+        Emission {
+            kind,
+            distribution,
+            span: self.span(pair),
+        }
+    }
+
+    fn lasts(&self, pair: &Pair) -> Lasts {
+        let number = |index| self.nth_expression(pair, index);
+        let mut fixed = find(pair, Rule::FIXED).is_some();
+        let lengths = if let Some(listed) = find(pair, Rule::distribution) {
+            let listed = self.distribution(listed);
+            fixed = listed.fixed;
+            Lengths::Listed(listed)
+        } else if find(pair, Rule::MEAN).is_some() {
+            Lengths::Tail {
+                minimum: number(0),
+                mean: number(1),
+            }
+        } else if find(pair, Rule::DOTS).is_some() {
+            Lengths::Range(number(0), number(1))
+        } else {
+            Lengths::Exactly(number(0))
+        };
+        let span = self.span(pair);
+        Lasts { fixed, lengths, span }
+    }
+
+    fn distribution(&self, pair: Pair) -> Distribution {
+        let span = self.span(&pair);
+        let mut children = pair.into_inner();
+        let form = children.next_back().expect("a distribution ends with its form");
+        let mut distribution = Distribution {
+            fixed: false,
+            normalize: false,
+            mirrored: false,
+            form_span: self.span(&form),
+            form: self.form(form),
+            span,
+        };
+        for keyword in children {
+            distribution.fixed |= keyword.as_rule() == Rule::FIXED;
+            distribution.normalize |= keyword.as_rule() == Rule::NORMALIZE;
+        }
+        distribution
+    }
+
+    fn form(&self, pair: Pair) -> Form {
+        const VALUES: &[Rule] = &[Rule::expression, Rule::REST, Rule::distribution];
+        match pair.as_rule() {
+            Rule::reference => Form::One(self.reference(pair)),
+            Rule::map => Form::Map(all(&pair, &[Rule::entry]).map(|entry| self.entry(entry)).collect()),
+            Rule::list => Form::List(all(&pair, VALUES).map(|value| self.value(value)).collect()),
+            _ => Form::Uniform,
+        }
+    }
+
+    fn entry(&self, pair: Pair) -> Entry {
+        let span = self.span(&pair);
+        let mut children = pair.into_inner();
+        let key = self.distribution(children.next().expect("an entry starts with a key"));
+        let is_plain = !key.fixed && !key.normalize;
+        let key = match key.form {
+            Form::One(name) if is_plain && name.is("_") => Key::Others(name.span),
+            Form::One(name) if is_plain => Key::Name(name),
+            _ => Key::Group(Box::new(key)),
+        };
+        let value = children.next_back().map(|value| self.value(value));
+        Entry { key, value, span }
+    }
+
+    fn value(&self, pair: Pair) -> Value {
+        match pair.as_rule() {
+            Rule::expression => Value::Number(self.expression(pair)),
+            Rule::REST => Value::Rest(self.span(&pair)),
+            _ => Value::Row(Box::new(self.distribution(pair))),
+        }
+    }
+
+    fn nth_expression(&self, pair: &Pair, index: usize) -> Expr {
+        self.expression(nth(pair, &[Rule::expression], index))
+    }
+
+    fn expression(&self, pair: Pair) -> Expr {
+        let span = self.span(&pair);
+        let children = pair.into_inner();
+        let kind = match children.peek().filter(|_| children.len() == 1) {
+            Some(only) if only.as_rule() == Rule::number => ExprKind::Number(number(&only)),
+            Some(only) => ExprKind::Name(self.name(&only)),
+            None => ExprKind::Formula(self.steps(children)),
+        };
+        Expr { kind, span }
+    }
+
+    fn steps<'a>(&self, children: impl Iterator<Item = Pair<'a>>) -> Vec<Step> {
+        let mut postfix = Postfix::default();
+        for pair in children {
+            match (pair.as_rule(), pair.as_str()) {
+                (Rule::number, _) => postfix.operand([Step::Number(number(&pair))]),
+                (Rule::variable | Rule::quoted, _) => postfix.operand([Step::Name(self.name(&pair))]),
+                (Rule::expression, _) => postfix.operand(self.steps(pair.into_inner())),
+                (Rule::sign, "-") => postfix.operator(Operator::Negate),
+                (Rule::operator, "+") => postfix.operator(Operator::Add),
+                (Rule::operator, "-") => postfix.operator(Operator::Subtract),
+                (Rule::operator, "*") => postfix.operator(Operator::Multiply),
+                (Rule::operator, "/") => postfix.operator(Operator::Divide),
+                (Rule::operator, "%") => postfix.operator(Operator::Remainder),
+                (Rule::operator, _) => postfix.operator(Operator::Power),
+                _ => {}
+            }
+        }
+        postfix.finish()
+    }
+}
+
+fn number(pair: &Pair) -> f64 {
+    pair.as_str().parse().expect("the grammar's numbers are Rust's too")
+}

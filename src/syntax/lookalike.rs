@@ -1,0 +1,76 @@
+//! What people type or paste in place of the language's own marks. Each is an error, but its
+//! meaning is plain, so the statement is read as if it were right.
+
+use super::spelling::unquote;
+use super::{Token, TokenKind, quote};
+use crate::diagnostic::catalogue::syntax::{self as wording, Lookalike};
+use crate::diagnostic::{Diagnostic, Edit};
+
+/// One error for all the comments that are not written with `#`.
+pub fn comments(source: &str, tokens: &[Token]) -> Vec<Diagnostic> {
+    let foreign = (tokens.iter())
+        .filter(|token| token.kind == TokenKind::Comment && token.text(source).starts_with('/'));
+    let edits: Vec<Edit> = foreign.map(|token| as_hash(source, token)).collect();
+    if edits.is_empty() {
+        return Vec::new();
+    }
+    vec![wording::lookalike(Lookalike::Comment, source, edits)]
+}
+
+fn as_hash(source: &str, comment: &Token) -> Edit {
+    let start = comment.span.start;
+    let Some(inner) = comment.text(source).strip_prefix("/*") else {
+        return Edit::new(&(start..start + 2), "#");
+    };
+    let inner = inner.strip_suffix("*/").unwrap_or(inner).trim_end();
+    Edit::new(&comment.span, format!("#{}", inner.replace('\n', "\n#")))
+}
+
+/// A statement as the grammar wants it, byte for byte as long as in the source: the standard
+/// form of each token, and spaces for all else.
+pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic>) -> String {
+    let start = tokens[0].span.start;
+    let mut text = String::with_capacity(tokens[tokens.len() - 1].span.end - start);
+    let mut slips: Vec<(Lookalike, Vec<Edit>)> = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        text.extend(std::iter::repeat_n(' ', token.span.start - start - text.len()));
+        let written = token.text(source);
+        let Some((kind, standard)) = standard(token.kind, written, tokens.get(index + 1)) else {
+            text.push_str(written);
+            continue;
+        };
+        match kind {
+            // Names are read from the source, so only the length matters.
+            Lookalike::Quotes => text.push_str(&quote(&"x".repeat(written.len() - 2))),
+            _ => text.push_str(&standard),
+        }
+        let edit = Edit::new(&token.span, standard);
+        match slips.iter_mut().find(|(seen, _)| *seen == kind) {
+            Some((_, edits)) => edits.push(edit),
+            None => slips.push((kind, vec![edit])),
+        }
+    }
+    errors.extend((slips.into_iter()).map(|(kind, edits)| wording::lookalike(kind, source, edits)));
+    text
+}
+
+/// What a token should have been, if it is a lookalike. That is never longer than the token.
+fn standard(kind: TokenKind, written: &str, next: Option<&Token>) -> Option<(Lookalike, String)> {
+    let (lookalike, standard) = match (kind, written) {
+        (TokenKind::Arrow, "->") | (TokenKind::Dots, "..") => return None,
+        (TokenKind::Arrow, _) => (Lookalike::Arrow, "->"),
+        (TokenKind::Dots, _) => (Lookalike::Range, ".."),
+        (TokenKind::Operator, "**") => (Lookalike::Operator, "^"),
+        (TokenKind::Operator, "×" | "·") => (Lookalike::Operator, "*"),
+        (TokenKind::Operator, "÷") => (Lookalike::Operator, "/"),
+        (TokenKind::Operator, _) if !written.is_ascii() => (Lookalike::Dash, "-"),
+        (TokenKind::Quoted, _) if !written.starts_with('"') => {
+            return Some((Lookalike::Quotes, quote(&unquote(written))));
+        }
+        (TokenKind::Stray, ";") if next.is_none() => (Lookalike::Semicolon, ""),
+        (TokenKind::Stray, "，") => (Lookalike::Punctuation, ","),
+        (TokenKind::Stray, "：") => (Lookalike::Punctuation, ":"),
+        _ => return None,
+    };
+    Some((lookalike, standard.to_owned()))
+}
