@@ -24,22 +24,32 @@ pub fn check(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnost
 
 fn never_emitted(evaluation: &Evaluation) -> Option<Diagnostic> {
     let Evaluation { model, doubts, .. } = evaluation;
-    let span = (evaluation.alphabet_span.as_ref()).filter(|_| !doubts.emissions && !doubts.states)?;
+    let span =
+        (evaluation.alphabet_span.as_ref()).filter(|_| !doubts.emissions && !doubts.states)?;
     let parts = model.states.iter().flat_map(|state| &state.parts);
     let used: BTreeSet<usize> = parts.map(|part| part.emission).collect();
     let mut is_emitted = vec![false; model.alphabet.size()];
     for emission in used {
         match &model.emissions[emission].table {
-            Table::Words { words, .. } => words.iter().flatten().for_each(|&symbol| is_emitted[symbol as usize] = true),
+            Table::Words { words, .. } => words
+                .iter()
+                .flatten()
+                .for_each(|&symbol| is_emitted[symbol as usize] = true),
             Table::Symbols { probabilities, .. } => {
                 for row in probabilities.chunks(is_emitted.len()) {
-                    is_emitted.iter_mut().zip(row).for_each(|(is, &probability)| *is |= probability > 0.0);
+                    is_emitted
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(is, &probability)| *is |= probability > 0.0);
                 }
             }
         }
     }
     let symbols = model.alphabet.symbols.iter().zip(is_emitted);
-    let missing: Vec<&str> = symbols.filter(|(_, is)| !is).map(|(symbol, _)| &**symbol).collect();
+    let missing: Vec<&str> = symbols
+        .filter(|(_, is)| !is)
+        .map(|(symbol, _)| &**symbol)
+        .collect();
     (!missing.is_empty()).then(|| structure::never_emitted(span, &missing))
 }
 
@@ -60,10 +70,16 @@ fn unused(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnostic>
         return Vec::new();
     }
     (names::definitions(source, file).iter())
-        .filter(|definition| definition.uses.is_empty() && suspects.contains(&definition.declarations[0].start))
+        .filter(|definition| {
+            definition.uses.is_empty() && suspects.contains(&definition.declarations[0].start)
+        })
         .filter(|definition| !evaluation.doubts.meant.contains(&definition.name))
         .map(|definition| {
-            let keyword = if definition.kind == Kind::Let { "let" } else { "emission" };
+            let keyword = if definition.kind == Kind::Let {
+                "let"
+            } else {
+                "emission"
+            };
             wording::unused(keyword, &definition.name, &definition.declarations[0])
         })
         .collect()

@@ -19,10 +19,17 @@ pub fn check(model: &Model, doubts: &Doubts) -> Vec<Diagnostic> {
         return diagnostics;
     }
     let reached = paths.reached();
-    match reached.as_ref().and_then(|reached| paths.unreachable_end(reached)) {
+    match reached
+        .as_ref()
+        .and_then(|reached| paths.unreachable_end(reached))
+    {
         Some(error) => diagnostics.push(error),
         None => {
-            diagnostics.extend(reached.iter().flat_map(|reached| paths.unreachable(reached)));
+            diagnostics.extend(
+                reached
+                    .iter()
+                    .flat_map(|reached| paths.unreachable(reached)),
+            );
             diagnostics.extend(paths.dead_ends(reached.as_deref()));
         }
     }
@@ -51,33 +58,58 @@ impl<'a> Paths<'a> {
                 graph.add_edge(NodeIndex::new(source), target, ());
             }
         }
-        Self { model, doubts, graph, begin, end }
+        Self {
+            model,
+            doubts,
+            graph,
+            begin,
+            end,
+        }
     }
 
     fn declaration(&self, state: usize) -> (&'a str, &'a Span) {
-        (&self.model.states[state].name, &self.model.states[state].span)
+        (
+            &self.model.states[state].name,
+            &self.model.states[state].span,
+        )
     }
 
     fn doubtful(&self) -> impl Iterator<Item = NodeIndex> {
-        self.doubts.rows.iter().map(|source| source.map_or(self.begin, NodeIndex::new))
+        self.doubts
+            .rows
+            .iter()
+            .map(|source| source.map_or(self.begin, NodeIndex::new))
     }
 
     /// The sources of the transitions to `end`.
     fn exits(&self) -> impl Iterator<Item = (usize, &'a Transitions)> {
-        rows(self.model).filter(|(_, row)| row.targets.iter().any(|(target, _)| *target == Target::End))
+        rows(self.model)
+            .filter(|(_, row)| row.targets.iter().any(|(target, _)| *target == Target::End))
     }
 
     fn stationary_with_end(&self) -> Option<Diagnostic> {
         let Begin::Stationary(span) = &self.model.begin else {
             return None;
         };
-        Some(structure::stationary_with_end(span, &self.exits().next()?.1.span))
+        Some(structure::stationary_with_end(
+            span,
+            &self.exits().next()?.1.span,
+        ))
     }
 
     fn silent_cycles(&self) -> Vec<Diagnostic> {
         // A state whose emission has an error has no parts either, but it does emit.
-        let is_silent = |node: NodeIndex| self.model.states.get(node.index()).is_some_and(|state| state.parts.is_empty()) && !self.doubts.emitting.contains(&node.index());
-        let silent = self.graph.filter_map(|node, ()| is_silent(node).then_some(node.index()), |_, ()| Some(()));
+        let is_silent = |node: NodeIndex| {
+            self.model
+                .states
+                .get(node.index())
+                .is_some_and(|state| state.parts.is_empty())
+                && !self.doubts.emitting.contains(&node.index())
+        };
+        let silent = self.graph.filter_map(
+            |node, ()| is_silent(node).then_some(node.index()),
+            |_, ()| Some(()),
+        );
         let components = kosaraju_scc(&silent).into_iter();
         let cycles = components.filter_map(|component| {
             let members: HashSet<NodeIndex> = component.iter().copied().collect();
@@ -87,7 +119,10 @@ impl<'a> Paths<'a> {
                 places.insert(node, walk.len());
                 let state = &self.model.states[silent[node]];
                 walk.push((&*state.name, &state.transitions.span));
-                node = silent.neighbors(node).filter(|next| members.contains(next)).min()?;
+                node = silent
+                    .neighbors(node)
+                    .filter(|next| members.contains(next))
+                    .min()?;
             }
             Some(structure::silent_cycle(&walk[places[&node]..]))
         });
@@ -113,14 +148,24 @@ impl<'a> Paths<'a> {
     fn recurrent_states(&self) -> Vec<NodeIndex> {
         let is_closed = |component: &Vec<NodeIndex>| {
             let members: HashSet<&NodeIndex> = component.iter().collect();
-            component.iter().flat_map(|&node| self.graph.neighbors(node)).all(|next| members.contains(&next))
+            component
+                .iter()
+                .flat_map(|&node| self.graph.neighbors(node))
+                .all(|next| members.contains(&next))
         };
-        kosaraju_scc(&self.graph).into_iter().filter(is_closed).flatten().collect()
+        kosaraju_scc(&self.graph)
+            .into_iter()
+            .filter(is_closed)
+            .flatten()
+            .collect()
     }
 
     fn unreachable_end(&self, reached: &[bool]) -> Option<Diagnostic> {
         let (_, first) = self.exits().next().filter(|_| !reached[self.end.index()])?;
-        let sources: Vec<&str> = self.exits().map(|(state, _)| self.declaration(state).0).collect();
+        let sources: Vec<&str> = self
+            .exits()
+            .map(|(state, _)| self.declaration(state).0)
+            .collect();
         Some(structure::unreachable_end(&first.span, &sources))
     }
 
@@ -135,7 +180,9 @@ impl<'a> Paths<'a> {
         let mut warnings = Vec::new();
         // Components come with the ones that they lead to first.
         for component in kosaraju_scc(&self.graph).into_iter().rev() {
-            search.stack.extend(component.into_iter().min().filter(is_lost));
+            search
+                .stack
+                .extend(component.into_iter().min().filter(is_lost));
             let found = std::iter::from_fn(|| search.next(&self.graph)).filter(is_lost);
             let group: Vec<_> = found.map(|node| self.declaration(node.index())).collect();
             if !group.is_empty() {
@@ -151,8 +198,9 @@ impl<'a> Paths<'a> {
         let mut search = Dfs::new(backwards, self.end);
         search.stack.extend(self.doubtful());
         while search.next(backwards).is_some() {}
-        let dead = (0..self.model.states.len())
-            .filter(|&state| !search.discovered[state] && reached.is_none_or(|reached| reached[state]));
+        let dead = (0..self.model.states.len()).filter(|&state| {
+            !search.discovered[state] && reached.is_none_or(|reached| reached[state])
+        });
         let group: Vec<_> = dead.map(|state| self.declaration(state)).collect();
         (!group.is_empty()).then(|| structure::dead_ends(&group))
     }
@@ -164,5 +212,10 @@ fn rows(model: &Model) -> impl Iterator<Item = (usize, &Transitions)> {
         Begin::Transitions(transitions) => Some(transitions),
         Begin::Stationary(_) => None,
     };
-    model.states.iter().map(|state| &state.transitions).chain(begin).enumerate()
+    model
+        .states
+        .iter()
+        .map(|state| &state.transitions)
+        .chain(begin)
+        .enumerate()
 }

@@ -30,13 +30,25 @@ pub fn run(source: &str, compiled: &Compiled) -> Vec<Diagnostic> {
         encoder: Encoder::new(&compiled.tables.alphabet),
         engine: Engine::new(compiled.tables.clone()),
     };
-    let outcomes = expectations.iter().map(|expectation| match &expectation.claim {
-        Expect::Probability { sequence, via, value } => {
-            runner.probability(sequence, via.as_ref(), value, expectation.value.unwrap_or_default())
-        }
-        Expect::Path { sequence, path } => runner.path(sequence, path),
-    });
-    let mut errors: Vec<Diagnostic> = outcomes.filter_map(Result::err).map(|error| *error).collect();
+    let outcomes = expectations
+        .iter()
+        .map(|expectation| match &expectation.claim {
+            Expect::Probability {
+                sequence,
+                via,
+                value,
+            } => runner.probability(
+                sequence,
+                via.as_ref(),
+                value,
+                expectation.value.unwrap_or_default(),
+            ),
+            Expect::Path { sequence, path } => runner.path(sequence, path),
+        });
+    let mut errors: Vec<Diagnostic> = outcomes
+        .filter_map(Result::err)
+        .map(|error| *error)
+        .collect();
     errors.sort_by_key(|error| error.span.start);
     errors.dedup_by_key(|error| error.span.start);
     errors
@@ -50,20 +62,32 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     fn sequence(&self, text: &Name) -> Outcome<Codes> {
-        (self.encoder.encode(&text.text)).map_err(|error| wording::unreadable(&text.span, &error).into())
+        (self.encoder.encode(&text.text))
+            .map_err(|error| wording::unreadable(&text.span, &error).into())
     }
 
     fn known_path(&self, text: &Name, sequence: &Name, length: usize) -> Outcome<KnownPath> {
-        let path = KnownPath::parse(self.engine.tables(), &text.text).map_err(|error| wording::unreadable(&text.span, &error))?;
+        let path = KnownPath::parse(self.engine.tables(), &text.text)
+            .map_err(|error| wording::unreadable(&text.span, &error))?;
         if path.len() != length {
-            return Err(wording::path_length(&text.span, path.len(), &sequence.span, length).into());
+            return Err(
+                wording::path_length(&text.span, path.len(), &sequence.span, length).into(),
+            );
         }
         Ok(path)
     }
 
-    fn probability(&self, sequence: &Name, via: Option<&Name>, expr: &Expr, value: f64) -> Outcome<()> {
+    fn probability(
+        &self,
+        sequence: &Name,
+        via: Option<&Name>,
+        expr: &Expr,
+        value: f64,
+    ) -> Outcome<()> {
         let symbols = self.sequence(sequence)?;
-        let path = via.map(|via| self.known_path(via, sequence, symbols.len())).transpose()?;
+        let path = via
+            .map(|via| self.known_path(via, sequence, symbols.len()))
+            .transpose()?;
         let score = self.engine.score(Evidence {
             constraint: path.as_ref().map(KnownPath::constraint),
             ..Evidence::from(&symbols)
@@ -72,11 +96,20 @@ impl Runner<'_> {
         let written = &self.source[expr.span.clone()];
         let (holds, digits) = match expr.kind {
             ExprKind::Number(_) => (rounds_to(ln_p, written), significant_digits(written).len()),
-            _ => (ln_p == value.ln() || (ln_p - value.ln()).abs() <= FORMULA_TOLERANCE, SHOWN_DIGITS),
+            _ => (
+                ln_p == value.ln() || (ln_p - value.ln()).abs() <= FORMULA_TOLERANCE,
+                SHOWN_DIGITS,
+            ),
         };
         match score {
             _ if holds => Ok(()),
-            Err(no_path) => Err(wording::impossible(&sequence.span, no_path.position, symbols.len(), via.is_some()).into()),
+            Err(no_path) => Err(wording::impossible(
+                &sequence.span,
+                no_path.position,
+                symbols.len(),
+                via.is_some(),
+            )
+            .into()),
             Ok(_) => {
                 let actual = scientific(ln_p, (digits + 1).clamp(SHOWN_DIGITS, MOST_DIGITS));
                 let rounded = scientific(ln_p, digits.clamp(3, MOST_DIGITS - 2));
@@ -88,16 +121,26 @@ impl Runner<'_> {
     fn path(&self, sequence: &Name, path: &Name) -> Outcome<()> {
         let symbols = self.sequence(sequence)?;
         let expected = self.known_path(path, sequence, symbols.len())?;
-        let best = (self.engine.viterbi(&symbols))
-            .map_err(|no_path| wording::impossible(&sequence.span, no_path.position, symbols.len(), false))?;
+        let best = (self.engine.viterbi(&symbols)).map_err(|no_path| {
+            wording::impossible(&sequence.span, no_path.position, symbols.len(), false)
+        })?;
         let mut positions = best.pieces.iter().cloned().flatten();
-        let Some(position) = positions.find(|&position| !expected.allows(position, best.nodes.view().get(position))) else {
+        let Some(position) =
+            positions.find(|&position| !expected.allows(position, best.nodes.view().get(position)))
+        else {
             return Ok(());
         };
         let states = state_names(self.engine.tables(), &best);
         let is_letters = states.iter().all(|name| name.chars().count() == 1);
         let actual = states.join(if is_letters { "" } else { " " });
-        Err(wording::wrong_path(&path.span, position, states[position], &actual, &quote(&actual)).into())
+        Err(wording::wrong_path(
+            &path.span,
+            position,
+            states[position],
+            &actual,
+            &quote(&actual),
+        )
+        .into())
     }
 }
 
@@ -133,7 +176,9 @@ fn scientific(ln_p: f64, digits: usize) -> String {
     let power = (ln_p / LN_10).floor();
     let mantissa = format!("{:.*e}", digits - 1, (ln_p - power * LN_10).exp());
     // Rounding may carry into the exponent.
-    let (mantissa, carry) = mantissa.split_once('e').expect("the format has an exponent");
+    let (mantissa, carry) = mantissa
+        .split_once('e')
+        .expect("the format has an exponent");
     let power = power as i64 + carry.parse::<i64>().expect("an exponent is a whole number");
     match usize::try_from(-power - 1) {
         Ok(zeros @ 0..=2) => format!("0.{}{}", "0".repeat(zeros), mantissa.replace('.', "")),

@@ -36,16 +36,31 @@ impl KnownPath {
     /// state and a label have one name, it means the state.
     pub fn parse(tables: &Tables, text: &str) -> Result<Self, UnknownState> {
         let mut names = HashMap::from([(".", Step::Any)]);
-        names.extend((tables.labels.iter().zip(0..)).map(|(label, index)| (&**label, Step::Label(index))));
-        names.extend((tables.states.iter().zip(0..)).map(|(state, index)| (&*state.name, Step::State(index))));
-        let mut spaced: Vec<&str> = names.keys().copied().filter(|name| name.contains(' ') && !name.starts_with(' ')).collect();
+        names.extend(
+            (tables.labels.iter().zip(0..)).map(|(label, index)| (&**label, Step::Label(index))),
+        );
+        names.extend(
+            (tables.states.iter().zip(0..))
+                .map(|(state, index)| (&*state.name, Step::State(index))),
+        );
+        let mut spaced: Vec<&str> = names
+            .keys()
+            .copied()
+            .filter(|name| name.contains(' ') && !name.starts_with(' '))
+            .collect();
         spaced.sort_by_key(|name| std::cmp::Reverse(name.len()));
 
-        let mut path = Self { sets: Vec::new(), runs: Vec::new() };
+        let mut path = Self {
+            sets: Vec::new(),
+            runs: Vec::new(),
+        };
         let mut set_of_step = HashMap::new();
         let mut rest = text.trim_start();
         while let Some(word) = rest.split_whitespace().next() {
-            let is_next = |name: &&str| rest.strip_prefix(*name).is_some_and(|after| after.chars().next().is_none_or(char::is_whitespace));
+            let is_next = |name: &&str| {
+                rest.strip_prefix(*name)
+                    .is_some_and(|after| after.chars().next().is_none_or(char::is_whitespace))
+            };
             let word = spaced.iter().copied().find(is_next).unwrap_or(word);
             rest = rest[word.len()..].trim_start();
             let is_name = names.contains_key(word);
@@ -53,7 +68,9 @@ impl KnownPath {
                 let Some(&step) = names.get(item) else {
                     return Err(unknown_state(tables, word, item, path.len(), index));
                 };
-                let set = *set_of_step.entry(step).or_insert_with(|| path.add_set(tables, step));
+                let set = *set_of_step
+                    .entry(step)
+                    .or_insert_with(|| path.add_set(tables, step));
                 path.push(set);
             }
         }
@@ -102,15 +119,29 @@ impl KnownPath {
 }
 
 /// `letter` is the character of `word`, after `index` others, that is no name either.
-fn unknown_state(tables: &Tables, word: &str, letter: &str, position: usize, index: usize) -> UnknownState {
+fn unknown_state(
+    tables: &Tables,
+    word: &str,
+    letter: &str,
+    position: usize,
+    index: usize,
+) -> UnknownState {
     let states = tables.states.iter().map(|state| &*state.name);
     let labels = tables.labels.iter().map(String::as_str);
     let meant = nearest(word, states.clone().chain(labels));
     let has_letters = states.clone().all(|name| name.chars().count() == 1);
-    let (name, position) = if meant.is_none() && has_letters { (letter, position) } else { (word, position - index) };
+    let (name, position) = if meant.is_none() && has_letters {
+        (letter, position)
+    } else {
+        (word, position - index)
+    };
     let hint = match meant {
         Some(meant) => format!("did you mean {}?", shown(meant)),
         None => format!("the states are {}", listed(states)),
     };
-    UnknownState { name: name.to_owned(), position, hint }
+    UnknownState {
+        name: name.to_owned(),
+        position,
+        hint,
+    }
 }

@@ -75,7 +75,10 @@ pub fn compile(source: &str, default_name: &str) -> Build {
 fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     // Warnings alone never make a model invalid, however many there are.
-    let mut errors = diagnostics.iter().enumerate().filter(|(_, diagnostic)| diagnostic.is_error());
+    let mut errors = diagnostics
+        .iter()
+        .enumerate()
+        .filter(|(_, diagnostic)| diagnostic.is_error());
     if let Some((index, first_left_out)) = errors.nth(MOST_DIAGNOSTICS) {
         let notice = too_many_problems(&first_left_out.span);
         diagnostics.truncate(index);

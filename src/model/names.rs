@@ -39,7 +39,13 @@ const INDEX: Place = &[Kind::Let, Kind::Symbol];
 const STATE: Place = &[Kind::State, Kind::Let];
 const STATE_OR_LABEL: Place = &[Kind::State, Kind::Label];
 const SYMBOL: Place = &[Kind::Symbol, Kind::Emission, Kind::Let];
-const ANYWHERE: Place = &[Kind::Let, Kind::Emission, Kind::State, Kind::Symbol, Kind::Label];
+const ANYWHERE: Place = &[
+    Kind::Let,
+    Kind::Emission,
+    Kind::State,
+    Kind::Symbol,
+    Kind::Label,
+];
 
 /// Every name that a file declares.
 pub fn definitions(source: &str, file: &File) -> Vec<Definition> {
@@ -50,7 +56,9 @@ pub fn definitions(source: &str, file: &File) -> Vec<Definition> {
         globals: HashMap::new(),
         locals: HashMap::new(),
     };
-    each_statement(&file.statements, &mut |statement| index.declare_globals(statement));
+    each_statement(&file.statements, &mut |statement| {
+        index.declare_globals(statement)
+    });
     index.declare_lets(&file.statements, None);
     index.visit_all(&file.statements);
     index.definitions
@@ -96,7 +104,9 @@ impl<'a> Index<'a> {
         match &statement.kind {
             StatementKind::Alphabet(alphabet) => {
                 if let Symbols::Listed(symbols) = &alphabet.symbols {
-                    symbols.iter().for_each(|symbol| self.declare(Kind::Symbol, symbol));
+                    symbols
+                        .iter()
+                        .for_each(|symbol| self.declare(Kind::Symbol, symbol));
                 }
             }
             StatementKind::Emission { name, .. } => self.declare(Kind::Emission, &name.name),
@@ -107,12 +117,21 @@ impl<'a> Index<'a> {
                     Some("let") => Kind::Let,
                     _ => return,
                 };
-                broken.subjects.get(1).into_iter().for_each(|name| self.declare(kind, name));
+                broken
+                    .subjects
+                    .get(1)
+                    .into_iter()
+                    .for_each(|name| self.declare(kind, name));
             }
             kind => {
                 for (kind, reference) in declared(kind) {
                     let is_variable = |outer: &&Statement| matches!(&outer.kind, StatementKind::For { variable, .. } if reference.name.is(&variable.text));
-                    if !self.file.statements_at(reference.span.start).iter().any(is_variable) {
+                    if !self
+                        .file
+                        .statements_at(reference.span.start)
+                        .iter()
+                        .any(is_variable)
+                    {
                         self.declare(kind, &reference.name);
                     }
                 }
@@ -124,7 +143,9 @@ impl<'a> Index<'a> {
     fn declare_lets(&mut self, statements: &'a [Statement], mut scope: Option<&mut Vec<&'a str>>) {
         for statement in statements {
             match (&statement.kind, scope.as_deref_mut()) {
-                (StatementKind::Let { name, .. }, Some(scope)) => self.declare_local(Kind::Let, name, scope),
+                (StatementKind::Let { name, .. }, Some(scope)) => {
+                    self.declare_local(Kind::Let, name, scope)
+                }
                 (StatementKind::Let { name, .. }, None) => self.declare(Kind::Let, name),
                 (StatementKind::For { .. }, _) => {}
                 (_, scope) => self.declare_lets(statement.body(), scope),
@@ -133,16 +154,22 @@ impl<'a> Index<'a> {
     }
 
     fn visit_all(&mut self, statements: &'a [Statement]) {
-        statements.iter().for_each(|statement| self.visit(statement));
+        statements
+            .iter()
+            .for_each(|statement| self.visit(statement));
     }
 
     fn visit(&mut self, statement: &'a Statement) {
         declared(&statement.kind).for_each(|(_, reference)| self.reference(reference, &[]));
         match &statement.kind {
-            StatementKind::Let { value, .. } | StatementKind::Expect(Expect::Probability { value, .. }) => self.expr(value, NUMBER),
+            StatementKind::Let { value, .. }
+            | StatementKind::Expect(Expect::Probability { value, .. }) => self.expr(value, NUMBER),
             StatementKind::State(state) => {
                 self.emits(&state.emits);
-                state.lasts.iter().for_each(|lasts| self.lengths(&lasts.lengths));
+                state
+                    .lasts
+                    .iter()
+                    .for_each(|lasts| self.lengths(&lasts.lengths));
             }
             StatementKind::Emission { name, emits } => {
                 self.reference(name, &[]);
@@ -153,11 +180,20 @@ impl<'a> Index<'a> {
                 self.reference(source, STATE);
                 self.distribution(row, STATE);
             }
-            StatementKind::For { variable, over, body } => self.visit_loop(variable, over, &body.statements),
+            StatementKind::For {
+                variable,
+                over,
+                body,
+            } => self.visit_loop(variable, over, &body.statements),
             StatementKind::Mirror(body) => self.visit_all(&body.statements),
             StatementKind::Feature(feature) => match &feature.extent {
-                Extent::Between { from, to } => from.iter().chain(to).for_each(|anchor| self.reference(&anchor.state, STATE)),
-                Extent::Over(states) => states.iter().for_each(|state| self.reference(state, STATE_OR_LABEL)),
+                Extent::Between { from, to } => from
+                    .iter()
+                    .chain(to)
+                    .for_each(|anchor| self.reference(&anchor.state, STATE)),
+                Extent::Over(states) => states
+                    .iter()
+                    .for_each(|state| self.reference(state, STATE_OR_LABEL)),
             },
             StatementKind::Broken(_) => self.visit_broken(statement),
             _ => {}
@@ -180,7 +216,10 @@ impl<'a> Index<'a> {
 
     /// Takes every word for a use of whatever has that name.
     fn visit_broken(&mut self, statement: &'a Statement) {
-        let end = statement.body().first().map_or(statement.span.end, |first| first.span.start);
+        let end = statement
+            .body()
+            .first()
+            .map_or(statement.span.end, |first| first.span.start);
         for token in self.file.tokens_in(&(statement.span.start..end)) {
             let quoted = token.kind == TokenKind::Quoted;
             let name = Name {
@@ -194,8 +233,14 @@ impl<'a> Index<'a> {
     }
 
     fn name(&mut self, name: &Name, place: Place) {
-        let local = self.locals.get(&*name.text).and_then(|stack| stack.last()).filter(|_| !name.quoted);
-        let mut kinds = place.iter().filter(|&&kind| kind != Kind::Let || !name.quoted);
+        let local = self
+            .locals
+            .get(&*name.text)
+            .and_then(|stack| stack.last())
+            .filter(|_| !name.quoted);
+        let mut kinds = place
+            .iter()
+            .filter(|&&kind| kind != Kind::Let || !name.quoted);
         let global = || kinds.find_map(|&kind| self.globals.get(&(kind, &*name.text)));
         if let Some(&index) = local.or_else(global) {
             let definition = &mut self.definitions[index];
@@ -208,7 +253,10 @@ impl<'a> Index<'a> {
 
     fn reference(&mut self, reference: &Reference, place: Place) {
         self.name(&reference.name, place);
-        reference.indexes.iter().for_each(|index| self.expr(index, INDEX));
+        reference
+            .indexes
+            .iter()
+            .for_each(|index| self.expr(index, INDEX));
     }
 
     fn expr(&mut self, expr: &Expr, place: Place) {
@@ -238,7 +286,11 @@ impl<'a> Index<'a> {
     fn lengths(&mut self, lengths: &Lengths) {
         match lengths {
             Lengths::Exactly(length) => self.expr(length, NUMBER),
-            Lengths::Range(first, second) | Lengths::Tail { minimum: first, mean: second } => {
+            Lengths::Range(first, second)
+            | Lengths::Tail {
+                minimum: first,
+                mean: second,
+            } => {
                 self.expr(first, NUMBER);
                 self.expr(second, NUMBER);
             }

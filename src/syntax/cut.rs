@@ -131,7 +131,9 @@ impl<'a> Cutter<'a> {
             is_indented |= !has_left;
             cuts.push(self.statement(Some(opener), depth)?);
         };
-        let end = cuts.last().map_or(opener.token.span.end, |last| last.span().end);
+        let end = cuts
+            .last()
+            .map_or(opener.token.span.end, |last| last.span().end);
         if closer.is_none() {
             self.missing_braces -= 1;
             let unclosed = wording::unclosed_bracket(&opener.token.span, "{", "}", None);
@@ -186,9 +188,14 @@ impl<'a> Cutter<'a> {
     fn is_list(&self, cut: &Cut) -> bool {
         let is_list = self.is_word(&cut.tokens[0], &["silent", "visible", "feature"]);
         let rest = &self.tokens[self.next + 1..];
-        let item = rest.iter().take_while(|token| !matches!(token.kind, Comma | Newline));
+        let item = rest
+            .iter()
+            .take_while(|token| !matches!(token.kind, Comma | Newline));
         let item: Vec<&Token> = item.take(LOOKAHEAD).collect();
-        let ends_line = matches!(item.first().map(|token| token.kind), None | Some(Comment | CloseBrace));
+        let ends_line = matches!(
+            item.first().map(|token| token.kind),
+            None | Some(Comment | CloseBrace)
+        );
         !(self.starts_statement(&item) || ends_line && !is_list)
     }
 
@@ -199,8 +206,14 @@ impl<'a> Cutter<'a> {
             [first, second, rest @ ..] => {
                 let is_loop = self.is_word(first, &["for", "foreach"])
                     || !self.is_word(first, STATEMENT_KEYWORDS)
-                        && rest.first().is_some_and(|third| self.is_word(third, &["in"]));
-                is_loop && second.kind != Arrow && !rest.iter().any(|token| matches!(token.kind, Arrow | CloseBrace))
+                        && rest
+                            .first()
+                            .is_some_and(|third| self.is_word(third, &["in"]));
+                is_loop
+                    && second.kind != Arrow
+                    && !rest
+                        .iter()
+                        .any(|token| matches!(token.kind, Arrow | CloseBrace))
             }
             _ => false,
         }
@@ -219,14 +232,22 @@ impl<'a> Cutter<'a> {
             if partner(top.token.kind).0 == closer.kind && !is_outer {
                 return true;
             }
-            let has_owner = open.iter().any(|outer| partner(outer.token.kind).0 == closer.kind);
+            let has_owner = open
+                .iter()
+                .any(|outer| partner(outer.token.kind).0 == closer.kind);
             let is_wrong_kind = closer.kind == CloseBrace && self.missing_braces < 0;
             if is_wrong_kind || !(has_owner || may_end_block) {
                 self.missing_braces += isize::from(closer.kind == CloseBrace);
                 self.missing_braces -= isize::from(top.token.kind == OpenBrace);
                 let (opening, right) = (top.token.text(self.source), partner(top.token.kind).1);
                 let found = closer.text(self.source);
-                cut.spoil(wording::wrong_bracket(&top.token.span, opening, &closer.span, found, right));
+                cut.spoil(wording::wrong_bracket(
+                    &top.token.span,
+                    opening,
+                    &closer.span,
+                    found,
+                    right,
+                ));
                 return true;
             }
             self.give_up(cut, top, open.is_empty());
@@ -238,7 +259,10 @@ impl<'a> Cutter<'a> {
             return false;
         }
         self.missing_braces += isize::from(closer.kind == CloseBrace);
-        cut.spoil(wording::unopened_bracket(&closer.span, closer.text(self.source)));
+        cut.spoil(wording::unopened_bracket(
+            &closer.span,
+            closer.text(self.source),
+        ));
         true
     }
 
@@ -248,7 +272,12 @@ impl<'a> Cutter<'a> {
         let end = cut.tokens[cut.tokens.len() - 1].span.end;
         let place = (is_outermost && opener.token.kind != OpenParen).then_some(end);
         let (opening, closing) = (opener.token.text(self.source), partner(opener.token.kind).1);
-        cut.spoil(wording::unclosed_bracket(&opener.token.span, opening, closing, place));
+        cut.spoil(wording::unclosed_bracket(
+            &opener.token.span,
+            opening,
+            closing,
+            place,
+        ));
     }
 
     /// Passes a line end and the blank lines after it. Returns whether the statement goes on.
@@ -257,7 +286,9 @@ impl<'a> Cutter<'a> {
         let Some(first) = self.skip(&[Newline, Comment]) else {
             return false;
         };
-        let line = self.tokens[self.next..].iter().take_while(|token| token.kind != Newline);
+        let line = self.tokens[self.next..]
+            .iter()
+            .take_while(|token| token.kind != Newline);
         let line: Vec<&Token> = line.take(LOOKAHEAD).collect();
         let last = cut.tokens[cut.tokens.len() - 1].clone();
         if self.starts_statement(&line) && first.kind != Arrow {
@@ -279,7 +310,8 @@ impl<'a> Cutter<'a> {
         let is_split = (starts_midway || stops_midway) && !matches!(first.kind, CloseBrace | Stray);
         if is_split {
             let between = last.span.end..first.span.start;
-            cut.slips.push(wording::split_statement(self.source, &first.span, &between));
+            cut.slips
+                .push(wording::split_statement(self.source, &first.span, &between));
         }
         is_split
     }

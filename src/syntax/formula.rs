@@ -23,7 +23,8 @@ impl Postfix {
     }
 
     pub fn finish(mut self) -> Vec<Step> {
-        self.steps.extend(self.waiting.into_iter().rev().map(Step::Apply));
+        self.steps
+            .extend(self.waiting.into_iter().rev().map(Step::Apply));
         self.steps
     }
 }

@@ -57,7 +57,9 @@ fn find<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
 
 /// A child that the grammar guarantees.
 fn nth<'a>(pair: &Pair<'a>, rules: &[Rule], index: usize) -> Pair<'a> {
-    all(pair, rules).nth(index).expect("the grammar has this child")
+    all(pair, rules)
+        .nth(index)
+        .expect("the grammar has this child")
 }
 
 fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
@@ -94,8 +96,10 @@ impl Builder<'_> {
             Rule::state => StatementKind::State(Box::new(State {
                 name: reference(),
                 emits: emits(),
-                lasts: find(pair, Rule::lasts).map(|lasts| self.lasts(&child(&lasts, Rule::lengths))),
-                label: find(pair, Rule::label).map(|label| self.reference(child(&label, Rule::reference))),
+                lasts: find(pair, Rule::lasts)
+                    .map(|lasts| self.lasts(&child(&lasts, Rule::lengths))),
+                label: find(pair, Rule::label)
+                    .map(|label| self.reference(child(&label, Rule::reference))),
             })),
             Rule::silent => StatementKind::Silent(self.references(pair)),
             Rule::visible => StatementKind::Visible(self.references(pair)),
@@ -131,7 +135,11 @@ impl Builder<'_> {
         let span = self.span(pair);
         let written = &self.source[span.clone()];
         let quoted = pair.as_rule() == Rule::quoted;
-        let text = if quoted { unquote(written) } else { written.to_owned() };
+        let text = if quoted {
+            unquote(written)
+        } else {
+            written.to_owned()
+        };
         Name { text, quoted, span }
     }
 
@@ -144,13 +152,21 @@ impl Builder<'_> {
         let mut children = pair.into_inner();
         let name = self.name(&children.next().expect("a reference starts with a name"));
         let indexes = children.next().map_or_else(Vec::new, |indexes| {
-            all(&indexes, &[Rule::expression]).map(|index| self.expression(index)).collect()
+            all(&indexes, &[Rule::expression])
+                .map(|index| self.expression(index))
+                .collect()
         });
-        Reference { name, indexes, span }
+        Reference {
+            name,
+            indexes,
+            span,
+        }
     }
 
     fn references(&self, pair: &Pair) -> Vec<Reference> {
-        all(pair, &[Rule::reference]).map(|reference| self.reference(reference)).collect()
+        all(pair, &[Rule::reference])
+            .map(|reference| self.reference(reference))
+            .collect()
     }
 
     fn row(&self, transitions: &Pair) -> Distribution {
@@ -183,11 +199,16 @@ impl Builder<'_> {
         }
         let anchor = |anchor: Pair| Anchor {
             state: self.reference(child(&anchor, Rule::reference)),
-            symbol: find(&anchor, Rule::digits).map(|digits| digits.as_str().parse().unwrap_or(u32::MAX)),
+            symbol: find(&anchor, Rule::digits)
+                .map(|digits| digits.as_str().parse().unwrap_or(u32::MAX)),
             mirrored: find(&anchor, Rule::mirrored).is_some(),
             span: self.span(&anchor),
         };
-        let anchors = |index| all(&nth(pair, &[Rule::anchors], index), &[Rule::anchor]).map(anchor).collect();
+        let anchors = |index| {
+            all(&nth(pair, &[Rule::anchors], index), &[Rule::anchor])
+                .map(anchor)
+                .collect()
+        };
         Extent::Between {
             from: anchors(0),
             to: anchors(1),
@@ -239,13 +260,19 @@ impl Builder<'_> {
             Lengths::Exactly(number(0))
         };
         let span = self.span(pair);
-        Lasts { fixed, lengths, span }
+        Lasts {
+            fixed,
+            lengths,
+            span,
+        }
     }
 
     fn distribution(&self, pair: Pair) -> Distribution {
         let span = self.span(&pair);
         let mut children = pair.into_inner();
-        let form = children.next_back().expect("a distribution ends with its form");
+        let form = children
+            .next_back()
+            .expect("a distribution ends with its form");
         let mut distribution = Distribution {
             fixed: false,
             normalize: false,
@@ -265,7 +292,11 @@ impl Builder<'_> {
         const VALUES: &[Rule] = &[Rule::expression, Rule::REST, Rule::distribution];
         match pair.as_rule() {
             Rule::reference => Form::One(self.reference(pair)),
-            Rule::map => Form::Map(all(&pair, &[Rule::entry]).map(|entry| self.entry(entry)).collect()),
+            Rule::map => Form::Map(
+                all(&pair, &[Rule::entry])
+                    .map(|entry| self.entry(entry))
+                    .collect(),
+            ),
             Rule::list => Form::List(all(&pair, VALUES).map(|value| self.value(value)).collect()),
             _ => Form::Uniform,
         }
@@ -313,7 +344,9 @@ impl Builder<'_> {
         for pair in children {
             match (pair.as_rule(), pair.as_str()) {
                 (Rule::number, _) => postfix.operand([Step::Number(number(&pair))]),
-                (Rule::variable | Rule::quoted, _) => postfix.operand([Step::Name(self.name(&pair))]),
+                (Rule::variable | Rule::quoted, _) => {
+                    postfix.operand([Step::Name(self.name(&pair))])
+                }
                 (Rule::expression, _) => postfix.operand(self.steps(pair.into_inner())),
                 (Rule::sign, "-") => postfix.operator(Operator::Negate),
                 (Rule::operator, "+") => postfix.operator(Operator::Add),
@@ -330,5 +363,7 @@ impl Builder<'_> {
 }
 
 fn number(pair: &Pair) -> f64 {
-    pair.as_str().parse().expect("the grammar's numbers are Rust's too")
+    pair.as_str()
+        .parse()
+        .expect("the grammar's numbers are Rust's too")
 }

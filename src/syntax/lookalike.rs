@@ -33,7 +33,10 @@ pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic
     let mut text = String::with_capacity(tokens[tokens.len() - 1].span.end - start);
     let mut slips: Vec<(Lookalike, Vec<Edit>)> = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
-        text.extend(std::iter::repeat_n(' ', token.span.start - start - text.len()));
+        text.extend(std::iter::repeat_n(
+            ' ',
+            token.span.start - start - text.len(),
+        ));
         let written = token.text(source);
         let Some((kind, standard)) = standard(token.kind, written, tokens.get(index + 1)) else {
             text.push_str(written);

@@ -13,8 +13,8 @@ pub mod tree;
 
 pub use explain::decimal_commas;
 pub use spelling::{
-    INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, is_bare_name, last_digit, quote, spell_name, spell_state,
-    spell_symbol, spell_word,
+    INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, is_bare_name, last_digit, quote, spell_name,
+    spell_state, spell_symbol, spell_word,
 };
 pub use token::{Token, TokenKind, tokens};
 

@@ -9,7 +9,9 @@ pub fn salvage(source: &str, tokens: &[Token]) -> Broken {
     let outer = outside_brackets(tokens);
     let position = |text| outer.iter().position(|token| token.text(source) == text);
     let first = tokens[0].text(source);
-    let arrow = outer.iter().position(|token| token.kind == TokenKind::Arrow);
+    let arrow = outer
+        .iter()
+        .position(|token| token.kind == TokenKind::Arrow);
     let keyword = match (position("emits"), arrow) {
         (None, Some(_)) => Some("->"),
         (Some(_), None) => Some("state"),
@@ -55,7 +57,10 @@ fn outside_brackets(tokens: &[Token]) -> Vec<&Token> {
 
 /// Each name, and each run of touching tokens such as `A+`, which may be meant as one.
 fn names(source: &str, tokens: &[&Token]) -> Vec<Name> {
-    let atoms = tokens.iter().filter(|token| token.kind.is_atom()).map(|token| token.span.clone());
+    let atoms = tokens
+        .iter()
+        .filter(|token| token.kind.is_atom())
+        .map(|token| token.span.clone());
     let runs = tokens
         .chunk_by(|left, right| left.span.end == right.span.start && right.kind != TokenKind::Comma)
         .filter(|run| run.len() > 1)
@@ -63,7 +68,11 @@ fn names(source: &str, tokens: &[&Token]) -> Vec<Name> {
     let name = |span: std::ops::Range<usize>| {
         let written = &source[span.clone()];
         let quoted = written.starts_with(['"', '“', '”', '„', '\'', '‘', '’']);
-        let text = if quoted { unquote(written) } else { written.to_owned() };
+        let text = if quoted {
+            unquote(written)
+        } else {
+            written.to_owned()
+        };
         Name { text, quoted, span }
     };
     atoms.chain(runs).map(name).collect()

@@ -118,6 +118,8 @@ pub fn spell_state<'a>(name: &'a str, alphabet: &[String]) -> Cow<'a, str> {
 /// The power of ten of a number's last written digit: -2 for `0.25`, -8 for `4.6e-7`.
 pub fn last_digit(number: &str) -> i32 {
     let (digits, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let decimals = digits
+        .split_once('.')
+        .map_or(0, |(_, decimals)| decimals.len());
     (exponent.parse::<f64>().unwrap_or(0.0) - decimals as f64) as i32
 }

@@ -28,9 +28,18 @@ pub fn thousands(count: u128) -> String {
 
 /// A user's text in backticks: on one line, and not too long.
 pub fn shown(text: &str) -> String {
-    let mut characters = text.chars().map(|next| if next.is_control() { ' ' } else { next });
+    let mut characters = text
+        .chars()
+        .map(|next| if next.is_control() { ' ' } else { next });
     let start: String = characters.by_ref().take(LONGEST_QUOTED).collect();
-    format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
+    format!(
+        "`{start}{}`",
+        if characters.next().is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 /// Some names in backticks: "`A`, `B` and `C`".
@@ -48,14 +57,20 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
 /// "a, b or c".
 fn joined(items: &[String], conjunction: &str) -> String {
     match items {
-        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        [first @ .., last] if !first.is_empty() => {
+            format!("{} {conjunction} {last}", first.join(", "))
+        }
         _ => items.concat(),
     }
 }
 
 /// "1 symbol", "2 symbols".
 pub fn counted(count: usize, thing: &str) -> String {
-    format!("{} {thing}{}", thousands(count as u128), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {thing}{}",
+        thousands(count as u128),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// A number to nine significant digits, which hides the noise of arithmetic.

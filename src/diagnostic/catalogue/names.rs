@@ -16,15 +16,45 @@ pub enum Wanted {
 
 /// `nearest` is a name as source text, with the span that it would replace. `known` are the names
 /// that could stand here.
-pub fn unknown(wanted: Wanted, name: &str, span: &Span, nearest: Option<(&Span, &str)>, known: &[&str]) -> Diagnostic {
+pub fn unknown(
+    wanted: Wanted,
+    name: &str,
+    span: &Span,
+    nearest: Option<(&Span, &str)>,
+    known: &[&str],
+) -> Diagnostic {
     let name = shown(name);
     let (message, plural, advice) = match wanted {
-        Wanted::State => (format!("there is no state {name}"), "states", "declare it with `state` or `silent`"),
-        Wanted::StateOrLabel => (format!("there is no state or label {name}"), "states and labels", "declare it with `state`"),
-        Wanted::Symbol => (format!("{name} is not a symbol of the alphabet"), "symbols", ""),
-        Wanted::SymbolOrEmission => (format!("there is no symbol or emission {name}"), "symbols and emissions", ""),
-        Wanted::Number => (format!("there is no number named {name}"), "numbers named so far", "define it above with `let`"),
-        Wanted::Index => (format!("there is no variable or symbol {name}"), "variables here", "an index is a whole number, a symbol, or the variable of a `for` around it"),
+        Wanted::State => (
+            format!("there is no state {name}"),
+            "states",
+            "declare it with `state` or `silent`",
+        ),
+        Wanted::StateOrLabel => (
+            format!("there is no state or label {name}"),
+            "states and labels",
+            "declare it with `state`",
+        ),
+        Wanted::Symbol => (
+            format!("{name} is not a symbol of the alphabet"),
+            "symbols",
+            "",
+        ),
+        Wanted::SymbolOrEmission => (
+            format!("there is no symbol or emission {name}"),
+            "symbols and emissions",
+            "",
+        ),
+        Wanted::Number => (
+            format!("there is no number named {name}"),
+            "numbers named so far",
+            "define it above with `let`",
+        ),
+        Wanted::Index => (
+            format!("there is no variable or symbol {name}"),
+            "variables here",
+            "an index is a whole number, a symbol, or the variable of a `for` around it",
+        ),
     };
     let mut error = Diagnostic::error("unknown-name", span, message);
     if let Some((span, nearest)) = nearest {
@@ -33,7 +63,11 @@ pub fn unknown(wanted: Wanted, name: &str, span: &Span, nearest: Option<(&Span, 
     if !known.is_empty() {
         error = error.note(format!("the {plural} are {}", listed(known)));
     }
-    if advice.is_empty() { error } else { error.help(advice) }
+    if advice.is_empty() {
+        error
+    } else {
+        error.help(advice)
+    }
 }
 
 /// A name whose base is declared, but not with these indexes.
@@ -41,9 +75,18 @@ pub fn unknown_index(name: &str, span: &Span, first: &str, last: &str) -> Diagno
     let note = if first == last {
         format!("only {} is declared", shown(first))
     } else {
-        format!("those declared run from {} to {}", shown(first), shown(last))
+        format!(
+            "those declared run from {} to {}",
+            shown(first),
+            shown(last)
+        )
     };
-    Diagnostic::error("unknown-name", span, format!("there is no state {}", shown(name))).note(note)
+    Diagnostic::error(
+        "unknown-name",
+        span,
+        format!("there is no state {}", shown(name)),
+    )
+    .note(note)
 }
 
 pub const ALSO_HERE: &str = "also used here";
@@ -55,20 +98,34 @@ pub fn in_turn(bindings: &[String]) -> String {
 
 /// `is` and `wanted` come with their articles: "a state".
 pub fn wrong_kind(name: &str, span: &Span, is: &str, wanted: &str) -> Diagnostic {
-    Diagnostic::error("wrong-kind", span, format!("{} is {is}, but {wanted} belongs here", shown(name)))
+    Diagnostic::error(
+        "wrong-kind",
+        span,
+        format!("{} is {is}, but {wanted} belongs here", shown(name)),
+    )
 }
 
 pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error("unknown-name", span, format!("{} is not a symbol of the alphabet", shown(name)))
-        .note("in a sequence it stands for several symbols, and has the sum of their probabilities")
-        .help("leave it out of the model")
+    Diagnostic::error(
+        "unknown-name",
+        span,
+        format!("{} is not a symbol of the alphabet", shown(name)),
+    )
+    .note("in a sequence it stands for several symbols, and has the sum of their probabilities")
+    .help("leave it out of the model")
 }
 
 pub fn used_too_soon(name: &str, span: &Span, definition: &Span) -> Diagnostic {
     let (message, help) = if definition.start > span.start {
-        ("is used before its `let`", "move the `let` above its first use")
+        (
+            "is used before its `let`",
+            "move the `let` above its first use",
+        )
     } else {
-        ("has no value here", "a variable holds only after its `let`, and only inside the loop that makes it")
+        (
+            "has no value here",
+            "a variable holds only after its `let`, and only inside the loop that makes it",
+        )
     };
     Diagnostic::error("unknown-name", span, format!("{} {message}", shown(name)))
         .related(definition, "defined here")
@@ -79,7 +136,9 @@ pub fn used_too_soon(name: &str, span: &Span, definition: &Span) -> Diagnostic {
 fn twice(subject: String, span: &Span, first: &Span) -> Diagnostic {
     let error = Diagnostic::error("duplicate", span, format!("{subject} twice"));
     if span == first {
-        error.label("the loop repeats this").help("give it an index, as in `S[i]`, or move it out of the loop")
+        error
+            .label("the loop repeats this")
+            .help("give it an index, as in `S[i]`, or move it out of the loop")
     } else {
         error.label("again here").related(first, "first here")
     }
@@ -87,7 +146,11 @@ fn twice(subject: String, span: &Span, first: &Span) -> Diagnostic {
 
 /// `kind` is a word such as "state".
 pub fn declared_twice(kind: &str, name: &str, span: &Span, first: &Span) -> Diagnostic {
-    twice(format!("the {kind} {} is declared", shown(name)), span, first)
+    twice(
+        format!("the {kind} {} is declared", shown(name)),
+        span,
+        first,
+    )
 }
 
 pub fn statement_twice(keyword: &str, span: &Span, first: &Span) -> Diagnostic {
@@ -99,7 +162,11 @@ pub fn key_twice(key: &str, span: &Span, first: &Span) -> Diagnostic {
 }
 
 pub fn source_twice(source: &str, span: &Span, first: &Span) -> Diagnostic {
-    let error = twice(format!("the transitions out of {} are given", shown(source)), span, first);
+    let error = twice(
+        format!("the transitions out of {} are given", shown(source)),
+        span,
+        first,
+    );
     match error.help {
         Some(_) => error,
         None => error.help("give them all in one statement: `B -> {B: 0.9, P: 0.1}`"),
@@ -108,8 +175,12 @@ pub fn source_twice(source: &str, span: &Span, first: &Span) -> Diagnostic {
 
 /// `other` comes with its article.
 pub fn clash(name: &str, span: &Span, other: &str, other_span: Option<&Span>) -> Diagnostic {
-    let error = Diagnostic::error("duplicate", span, format!("{} is already the name of {other}", shown(name)))
-        .help("choose another name");
+    let error = Diagnostic::error(
+        "duplicate",
+        span,
+        format!("{} is already the name of {other}", shown(name)),
+    )
+    .help("choose another name");
     match other_span {
         Some(other_span) => error.related(other_span, "declared here"),
         None => error,
@@ -118,12 +189,21 @@ pub fn clash(name: &str, span: &Span, other: &str, other_span: Option<&Span>) ->
 
 /// `quoted` is the name in quotes, where that would do.
 pub fn reserved(word: &str, span: &Span, quoted: Option<&str>) -> Diagnostic {
-    let mut error = Diagnostic::error("reserved-word", span, format!("`{word}` is a reserved word"));
+    let mut error = Diagnostic::error(
+        "reserved-word",
+        span,
+        format!("`{word}` is a reserved word"),
+    );
     if matches!(word, "begin" | "end") {
-        error = error.note("`begin` and `end` need no declaration: write `begin -> …` and `… -> end`");
+        error =
+            error.note("`begin` and `end` need no declaration: write `begin -> …` and `… -> end`");
     }
     match quoted {
-        Some(quoted) => error.fix("choose another name, or quote this one wherever it is used", span, quoted),
+        Some(quoted) => error.fix(
+            "choose another name, or quote this one wherever it is used",
+            span,
+            quoted,
+        ),
         None => error.help("choose another name"),
     }
 }
@@ -134,7 +214,11 @@ pub fn bad_variable_name(name: &str, span: &Span) -> Diagnostic {
 }
 
 pub fn blank_name(span: &Span) -> Diagnostic {
-    Diagnostic::error("bad-name", span, "a name cannot be empty, or hold a tab or a control character")
+    Diagnostic::error(
+        "bad-name",
+        span,
+        "a name cannot be empty, or hold a tab or a control character",
+    )
 }
 
 pub fn symbol_with_space(span: &Span) -> Diagnostic {
@@ -143,9 +227,18 @@ pub fn symbol_with_space(span: &Span) -> Diagnostic {
         .help("join its words with `_`")
 }
 
-pub fn unknown_alphabet(name: &str, span: &Span, nearest: Option<&str>, letters: Option<String>) -> Diagnostic {
-    let error = Diagnostic::error("unknown-name", span, format!("there is no alphabet {}", shown(name)))
-        .note("the built-in alphabets are `dna`, `rna` and `protein`");
+pub fn unknown_alphabet(
+    name: &str,
+    span: &Span,
+    nearest: Option<&str>,
+    letters: Option<String>,
+) -> Diagnostic {
+    let error = Diagnostic::error(
+        "unknown-name",
+        span,
+        format!("there is no alphabet {}", shown(name)),
+    )
+    .note("the built-in alphabets are `dna`, `rna` and `protein`");
     match (nearest, letters) {
         (Some(nearest), _) => error.fix(format!("did you mean `{nearest}`?"), span, nearest),
         (None, Some(letters)) => error.fix("list your own symbols", span, letters),
@@ -154,40 +247,79 @@ pub fn unknown_alphabet(name: &str, span: &Span, nearest: Option<&str>, letters:
 }
 
 pub fn unknown_with_built_in(span: &Span) -> Diagnostic {
-    Diagnostic::error("bad-alphabet", span, "a built-in alphabet has its own codes for an unknown symbol")
-        .help("remove `unknown`: `N` means any base, and `X` any amino acid")
+    Diagnostic::error(
+        "bad-alphabet",
+        span,
+        "a built-in alphabet has its own codes for an unknown symbol",
+    )
+    .help("remove `unknown`: `N` means any base, and `X` any amino acid")
 }
 
 pub fn unknown_is_symbol(name: &str, span: &Span, symbol: &Span) -> Diagnostic {
-    Diagnostic::error("bad-alphabet", span, format!("{} cannot be both a symbol and the unknown token", shown(name)))
-        .related(symbol, "listed here")
-        .help("take it out of the list")
+    Diagnostic::error(
+        "bad-alphabet",
+        span,
+        format!(
+            "{} cannot be both a symbol and the unknown token",
+            shown(name)
+        ),
+    )
+    .related(symbol, "listed here")
+    .help("take it out of the list")
 }
 
 /// `kind` is `context` or `word`.
-pub fn bad_word(kind: &str, word: &str, symbol: &str, span: &Span, nearest: Option<&str>) -> Diagnostic {
+pub fn bad_word(
+    kind: &str,
+    word: &str,
+    symbol: &str,
+    span: &Span,
+    nearest: Option<&str>,
+) -> Diagnostic {
     let message = if word == symbol {
         format!("{} is not a symbol of the alphabet", shown(word))
     } else {
-        format!("the {kind} {} holds {}, which is not a symbol", shown(word), shown(symbol))
+        format!(
+            "the {kind} {} holds {}, which is not a symbol",
+            shown(word),
+            shown(symbol)
+        )
     };
     let error = Diagnostic::error("unknown-name", span, message);
     match nearest {
         Some(nearest) => error.fix(format!("did you mean {}?", shown(nearest)), span, nearest),
-        None => error.help(format!("a {kind} is a run of symbols: `CG`, or `\"walk shop\"` where symbols are words")),
+        None => error.help(format!(
+            "a {kind} is a run of symbols: `CG`, or `\"walk shop\"` where symbols are words"
+        )),
     }
 }
 
 pub fn context_length(context: &str, span: &Span, length: usize, order: usize) -> Diagnostic {
-    let message = format!("the context {} has {}, but the order is {order}", shown(context), counted(length, "symbol"));
-    Diagnostic::error("wrong-length", span, message)
-        .note(format!("each row is for the {} before the one emitted", counted(order, "symbol")))
+    let message = format!(
+        "the context {} has {}, but the order is {order}",
+        shown(context),
+        counted(length, "symbol")
+    );
+    Diagnostic::error("wrong-length", span, message).note(format!(
+        "each row is for the {} before the one emitted",
+        counted(order, "symbol")
+    ))
 }
 
-pub fn word_length(word: &str, span: &Span, length: usize, first: &Span, first_length: usize) -> Diagnostic {
-    Diagnostic::error("wrong-length", span, format!("the word {} has {}", shown(word), counted(length, "symbol")))
-        .related(first, format!("the first has {first_length}"))
-        .help("all words of an emission have one length; give the others a state of their own")
+pub fn word_length(
+    word: &str,
+    span: &Span,
+    length: usize,
+    first: &Span,
+    first_length: usize,
+) -> Diagnostic {
+    Diagnostic::error(
+        "wrong-length",
+        span,
+        format!("the word {} has {}", shown(word), counted(length, "symbol")),
+    )
+    .related(first, format!("the first has {first_length}"))
+    .help("all words of an emission have one length; give the others a state of their own")
 }
 
 /// `keyword` is `let` or `emission`.

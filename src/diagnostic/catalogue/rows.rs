@@ -5,21 +5,41 @@ use crate::diagnostic::{Diagnostic, Span};
 
 pub fn not_finite(span: &Span, value: f64) -> Diagnostic {
     let (what, help) = if value.is_nan() {
-        ("not a number", "look for `0/0`, `% 0`, or a root of a negative number")
+        (
+            "not a number",
+            "look for `0/0`, `% 0`, or a root of a negative number",
+        )
     } else {
-        ("infinite", "look for a division by 0, or a power that is too large")
+        (
+            "infinite",
+            "look for a division by 0, or a power that is too large",
+        )
     };
     Diagnostic::error("bad-number", span, format!("this is {what}")).help(help)
 }
 
 pub fn negative(span: &Span, value: f64) -> Diagnostic {
-    Diagnostic::error("bad-number", span, format!("a probability cannot be negative, and this is {}", number(value)))
-        .note("write probabilities as they are, not their logarithms")
+    Diagnostic::error(
+        "bad-number",
+        span,
+        format!(
+            "a probability cannot be negative, and this is {}",
+            number(value)
+        ),
+    )
+    .note("write probabilities as they are, not their logarithms")
 }
 
 /// `what` comes with its article: "an index".
 pub fn not_whole(span: &Span, what: &str, value: f64) -> Diagnostic {
-    Diagnostic::error("bad-number", span, format!("{what} must be a whole number, and this is {}", number(value)))
+    Diagnostic::error(
+        "bad-number",
+        span,
+        format!(
+            "{what} must be a whole number, and this is {}",
+            number(value)
+        ),
+    )
 }
 
 pub fn out_of_range(span: &Span, what: &str, value: f64, least: i64, most: i64) -> Diagnostic {
@@ -28,31 +48,63 @@ pub fn out_of_range(span: &Span, what: &str, value: f64, least: i64, most: i64) 
     } else {
         format!("at most {}", thousands(most as u128))
     };
-    Diagnostic::error("bad-number", span, format!("{what} must be {bound}, and this is {}", number(value)))
+    Diagnostic::error(
+        "bad-number",
+        span,
+        format!("{what} must be {bound}, and this is {}", number(value)),
+    )
 }
 
 /// `last` is the value that `rest` could replace, with what it would then be.
 pub fn wrong_sum(subject: &str, span: &Span, sum: f64, last: Option<(&Span, f64)>) -> Diagnostic {
-    let gap = format!("{} too {}", number((1.0 - sum).abs()), if sum < 1.0 { "little" } else { "much" });
-    let mut error = Diagnostic::error("wrong-sum", span, format!("{subject} sum to {}, not 1", number(sum))).label(gap);
+    let gap = format!(
+        "{} too {}",
+        number((1.0 - sum).abs()),
+        if sum < 1.0 { "little" } else { "much" }
+    );
+    let mut error = Diagnostic::error(
+        "wrong-sum",
+        span,
+        format!("{subject} sum to {}, not 1", number(sum)),
+    )
+    .label(gap);
     if let Some((last, rest)) = last {
-        error = error.fix(format!("let the last one take the `rest`, {}", number(rest)), last, "rest");
+        error = error.fix(
+            format!("let the last one take the `rest`, {}", number(rest)),
+            last,
+            "rest",
+        );
     }
     if sum > 0.0 {
-        error.fix("if these are weights or counts, `normalize` them", &(span.start..span.start), "normalize ")
+        error.fix(
+            "if these are weights or counts, `normalize` them",
+            &(span.start..span.start),
+            "normalize ",
+        )
     } else {
         error.help("give at least one of them a probability above 0")
     }
 }
 
 pub fn rounded(subject: &str, span: &Span, sum: f64) -> Diagnostic {
-    Diagnostic::warning("rounded-row", span, format!("{subject} sum to {}, and are scaled to 1", number(sum)))
-        .note("the gap is small enough to come from rounding")
-        .fix("if it does, say so with `normalize`", &(span.start..span.start), "normalize ")
+    Diagnostic::warning(
+        "rounded-row",
+        span,
+        format!("{subject} sum to {}, and are scaled to 1", number(sum)),
+    )
+    .note("the gap is small enough to come from rounding")
+    .fix(
+        "if it does, say so with `normalize`",
+        &(span.start..span.start),
+        "normalize ",
+    )
 }
 
 pub fn negative_rest(subject: &str, span: &Span, sum: f64) -> Diagnostic {
-    let message = format!("nothing is left for `rest`: without it, {subject} sum to {}", number(sum));
+    let message = format!(
+        "nothing is left for `rest`: without it, {subject} sum to {}",
+        number(sum)
+    );
     Diagnostic::error("negative-rest", span, message)
         .label(format!("this would be {}", number(1.0 - sum)))
         .help("lower the others until they sum to 1 or less")
@@ -65,36 +117,67 @@ pub fn second_rest(span: &Span, first: &Span) -> Diagnostic {
 }
 
 pub fn rest_of_weights(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-rest", span, "`rest` has no meaning under `normalize`")
-        .help("give this key a weight, or remove `normalize`")
+    Diagnostic::error(
+        "misplaced-rest",
+        span,
+        "`rest` has no meaning under `normalize`",
+    )
+    .help("give this key a weight, or remove `normalize`")
 }
 
 pub fn rest_for_nothing(span: &Span, rest: f64) -> Diagnostic {
-    Diagnostic::error("wrong-sum", span, format!("every key is listed, so `_` cannot take the {} that is left", number(rest)))
-        .help("remove `_`, and make the others sum to 1")
+    Diagnostic::error(
+        "wrong-sum",
+        span,
+        format!(
+            "every key is listed, so `_` cannot take the {} that is left",
+            number(rest)
+        ),
+    )
+    .help("remove `_`, and make the others sum to 1")
 }
 
 pub fn zero_weights(span: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-sum", span, "every weight is 0, so there is nothing to `normalize`")
-        .help("give at least one key a weight above 0")
+    Diagnostic::error(
+        "wrong-sum",
+        span,
+        "every weight is 0, so there is nothing to `normalize`",
+    )
+    .help("give at least one key a weight above 0")
 }
 
 pub fn missing_probability(key: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error("missing-probability", span, format!("{} has no probability, but other keys have", shown(key)))
-        .help("give it a number or `rest`; for even shares, give no key a probability")
+    Diagnostic::error(
+        "missing-probability",
+        span,
+        format!("{} has no probability, but other keys have", shown(key)),
+    )
+    .help("give it a number or `rest`; for even shares, give no key a probability")
 }
 
 /// `thing` is what the list needs one number for.
 pub fn list_length(span: &Span, length: usize, thing: &str, keys: &[&str]) -> Diagnostic {
-    let message = format!("this list has {}, but the model has {}", counted(length, "number"), counted(keys.len(), thing));
+    let message = format!(
+        "this list has {}, but the model has {}",
+        counted(length, "number"),
+        counted(keys.len(), thing)
+    );
     Diagnostic::error("wrong-length", span, message)
-        .note(format!("it needs one each for {}, in that order", listed(keys)))
+        .note(format!(
+            "it needs one each for {}, in that order",
+            listed(keys)
+        ))
         .help("to leave some out or add others, name the keys: `{A: 0.5, B: 0.5}`")
 }
 
 /// `things` is `words` or `lengths`.
 pub fn needs_keys(span: &Span, things: &str, example: &str) -> Diagnostic {
-    Diagnostic::error("wrong-kind", span, format!("{things} must be listed one by one")).help(format!("as in `{example}`"))
+    Diagnostic::error(
+        "wrong-kind",
+        span,
+        format!("{things} must be listed one by one"),
+    )
+    .help(format!("as in `{example}`"))
 }
 
 pub fn row_for_number(span: &Span) -> Diagnostic {
@@ -103,51 +186,97 @@ pub fn row_for_number(span: &Span) -> Diagnostic {
 }
 
 pub fn number_for_row(span: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-kind", span, "a context needs a whole row").help("as in `CG: [0.2, 0.3, 0.3, 0.2]` or `_: uniform`")
+    Diagnostic::error("wrong-kind", span, "a context needs a whole row")
+        .help("as in `CG: [0.2, 0.3, 0.3, 0.2]` or `_: uniform`")
 }
 
 pub fn bad_context(span: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-kind", span, "a row of a table is for one context, or for `_`")
+    Diagnostic::error(
+        "wrong-kind",
+        span,
+        "a row of a table is for one context, or for `_`",
+    )
 }
 
 pub fn missing_contexts(span: &Span, first: &[String], count: usize) -> Diagnostic {
     let message = match (count, first) {
         (1, [only]) => format!("this table has no row for the context {}", shown(only)),
-        _ => format!("this table has no rows for {}, such as {}", counted(count, "context"), listed(first)),
+        _ => format!(
+            "this table has no rows for {}, such as {}",
+            counted(count, "context"),
+            listed(first)
+        ),
     };
-    Diagnostic::error("missing-context", span, message).help("add them, or cover all that are not listed with `_: uniform`")
+    Diagnostic::error("missing-context", span, message)
+        .help("add them, or cover all that are not listed with `_: uniform`")
 }
 
 pub fn fixed_part(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-fixed", span, "`fixed` applies to a whole row, not to a part of one")
-        .help("put it before the outermost braces")
+    Diagnostic::error(
+        "misplaced-fixed",
+        span,
+        "`fixed` applies to a whole row, not to a part of one",
+    )
+    .help("put it before the outermost braces")
 }
 
 pub fn fixed_use(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-fixed", span, format!("{} is shared, so it is fixed everywhere or nowhere", shown(name)))
-        .help("put `fixed` in its `emission` statement")
+    Diagnostic::error(
+        "misplaced-fixed",
+        span,
+        format!(
+            "{} is shared, so it is fixed everywhere or nowhere",
+            shown(name)
+        ),
+    )
+    .help("put `fixed` in its `emission` statement")
 }
 
 pub fn circular_emission(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error("circular-emission", span, format!("the emission {} is defined by itself", shown(name)))
+    Diagnostic::error(
+        "circular-emission",
+        span,
+        format!("the emission {} is defined by itself", shown(name)),
+    )
 }
 
 pub fn bad_null(span: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-kind", span, "the null model emits one symbol at a time")
-        .help("give it a distribution or an `order` table, without `words`, `then` or `except`")
+    Diagnostic::error(
+        "wrong-kind",
+        span,
+        "the null model emits one symbol at a time",
+    )
+    .help("give it a distribution or an `order` table, without `words`, `then` or `except`")
 }
 
 pub fn backward_lengths(span: &Span, first: i64, last: i64) -> Diagnostic {
-    Diagnostic::error("bad-number", span, format!("no length lies in {first}..{last}")).help("put the shorter length first")
+    Diagnostic::error(
+        "bad-number",
+        span,
+        format!("no length lies in {first}..{last}"),
+    )
+    .help("put the shorter length first")
 }
 
 pub fn low_mean(span: &Span, mean: f64, minimum: i64) -> Diagnostic {
-    Diagnostic::error("bad-number", span, format!("the mean, {}, is below the shortest length, {minimum}", number(mean)))
-        .note("the mean is that of the whole length, not of the tail")
+    Diagnostic::error(
+        "bad-number",
+        span,
+        format!(
+            "the mean, {}, is below the shortest length, {minimum}",
+            number(mean)
+        ),
+    )
+    .note("the mean is that of the whole length, not of the tail")
 }
 
 pub fn backward_loop(span: &Span) -> Diagnostic {
-    Diagnostic::warning("empty-loop", span, "this loop has no turns: a range counts upwards").help("put the lower number first")
+    Diagnostic::warning(
+        "empty-loop",
+        span,
+        "this loop has no turns: a range counts upwards",
+    )
+    .help("put the lower number first")
 }
 
 pub fn rest_as_key(span: &Span) -> Diagnostic {

@@ -7,8 +7,9 @@ use crate::diagnostic::{Diagnostic, Span};
 const MOST_RELATED: usize = 4;
 
 pub fn no_states(span: &Span) -> Diagnostic {
-    Diagnostic::error("no-states", span, "the model has no state that emits")
-        .help("declare one, as in `state B emits uniform`; `hmmc new NAME` writes a model to start from")
+    Diagnostic::error("no-states", span, "the model has no state that emits").help(
+        "declare one, as in `state B emits uniform`; `hmmc new NAME` writes a model to start from",
+    )
 }
 
 pub fn no_alphabet(span: &Span) -> Diagnostic {
@@ -19,40 +20,76 @@ pub fn no_alphabet(span: &Span) -> Diagnostic {
 
 /// `place` is the start of a line where the statement can go.
 pub fn no_begin(span: &Span, place: usize) -> Diagnostic {
-    Diagnostic::error("no-begin", span, "the model does not say where a sequence begins")
-        .note("`begin -> B` starts in one state, and `begin -> {B: 0.9, P: 0.1}` in one of several")
-        .fix("add `begin -> uniform` to start in any state", &(place..place), "begin -> uniform\n")
+    Diagnostic::error(
+        "no-begin",
+        span,
+        "the model does not say where a sequence begins",
+    )
+    .note("`begin -> B` starts in one state, and `begin -> {B: 0.9, P: 0.1}` in one of several")
+    .fix(
+        "add `begin -> uniform` to start in any state",
+        &(place..place),
+        "begin -> uniform\n",
+    )
 }
 
 /// `spelled` is the state as source text.
 pub fn no_transitions(spelled: &str, span: &Span, is_silent: bool) -> Diagnostic {
-    let stay = if is_silent { String::new() } else { format!("{}, or ", shown(&format!("{spelled} -> {spelled}"))) };
-    Diagnostic::error("no-transitions", span, format!("the state {} has no transitions", shown(spelled)))
-        .help(format!("say where it leads, as in {stay}{}", shown(&format!("{spelled} -> end"))))
+    let stay = if is_silent {
+        String::new()
+    } else {
+        format!("{}, or ", shown(&format!("{spelled} -> {spelled}")))
+    };
+    Diagnostic::error(
+        "no-transitions",
+        span,
+        format!("the state {} has no transitions", shown(spelled)),
+    )
+    .help(format!(
+        "say where it leads, as in {stay}{}",
+        shown(&format!("{spelled} -> end"))
+    ))
 }
 
 pub fn out_of_end(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-end", span, "no transition leaves `end`").help("remove this statement")
+    Diagnostic::error("misplaced-end", span, "no transition leaves `end`")
+        .help("remove this statement")
 }
 
 pub fn into_begin(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-begin", span, "no transition leads back to `begin`")
-        .help("to start over, lead both `begin` and this state to one `silent` state")
+    Diagnostic::error(
+        "misplaced-begin",
+        span,
+        "no transition leads back to `begin`",
+    )
+    .help("to start over, lead both `begin` and this state to one `silent` state")
 }
 
 pub fn misplaced_stationary(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-stationary", span, "`stationary` can only be the whole of `begin -> stationary`")
+    Diagnostic::error(
+        "misplaced-stationary",
+        span,
+        "`stationary` can only be the whole of `begin -> stationary`",
+    )
 }
 
 pub fn stationary_with_end(span: &Span, end: &Span) -> Diagnostic {
-    Diagnostic::error("stationary-with-end", span, "a model with `end` has no stationary distribution")
-        .related(end, "this leads to `end`")
-        .help("say where sequences begin, as in `begin -> uniform`")
+    Diagnostic::error(
+        "stationary-with-end",
+        span,
+        "a model with `end` has no stationary distribution",
+    )
+    .related(end, "this leads to `end`")
+    .help("say where sequences begin, as in `begin -> uniform`")
 }
 
 /// `cycle` lists each state once, with the span of its transitions.
 pub fn silent_cycle(cycle: &[(&str, &Span)]) -> Diagnostic {
-    let names: Vec<&str> = cycle.iter().chain(&cycle[..1]).map(|&(name, _)| name).collect();
+    let names: Vec<&str> = cycle
+        .iter()
+        .chain(&cycle[..1])
+        .map(|&(name, _)| name)
+        .collect();
     let message = format!("silent states form a cycle: {}", shown(&names.join(" -> ")));
     let error = Diagnostic::error("silent-cycle", cycle[0].1, message)
         .note("a path could go round it for ever without emitting a symbol")
@@ -71,34 +108,57 @@ fn also(mut diagnostic: Diagnostic, group: &[(&str, &Span)], message: &str) -> D
 }
 
 pub fn unreachable_end(span: &Span, sources: &[&str]) -> Diagnostic {
-    Diagnostic::error("unreachable-end", span, "`end` cannot be reached, so every sequence has probability 0")
-        .note(format!("it follows only {}, which no path from `begin` reaches", listed(sources)))
-        .help("add a transition that leads there")
+    Diagnostic::error(
+        "unreachable-end",
+        span,
+        "`end` cannot be reached, so every sequence has probability 0",
+    )
+    .note(format!(
+        "it follows only {}, which no path from `begin` reaches",
+        listed(sources)
+    ))
+    .help("add a transition that leads there")
 }
 
 /// `group` is a state and those that can be reached only from it, with their declarations.
 pub fn unreachable(group: &[(&str, &Span)], is_stationary: bool) -> Diagnostic {
     let names = listed(group.iter().map(|&(name, _)| name));
-    let mut warning = Diagnostic::warning("unreachable-state", group[0].1, format!("no path reaches {names}"))
-        .help(format!("add a transition to {}, or remove it", shown(group[0].0)));
+    let mut warning = Diagnostic::warning(
+        "unreachable-state",
+        group[0].1,
+        format!("no path reaches {names}"),
+    )
+    .help(format!(
+        "add a transition to {}, or remove it",
+        shown(group[0].0)
+    ));
     if is_stationary {
-        warning = warning.note("`stationary` starts only in states that the chain keeps coming back to");
+        warning =
+            warning.note("`stationary` starts only in states that the chain keeps coming back to");
     }
     also(warning, group, "nor this")
 }
 
 pub fn dead_ends(group: &[(&str, &Span)]) -> Diagnostic {
     let names = listed(group.iter().map(|&(name, _)| name));
-    let warning = Diagnostic::warning("dead-end", group[0].1, format!("no path leads from {names} to `end`"))
-        .note("every path must finish at `end`, so none can pass through here")
-        .help("add a transition to `end`, or to a state that leads there");
+    let warning = Diagnostic::warning(
+        "dead-end",
+        group[0].1,
+        format!("no path leads from {names} to `end`"),
+    )
+    .note("every path must finish at `end`, so none can pass through here")
+    .help("add a transition to `end`, or to a state that leads there");
     also(warning, group, "nor from this")
 }
 
 pub fn never_emitted(span: &Span, symbols: &[&str]) -> Diagnostic {
-    Diagnostic::warning("never-emitted", span, format!("no state emits {}", listed(symbols)))
-        .note("a sequence that holds such a symbol has probability 0")
-        .help("give it a probability in some state, or take it out of the alphabet")
+    Diagnostic::warning(
+        "never-emitted",
+        span,
+        format!("no state emits {}", listed(symbols)),
+    )
+    .note("a sequence that holds such a symbol has probability 0")
+    .help("give it a probability in some state, or take it out of the alphabet")
 }
 
 pub fn nested_mirror(span: &Span, outer: &Span) -> Diagnostic {
@@ -108,16 +168,31 @@ pub fn nested_mirror(span: &Span, outer: &Span) -> Diagnostic {
 }
 
 pub fn mirror_without_strands(span: &Span) -> Diagnostic {
-    Diagnostic::error("bad-mirror", span, "`mirror` needs an alphabet with two strands")
-        .help("declare `alphabet dna` or `alphabet rna`")
+    Diagnostic::error(
+        "bad-mirror",
+        span,
+        "`mirror` needs an alphabet with two strands",
+    )
+    .help("declare `alphabet dna` or `alphabet rna`")
 }
 
 pub fn silent_in_feature(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error("bad-feature", span, format!("{} is silent, so it has no symbol to be part of a feature", shown(name)))
-        .help("name a state that emits")
+    Diagnostic::error(
+        "bad-feature",
+        span,
+        format!(
+            "{} is silent, so it has no symbol to be part of a feature",
+            shown(name)
+        ),
+    )
+    .help("name a state that emits")
 }
 
 pub fn anchor_outside(name: &str, span: &Span, length: usize) -> Diagnostic {
-    let message = format!("{} emits {}, counted from 1", shown(name), counted(length, "symbol"));
+    let message = format!(
+        "{} emits {}, counted from 1",
+        shown(name),
+        counted(length, "symbol")
+    );
     Diagnostic::error("bad-feature", span, message).label("there is no such symbol")
 }

@@ -10,13 +10,26 @@ pub fn another_format(source: &str) -> Option<Diagnostic> {
     const FORMATS: &[(&str, &str, &str)] = &[
         ("HMMER3/", "a HMMER3 profile", IMPORT),
         ("#STOCHHMM MODEL FILE", "a StochHMM model", IMPORT),
-        ("HMMER2.0", "a HMMER2 profile", "HMMER's `hmmconvert` turns it into HMMER3, which `hmmc import` reads"),
-        ("zoeHMM", "a SNAP (zoeHMM) gene model", "hmmc cannot read it: train a gene model with `hmmc train` instead"),
-        ("{", "JSON", "if `hmmc export` wrote it, `hmmc import FILE -o MODEL.hmm` converts it"),
+        (
+            "HMMER2.0",
+            "a HMMER2 profile",
+            "HMMER's `hmmconvert` turns it into HMMER3, which `hmmc import` reads",
+        ),
+        (
+            "zoeHMM",
+            "a SNAP (zoeHMM) gene model",
+            "hmmc cannot read it: train a gene model with `hmmc train` instead",
+        ),
+        (
+            "{",
+            "JSON",
+            "if `hmmc export` wrote it, `hmmc import FILE -o MODEL.hmm` converts it",
+        ),
         (">", "a FASTA file", MODEL_FIRST),
         ("@", "a FASTQ file", MODEL_FIRST),
     ];
-    let text = source.trim_start_matches(|first: char| first.is_whitespace() || first == '\u{FEFF}');
+    let text =
+        source.trim_start_matches(|first: char| first.is_whitespace() || first == '\u{FEFF}');
     let (mark, format, help) = FORMATS.iter().find(|(mark, ..)| text.starts_with(mark))?;
     let start = source.len() - text.len();
     let message = format!("this is {format}, not a model in hmmc's language");
@@ -42,11 +55,26 @@ pub fn lookalike(kind: Lookalike, source: &str, edits: Vec<Edit>) -> Diagnostic 
     let written = shown(&source[span.clone()]);
     let replace = format!("write `{text}`");
     let (message, title) = match kind {
-        Lookalike::Arrow => (format!("transitions are written with `->`, not {written}"), replace),
-        Lookalike::Comment => ("a comment starts with `#`".to_owned(), "write `#`".to_owned()),
-        Lookalike::Dash => (format!("{written} is a typographic dash, not a minus sign"), replace),
-        Lookalike::Operator => (format!("this operator is written `{text}`, not {written}"), replace),
-        Lookalike::Punctuation => (format!("{written} is a full-width form of `{text}`"), replace),
+        Lookalike::Arrow => (
+            format!("transitions are written with `->`, not {written}"),
+            replace,
+        ),
+        Lookalike::Comment => (
+            "a comment starts with `#`".to_owned(),
+            "write `#`".to_owned(),
+        ),
+        Lookalike::Dash => (
+            format!("{written} is a typographic dash, not a minus sign"),
+            replace,
+        ),
+        Lookalike::Operator => (
+            format!("this operator is written `{text}`, not {written}"),
+            replace,
+        ),
+        Lookalike::Punctuation => (
+            format!("{written} is a full-width form of `{text}`"),
+            replace,
+        ),
         Lookalike::Quotes if written.contains('\'') => (
             "quotes are double, not single".to_owned(),
             "use double quotes".to_owned(),
@@ -55,7 +83,10 @@ pub fn lookalike(kind: Lookalike, source: &str, edits: Vec<Edit>) -> Diagnostic 
             "these are curly quotes, as a word processor types them".to_owned(),
             "use straight double quotes".to_owned(),
         ),
-        Lookalike::Range => (format!("a range is written with `..`, not {written}"), replace),
+        Lookalike::Range => (
+            format!("a range is written with `..`, not {written}"),
+            replace,
+        ),
         Lookalike::Semicolon => (
             "a statement ends with its line, without `;`".to_owned(),
             "remove the `;`".to_owned(),
@@ -80,12 +111,19 @@ pub fn wrong_mark(span: &Span, found: &str, standard: &str, edits: Vec<Edit>) ->
         _ => format!("expected `{standard}`, found `{found}`"),
     };
     let error = repeated("wrong-mark", message, format!("write `{standard}`"), edits);
-    Diagnostic { span: span.clone(), ..error }
+    Diagnostic {
+        span: span.clone(),
+        ..error
+    }
 }
 
 pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-mark", span, format!("no `{found}` belongs after `{after}`"))
-        .fix("remove it", gap, " ")
+    Diagnostic::error(
+        "wrong-mark",
+        span,
+        format!("no `{found}` belongs after `{after}`"),
+    )
+    .fix("remove it", gap, " ")
 }
 
 pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
@@ -93,13 +131,25 @@ pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
         ":" => "a `:` is missing between a key and its probability",
         _ => "a `,` is missing between two items",
     };
-    let error = repeated("missing-mark", message.to_owned(), "add it".to_owned(), edits);
-    Diagnostic { span: span.clone(), ..error }.label(format!("expected `{mark}` before this"))
+    let error = repeated(
+        "missing-mark",
+        message.to_owned(),
+        "add it".to_owned(),
+        edits,
+    );
+    Diagnostic {
+        span: span.clone(),
+        ..error
+    }
+    .label(format!("expected `{mark}` before this"))
 }
 
 pub fn missing_arrow(span: &Span, text: &str) -> Diagnostic {
-    Diagnostic::error("missing-mark", span, "transitions are written with `->`")
-        .fix("write `->`", span, text)
+    Diagnostic::error("missing-mark", span, "transitions are written with `->`").fix(
+        "write `->`",
+        span,
+        text,
+    )
 }
 
 pub fn percentage(edits: Vec<Edit>) -> Diagnostic {
@@ -134,13 +184,25 @@ pub fn stray_character(span: &Span, character: &str) -> Diagnostic {
         error(format!("`{character}` has no meaning here"))
             .help("put a name that holds it in quotes; start a comment with `#`")
     } else {
-        error(format!("there is an invisible character here, U+{point:04X}")).fix("remove it", span, "")
+        error(format!(
+            "there is an invisible character here, U+{point:04X}"
+        ))
+        .fix("remove it", span, "")
     }
 }
 
 /// `place` is where the closing bracket belongs, if that is plain.
-pub fn unclosed_bracket(span: &Span, opening: &str, closing: &str, place: Option<usize>) -> Diagnostic {
-    let error = Diagnostic::error("unclosed", span, format!("this `{opening}` is never closed"));
+pub fn unclosed_bracket(
+    span: &Span,
+    opening: &str,
+    closing: &str,
+    place: Option<usize>,
+) -> Diagnostic {
+    let error = Diagnostic::error(
+        "unclosed",
+        span,
+        format!("this `{opening}` is never closed"),
+    );
     let advice = format!("add the `{closing}`");
     match place {
         Some(place) => error.fix(advice, &(place..place), closing),
@@ -149,14 +211,28 @@ pub fn unclosed_bracket(span: &Span, opening: &str, closing: &str, place: Option
 }
 
 pub fn unclosed_quote(span: &Span) -> Diagnostic {
-    Diagnostic::error("unclosed", &(span.start..span.start + 1), "this quote is never closed")
-        .help("add the `\"` on the same line")
+    Diagnostic::error(
+        "unclosed",
+        &(span.start..span.start + 1),
+        "this quote is never closed",
+    )
+    .help("add the `\"` on the same line")
 }
 
-pub fn wrong_bracket(opener: &Span, opening: &str, closer: &Span, found: &str, right: &str) -> Diagnostic {
-    Diagnostic::error("unclosed", opener, format!("this `{opening}` is closed by `{found}`"))
-        .related(closer, format!("expected `{right}`"))
-        .fix(format!("close it with `{right}`"), closer, right)
+pub fn wrong_bracket(
+    opener: &Span,
+    opening: &str,
+    closer: &Span,
+    found: &str,
+    right: &str,
+) -> Diagnostic {
+    Diagnostic::error(
+        "unclosed",
+        opener,
+        format!("this `{opening}` is closed by `{found}`"),
+    )
+    .related(closer, format!("expected `{right}`"))
+    .fix(format!("close it with `{right}`"), closer, right)
 }
 
 pub fn unopened_bracket(span: &Span, closing: &str) -> Diagnostic {
@@ -168,35 +244,60 @@ pub fn wrong_brackets(opener: &Span, closer: &Span, braces: bool) -> Diagnostic 
     let (message, opening, closing) = if braces {
         ("names go in braces, `{…}`", "{", "}")
     } else {
-        ("numbers without names go in square brackets, `[…]`", "[", "]")
+        (
+            "numbers without names go in square brackets, `[…]`",
+            "[",
+            "]",
+        )
     };
     let edits = vec![Edit::new(opener, opening), Edit::new(closer, closing)];
     Diagnostic::error("wrong-brackets", opener, message).fix_all("change the brackets", edits)
 }
 
 pub fn missing_braces(span: &Span) -> Diagnostic {
-    let edits = vec![Edit::new(&(span.start..span.start), "{"), Edit::new(&(span.end..span.end), "}")];
-    Diagnostic::error("wrong-brackets", span, "these items need braces around them").fix_all("add them", edits)
+    let edits = vec![
+        Edit::new(&(span.start..span.start), "{"),
+        Edit::new(&(span.end..span.end), "}"),
+    ];
+    Diagnostic::error(
+        "wrong-brackets",
+        span,
+        "these items need braces around them",
+    )
+    .fix_all("add them", edits)
 }
 
 pub fn missing_braces_and_commas(span: &Span, items: &str) -> Diagnostic {
-    Diagnostic::error("wrong-brackets", span, "symbols go in braces, with commas between them")
-        .fix("add them", span, format!("{{{items}}}"))
+    Diagnostic::error(
+        "wrong-brackets",
+        span,
+        "symbols go in braces, with commas between them",
+    )
+    .fix("add them", span, format!("{{{items}}}"))
 }
 
 pub fn empty_brackets(span: &Span) -> Diagnostic {
-    Diagnostic::error("syntax", span, "there is nothing in these brackets").help("list at least one item")
+    Diagnostic::error("syntax", span, "there is nothing in these brackets")
+        .help("list at least one item")
 }
 
 pub fn lone_transition(span: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-brackets", span, "a transition's probability goes in braces, with its target")
-        .help("give every transition out of a state in one statement: `B -> {B: 0.9, P: 0.1}`")
+    Diagnostic::error(
+        "wrong-brackets",
+        span,
+        "a transition's probability goes in braces, with its target",
+    )
+    .help("give every transition out of a state in one statement: `B -> {B: 0.9, P: 0.1}`")
 }
 
 /// `between` is what lies between the two lines.
 pub fn split_statement(source: &str, first: &Span, between: &Span) -> Diagnostic {
-    let error = Diagnostic::error("split-statement", first, "a statement cannot go on to this line")
-        .note("it goes on only inside brackets, or before `then`, `except`, `lasts` or `label`");
+    let error = Diagnostic::error(
+        "split-statement",
+        first,
+        "a statement cannot go on to this line",
+    )
+    .note("it goes on only inside brackets, or before `then`, `except`, `lasts` or `label`");
     if source[between.clone()].contains('#') {
         error.help("move this to the line above")
     } else {
@@ -205,12 +306,20 @@ pub fn split_statement(source: &str, first: &Span, between: &Span) -> Diagnostic
 }
 
 pub fn two_statements(span: &Span, between: &Span) -> Diagnostic {
-    Diagnostic::error("two-statements", span, "each statement needs a line of its own")
-        .fix("break the line here", between, "\n")
+    Diagnostic::error(
+        "two-statements",
+        span,
+        "each statement needs a line of its own",
+    )
+    .fix("break the line here", between, "\n")
 }
 
 pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diagnostic {
-    let error = Diagnostic::error("unknown-statement", span, format!("no statement starts with {}", shown(word)));
+    let error = Diagnostic::error(
+        "unknown-statement",
+        span,
+        format!("no statement starts with {}", shown(word)),
+    );
     match keyword {
         Some(keyword) => with_case_note(error, word, keyword).fix(format!("write `{keyword}`"), span, keyword),
         None => error
@@ -220,7 +329,11 @@ pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diag
 }
 
 pub fn misspelled_keyword(span: &Span, word: &str, keyword: &str) -> Diagnostic {
-    let error = Diagnostic::error("misspelled-keyword", span, format!("{} is not a keyword", shown(word)));
+    let error = Diagnostic::error(
+        "misspelled-keyword",
+        span,
+        format!("{} is not a keyword", shown(word)),
+    );
     with_case_note(error, word, keyword).fix(format!("write `{keyword}`"), span, keyword)
 }
 
@@ -233,9 +346,16 @@ fn with_case_note(error: Diagnostic, word: &str, keyword: &str) -> Diagnostic {
 }
 
 pub fn missing_keyword(name: &Span, keyword: &str) -> Diagnostic {
-    let what = if keyword == "let" { "a number is named" } else { "a state is declared" };
-    Diagnostic::error("missing-keyword", name, format!("{what} with `{keyword}`"))
-        .fix(format!("add `{keyword}`"), &(name.start..name.start), format!("{keyword} "))
+    let what = if keyword == "let" {
+        "a number is named"
+    } else {
+        "a state is declared"
+    };
+    Diagnostic::error("missing-keyword", name, format!("{what} with `{keyword}`")).fix(
+        format!("add `{keyword}`"),
+        &(name.start..name.start),
+        format!("{keyword} "),
+    )
 }
 
 /// `place` is where `emits` belongs, if an emission follows.
@@ -249,18 +369,27 @@ pub fn missing_emits(span: &Span, place: Option<Span>) -> Diagnostic {
 }
 
 pub fn word_before_source(span: &Span, word: &str) -> Diagnostic {
-    Diagnostic::error("unknown-statement", span, "transitions start with their source, and no keyword")
-        .fix(format!("remove {}", shown(word)), span, "")
+    Diagnostic::error(
+        "unknown-statement",
+        span,
+        "transitions start with their source, and no keyword",
+    )
+    .fix(format!("remove {}", shown(word)), span, "")
 }
 
 /// `thing` is `state` or `source`.
 pub fn one_at_a_time(span: &Span, thing: &str) -> Diagnostic {
-    Diagnostic::error("syntax", span, format!("a statement has one {thing}"))
-        .help(format!("give each {thing} a line of its own, or write a `for` loop"))
+    Diagnostic::error("syntax", span, format!("a statement has one {thing}")).help(format!(
+        "give each {thing} a line of its own, or write a `for` loop"
+    ))
 }
 
 pub fn detached_index(gap: &Span) -> Diagnostic {
-    Diagnostic::error("syntax", gap, "an index must touch its name").fix("remove the space", gap, "")
+    Diagnostic::error("syntax", gap, "an index must touch its name").fix(
+        "remove the space",
+        gap,
+        "",
+    )
 }
 
 pub fn needs_quotes(span: &Span, name: &str, quoted: &str) -> Diagnostic {
@@ -270,21 +399,31 @@ pub fn needs_quotes(span: &Span, name: &str, quoted: &str) -> Diagnostic {
 }
 
 pub fn text_without_quotes(span: &Span, quoted: &str) -> Diagnostic {
-    Diagnostic::error("needs-quotes", span, "a sequence or a path goes in quotes").fix("quote it", span, quoted)
+    Diagnostic::error("needs-quotes", span, "a sequence or a path goes in quotes")
+        .fix("quote it", span, quoted)
 }
 
 pub fn no_functions(span: &Span, name: &str) -> Diagnostic {
-    Diagnostic::error("syntax", span, format!("there is no function {}", shown(name)))
-        .note("numbers are made with `+ - * / % ^` and parentheses, and indexes go in `[…]`")
+    Diagnostic::error(
+        "syntax",
+        span,
+        format!("there is no function {}", shown(name)),
+    )
+    .note("numbers are made with `+ - * / % ^` and parentheses, and indexes go in `[…]`")
 }
 
 pub fn rest_in_formula(span: &Span) -> Diagnostic {
-    Diagnostic::error("misplaced-rest", span, "`rest` is not a number to compute with")
-        .help("let it stand alone after a key; to share it evenly, write `_: rest` or `{A, T}: rest`")
+    Diagnostic::error(
+        "misplaced-rest",
+        span,
+        "`rest` is not a number to compute with",
+    )
+    .help("let it stand alone after a key; to share it evenly, write `_: rest` or `{A, T}: rest`")
 }
 
 pub fn range_of_symbols(span: &Span) -> Diagnostic {
-    Diagnostic::error("syntax", span, "an alphabet has no ranges").help("list every symbol: `alphabet {1, 2, 3}`")
+    Diagnostic::error("syntax", span, "an alphabet has no ranges")
+        .help("list every symbol: `alphabet {1, 2, 3}`")
 }
 
 /// An example of the statement that starts with a keyword.
@@ -307,7 +446,12 @@ pub fn form_of(keyword: &str, has_arrow: bool) -> Option<&'static str> {
 }
 
 /// `found` is `None` at the end of a line.
-pub fn unexpected(span: &Span, expected: &[String], found: Option<&str>, form: Option<&str>) -> Diagnostic {
+pub fn unexpected(
+    span: &Span,
+    expected: &[String],
+    found: Option<&str>,
+    form: Option<&str>,
+) -> Diagnostic {
     let found = found.map_or("the end of the line".to_owned(), shown);
     let message = match expected {
         [] => format!("did not expect {found} here"),

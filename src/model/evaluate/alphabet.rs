@@ -18,28 +18,39 @@ impl<'a> Evaluator<'a> {
         let mut visible: Vec<&Name> = Vec::new();
         let mut variables: Vec<&str> = Vec::new();
         let mut first_state = None;
-        each_statement(&self.file.statements, &mut |statement| match &statement.kind {
-            StatementKind::Alphabet(alphabet) if self.is_first("alphabet", &statement.span) => {
-                if let Some(alphabet) = self.declared_alphabet(alphabet) {
-                    self.model.alphabet = alphabet;
+        each_statement(
+            &self.file.statements,
+            &mut |statement| match &statement.kind {
+                StatementKind::Alphabet(alphabet) if self.is_first("alphabet", &statement.span) => {
+                    if let Some(alphabet) = self.declared_alphabet(alphabet) {
+                        self.model.alphabet = alphabet;
+                    }
                 }
-            }
-            StatementKind::For { variable, .. } => variables.push(&variable.text),
-            StatementKind::Visible(states) => {
-                first_state.get_or_insert(&states[0].span);
-                let plain = states.iter().filter_map(|state| state.plain());
-                visible.extend(plain.filter(|name| !variables.iter().any(|variable| name.is(variable))));
-            }
-            StatementKind::State(state) => _ = first_state.get_or_insert(&state.name.span),
-            _ => {}
-        });
-        let is_excused = ["alphabet", "visible"].iter().any(|keyword| self.names.is_broken(keyword));
+                StatementKind::For { variable, .. } => variables.push(&variable.text),
+                StatementKind::Visible(states) => {
+                    first_state.get_or_insert(&states[0].span);
+                    let plain = states.iter().filter_map(|state| state.plain());
+                    visible.extend(
+                        plain.filter(|name| !variables.iter().any(|variable| name.is(variable))),
+                    );
+                }
+                StatementKind::State(state) => _ = first_state.get_or_insert(&state.name.span),
+                _ => {}
+            },
+        );
+        let is_excused = ["alphabet", "visible"]
+            .iter()
+            .any(|keyword| self.names.is_broken(keyword));
         if !self.singles.contains_key("alphabet") && !is_excused {
             self.alphabet_of_visible_states(&visible, first_state);
         }
         let symbols = self.model.alphabet.symbols.iter().cloned();
         self.names.symbols = symbols.zip(0..).collect();
-        self.names.has_letters = self.names.symbols.keys().all(|symbol| symbol.chars().count() == 1);
+        self.names.has_letters = self
+            .names
+            .symbols
+            .keys()
+            .all(|symbol| symbol.chars().count() == 1);
         self.doubts.emissions |= self.alphabet_size().is_none();
     }
 
@@ -103,9 +114,16 @@ impl<'a> Evaluator<'a> {
         };
         if !meant.is_some_and(|meant| name.is(meant)) {
             let is_letters = name.quoted || !name.text.contains(char::is_lowercase);
-            let letters: Vec<String> = name.text.chars().map(|letter| spell_symbol(&letter.to_string()).into_owned()).collect();
-            let listed = (is_letters && !letters.is_empty()).then(|| format!("{{{}}}", letters.join(", ")));
-            self.report(names::unknown_alphabet(&name.text, &name.span, meant, listed));
+            let letters: Vec<String> = name
+                .text
+                .chars()
+                .map(|letter| spell_symbol(&letter.to_string()).into_owned())
+                .collect();
+            let listed =
+                (is_letters && !letters.is_empty()).then(|| format!("{{{}}}", letters.join(", ")));
+            self.report(names::unknown_alphabet(
+                &name.text, &name.span, meant, listed,
+            ));
         }
         match meant.filter(|meant| meant.eq_ignore_ascii_case(&name.text))? {
             "dna" => Some(Alphabet::dna()),
@@ -128,10 +146,20 @@ impl<'a> Evaluator<'a> {
         }
         let alphabet = &self.model.alphabet;
         let upper = name.text.to_uppercase();
-        let meant = [upper.clone(), name.text.to_lowercase(), other_nucleic_acid(alphabet, &upper)];
+        let meant = [
+            upper.clone(),
+            name.text.to_lowercase(),
+            other_nucleic_acid(alphabet, &upper),
+        ];
         let meant = meant.iter().find_map(|text| self.split_word(text).ok());
         let meant = meant.map(|word| spell_word(&alphabet.symbols, &word));
-        self.fail(names::bad_word(kind, &name.text, stranger, &name.span, meant.as_deref()))
+        self.fail(names::bad_word(
+            kind,
+            &name.text,
+            stranger,
+            &name.span,
+            meant.as_deref(),
+        ))
     }
 
     /// The symbols of a text, or the first part of it that is none.
@@ -139,7 +167,10 @@ impl<'a> Evaluator<'a> {
         let code = |part: &'t str| self.names.symbols.get(part).copied().ok_or(part);
         let word: Result<Vec<u32>, _> = if self.names.has_letters {
             let letters = text.split_inclusive(|_| true);
-            letters.filter(|&letter| letter != " " || code(letter).is_ok()).map(code).collect()
+            letters
+                .filter(|&letter| letter != " " || code(letter).is_ok())
+                .map(code)
+                .collect()
         } else {
             text.split_whitespace().map(code).collect()
         };

@@ -30,9 +30,15 @@ impl<'a> Evaluator<'a> {
                 self.check_name(name, true);
                 self.model.name.clone_from(&name.text);
             }
-            StatementKind::State(state) => self.declare_state(&state.name, state.label.as_ref(), Kind::Hidden),
-            StatementKind::Silent(states) => states.iter().for_each(|state| self.declare_state(state, None, Kind::Silent)),
-            StatementKind::Visible(states) => states.iter().for_each(|state| self.declare_state(state, None, Kind::Visible)),
+            StatementKind::State(state) => {
+                self.declare_state(&state.name, state.label.as_ref(), Kind::Hidden)
+            }
+            StatementKind::Silent(states) => states
+                .iter()
+                .for_each(|state| self.declare_state(state, None, Kind::Silent)),
+            StatementKind::Visible(states) => states
+                .iter()
+                .for_each(|state| self.declare_state(state, None, Kind::Visible)),
             StatementKind::Emission { name, .. } => self.declare_emission(name),
             StatementKind::Mirror(body) => self.declare_mirror(&statement.span, body.span.start),
             _ => {}
@@ -61,7 +67,12 @@ impl<'a> Evaluator<'a> {
         name.map(Into::into)
     }
 
-    fn declare_state(&mut self, reference: &'a Reference, label: Option<&'a Reference>, kind: Kind) {
+    fn declare_state(
+        &mut self,
+        reference: &'a Reference,
+        label: Option<&'a Reference>,
+        kind: Kind,
+    ) {
         let name = self.declared_name(reference, kind == Kind::Visible);
         let label = label.and_then(|label| self.declared_name(label, false));
         let is_built_in = reference.is("begin") || reference.is("end");
@@ -70,7 +81,12 @@ impl<'a> Evaluator<'a> {
             return;
         };
         if let Some(&first) = self.names.states.get(&name) {
-            self.report(names::declared_twice("state", &name, &reference.span, &self.model.states[first].span));
+            self.report(names::declared_twice(
+                "state",
+                &name,
+                &reference.span,
+                &self.model.states[first].span,
+            ));
             if self.scope.locals().next().is_some() {
                 self.names.excuse(&reference.name);
                 self.names.excuse_source(&reference.name.text);
@@ -84,7 +100,11 @@ impl<'a> Evaluator<'a> {
             self.names.emitting.push(index as u32);
         }
         if let Some(label) = &label {
-            self.names.labels.entry(label.clone()).or_default().push(index);
+            self.names
+                .labels
+                .entry(label.clone())
+                .or_default()
+                .push(index);
         }
         self.model.states.push(State {
             label: label.unwrap_or_else(|| name.clone()),
@@ -103,10 +123,17 @@ impl<'a> Evaluator<'a> {
             return;
         };
         match self.names.emissions.get(&name) {
-            Some((_, first)) => self.report(names::declared_twice("emission", &name, &reference.span, first)),
+            Some((_, first)) => self.report(names::declared_twice(
+                "emission",
+                &name,
+                &reference.span,
+                first,
+            )),
             None => {
                 let index = self.drafts.declare_shared(&name);
-                self.names.emissions.insert(name, (index, reference.span.clone()));
+                self.names
+                    .emissions
+                    .insert(name, (index, reference.span.clone()));
             }
         }
     }
@@ -115,7 +142,10 @@ impl<'a> Evaluator<'a> {
         let head = span.start..brace + 1;
         if let Some(outer) = self.mirror {
             let outer = self.model.mirrors[outer].start;
-            self.report(structure::nested_mirror(&head, &(outer..outer + "mirror".len())));
+            self.report(structure::nested_mirror(
+                &head,
+                &(outer..outer + "mirror".len()),
+            ));
         } else if self.alphabet_size().is_some() && !self.model.alphabet.is_nucleotide() {
             self.report(structure::mirror_without_strands(&head));
         }
@@ -124,18 +154,26 @@ impl<'a> Evaluator<'a> {
 
     /// Reports each `let`, loop variable and `emission` whose name is taken. `taken` holds the
     /// variables of the blocks around these statements.
-    fn check_variables(&mut self, statements: &'a [Statement], taken: &mut HashMap<&'a str, &'a Span>) {
+    fn check_variables(
+        &mut self,
+        statements: &'a [Statement],
+        taken: &mut HashMap<&'a str, &'a Span>,
+    ) {
         let mut own = Vec::new();
         for statement in statements {
             match &statement.kind {
                 StatementKind::Let { name, .. } if self.claim(name, taken) => own.push(name),
-                StatementKind::Emission { name, .. } if name.indexes.is_empty() => self.check_clash(&name.name),
+                StatementKind::Emission { name, .. } if name.indexes.is_empty() => {
+                    self.check_clash(&name.name)
+                }
                 _ => {}
             }
         }
         for statement in statements {
             let variable = match &statement.kind {
-                StatementKind::For { variable, .. } => self.claim(variable, taken).then_some(variable),
+                StatementKind::For { variable, .. } => {
+                    self.claim(variable, taken).then_some(variable)
+                }
                 _ => None,
             };
             self.check_variables(statement.body(), taken);
@@ -167,9 +205,19 @@ impl<'a> Evaluator<'a> {
 
     fn check_clash(&mut self, name: &Name) {
         if let Some(&state) = self.names.states.get(&name.text) {
-            self.report(names::clash(&name.text, &name.span, "a state", Some(&self.model.states[state].span)));
+            self.report(names::clash(
+                &name.text,
+                &name.span,
+                "a state",
+                Some(&self.model.states[state].span),
+            ));
         } else if self.names.symbols.contains_key(&name.text) {
-            self.report(names::clash(&name.text, &name.span, "a symbol", self.singles.get("alphabet")));
+            self.report(names::clash(
+                &name.text,
+                &name.span,
+                "a symbol",
+                self.singles.get("alphabet"),
+            ));
         }
     }
 }

@@ -17,9 +17,13 @@ impl<'a> Evaluator<'a> {
     fn define_statement(&mut self, statement: &'a Statement) -> Descend {
         match &statement.kind {
             StatementKind::State(state) => self.define_state(state),
-            StatementKind::Visible(states) => states.iter().for_each(|state| self.define_visible(state)),
+            StatementKind::Visible(states) => {
+                states.iter().for_each(|state| self.define_visible(state))
+            }
             StatementKind::Emission { name, emits } => self.define_shared(name, emits),
-            StatementKind::Null(emits) if self.is_first("null", &statement.span) => self.define_null(emits),
+            StatementKind::Null(emits) if self.is_first("null", &statement.span) => {
+                self.define_null(emits)
+            }
             StatementKind::Transitions { source, row } => self.define_transitions(source, row),
             StatementKind::Feature(feature) => self.define_feature(feature, &statement.span),
             StatementKind::Expect(claim) => self.define_expectation(claim, &statement.span),
@@ -32,13 +36,18 @@ impl<'a> Evaluator<'a> {
         if reference.is("end") {
             return self.report(structure::out_of_end(&reference.span));
         }
-        let source = if reference.is("begin") { Some(None) } else { self.source_state(reference).map(Some) };
+        let source = if reference.is("begin") {
+            Some(None)
+        } else {
+            self.source_state(reference).map(Some)
+        };
         let name = match source {
             Some(Some(state)) => self.model.states[state].name.clone(),
             _ => self.text(&reference.span).to_owned(),
         };
         let is_new = source.is_some_and(|source| self.claim_source(source, &name, reference));
-        if matches!(&row.form, Form::One(key) if key.is("stationary")) && source.flatten().is_none() {
+        if matches!(&row.form, Form::One(key) if key.is("stationary")) && source.flatten().is_none()
+        {
             if is_new {
                 self.model.begin = Begin::Stationary(row.span.clone());
             }
@@ -52,9 +61,19 @@ impl<'a> Evaluator<'a> {
             self.doubts.rows.insert(source);
         }
         let end = self.model.states.len();
-        let target = |key: u32| if key as usize == end { Target::End } else { Target::State(key as usize) };
+        let target = |key: u32| {
+            if key as usize == end {
+                Target::End
+            } else {
+                Target::State(key as usize)
+            }
+        };
         let transitions = Transitions {
-            targets: evaluated.entries.into_iter().map(|(key, probability)| (target(key), probability)).collect(),
+            targets: evaluated
+                .entries
+                .into_iter()
+                .map(|(key, probability)| (target(key), probability))
+                .collect(),
             fixed: row.fixed,
             mirrored: row.mirrored,
             span: row.span.clone(),
@@ -80,7 +99,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Returns whether these are the first transitions out of a source.
-    fn claim_source(&mut self, source: Option<usize>, name: &str, reference: &'a Reference) -> bool {
+    fn claim_source(
+        &mut self,
+        source: Option<usize>,
+        name: &str,
+        reference: &'a Reference,
+    ) -> bool {
         if let Some(first) = self.sources.get(&source) {
             self.report(names::source_twice(name, &reference.span, first));
             if !reference.indexes.is_empty() {
@@ -98,8 +122,16 @@ impl<'a> Evaluator<'a> {
             Expect::Path { .. } => None,
         };
         // A loop can change only the number, and of two different numbers one must fail.
-        let earlier = self.model.expectations.iter().rev().take_while(|_| self.scope.locals().next().is_some());
-        let repeats: Vec<_> = earlier.filter(|earlier| earlier.span == *span).take(2).collect();
+        let earlier = self
+            .model
+            .expectations
+            .iter()
+            .rev()
+            .take_while(|_| self.scope.locals().next().is_some());
+        let repeats: Vec<_> = earlier
+            .filter(|earlier| earlier.span == *span)
+            .take(2)
+            .collect();
         if repeats.len() < 2 && repeats.iter().all(|earlier| earlier.value != value) {
             self.model.expectations.push(Expectation {
                 claim: claim.clone(),
@@ -113,7 +145,11 @@ impl<'a> Evaluator<'a> {
         if self.names.emitting.is_empty() {
             self.doubts.everything = true;
             if !self.doubts.states {
-                let first = self.file.statements.first().map_or(0, |first| first.span.start);
+                let first = self
+                    .file
+                    .statements
+                    .first()
+                    .map_or(0, |first| first.span.start);
                 self.report(structure::no_states(&(first..first)));
             }
             return;
@@ -130,13 +166,20 @@ impl<'a> Evaluator<'a> {
             let state = &self.model.states[index];
             if !self.names.is_excused_source(&state.name) && !self.has_error_at(&state.span) {
                 let spelled = spell_state(&state.name, &self.model.alphabet.symbols);
-                self.report(structure::no_transitions(&spelled, &state.span, self.is_silent(index)));
+                self.report(structure::no_transitions(
+                    &spelled,
+                    &state.span,
+                    self.is_silent(index),
+                ));
             }
         }
     }
 
     fn report_no_begin(&mut self) {
-        if ["begin", "start", "initial"].iter().any(|name| self.names.is_excused_source(name)) {
+        if ["begin", "start", "initial"]
+            .iter()
+            .any(|name| self.names.is_excused_source(name))
+        {
             return;
         }
         let first = self.sources.values().min_by_key(|span| span.start);

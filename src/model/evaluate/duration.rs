@@ -13,13 +13,20 @@ impl Evaluator<'_> {
             tree::Lengths::Range(first, last) => {
                 let (first, last) = self.length(first).zip(self.length(last))?;
                 if first > last {
-                    return self.fail(rows::backward_lengths(&lasts.span, first.into(), last.into()));
+                    return self.fail(rows::backward_lengths(
+                        &lasts.span,
+                        first.into(),
+                        last.into(),
+                    ));
                 }
                 self.count_lengths((last - first) as usize, &lasts.span)?;
                 let probability = 1.0 / f64::from(last - first + 1);
                 Lengths::Listed((first..=last).map(|length| (length, probability)).collect())
             }
-            tree::Lengths::Tail { minimum, mean: written } => {
+            tree::Lengths::Tail {
+                minimum,
+                mean: written,
+            } => {
                 let (minimum, mean) = self.length(minimum).zip(self.number(written))?;
                 if mean < minimum.into() {
                     return self.fail(rows::low_mean(&written.span, mean, minimum.into()));
@@ -27,7 +34,9 @@ impl Evaluator<'_> {
                 Lengths::Geometric { minimum, mean }
             }
             tree::Lengths::Listed(distribution) => {
-                let mut entries = self.row(distribution, &mut Keys::Lengths, Subject::Other).entries;
+                let mut entries = self
+                    .row(distribution, &mut Keys::Lengths, Subject::Other)
+                    .entries;
                 entries.sort_by_key(|&(length, _)| length);
                 entries.first()?;
                 Lengths::Listed(entries)

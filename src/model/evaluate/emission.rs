@@ -10,7 +10,9 @@ use crate::syntax::tree::{self, Distribution, EmissionKind, Emits, Form, Referen
 
 impl Evaluator<'_> {
     pub(super) fn define_state(&mut self, state: &tree::State) {
-        let name = self.spell(&state.name).unwrap_or(self.text(&state.name.span).into());
+        let name = self
+            .spell(&state.name)
+            .unwrap_or(self.text(&state.name.span).into());
         let parts = self.parts(&state.emits, Subject::Emissions(&name), None);
         let duration = state.lasts.as_ref().and_then(|lasts| self.duration(lasts));
         if let Some(&index) = self.names.states.get(&*name) {
@@ -19,7 +21,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn define_visible(&mut self, reference: &Reference) {
-        let state = self.spell(reference).and_then(|name| self.names.states.get(&*name).copied());
+        let state = self
+            .spell(reference)
+            .and_then(|name| self.names.states.get(&*name).copied());
         let Some((state, symbol)) = state.zip(self.symbol(reference, Wanted::Symbol)) else {
             self.doubts.emissions = true;
             return;
@@ -33,7 +37,10 @@ impl Evaluator<'_> {
         };
         self.model.emissions.push(Emission {
             name: None,
-            table: Table::Symbols { order: 0, probabilities },
+            table: Table::Symbols {
+                order: 0,
+                probabilities,
+            },
             fixed: vec![true],
             span: reference.span.clone(),
             turn: self.turn(),
@@ -42,7 +49,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn define_shared(&mut self, reference: &Reference, emits: &Emits) {
-        let name = self.spell(reference).unwrap_or(self.text(&reference.span).into());
+        let name = self
+            .spell(reference)
+            .unwrap_or(self.text(&reference.span).into());
         let parts = self.parts(emits, Subject::Emissions(&name), Some(&name));
         if let Some(&(index, _)) = self.names.emissions.get(&*name) {
             self.drafts.define_shared(index, parts);
@@ -58,7 +67,11 @@ impl Evaluator<'_> {
     fn parts(&mut self, emits: &Emits, subject: Subject, name: Option<&str>) -> Vec<Draft> {
         let mut drafts = Vec::new();
         for part in &emits.parts {
-            let except = part.except.iter().filter_map(|word| self.word(word, "word")).collect();
+            let except = part
+                .except
+                .iter()
+                .filter_map(|word| self.word(word, "word"))
+                .collect();
             match self.origin(&part.emission, subject, name) {
                 Some(origin) => drafts.push(Draft {
                     origin,
@@ -73,18 +86,28 @@ impl Evaluator<'_> {
 
     /// The index of the shared emission that this one is the name of.
     pub(super) fn shared_emission(&mut self, emission: &tree::Emission) -> Option<usize> {
-        let (EmissionKind::Symbol, Form::One(reference)) = (&emission.kind, &emission.distribution.form) else {
+        let (EmissionKind::Symbol, Form::One(reference)) =
+            (&emission.kind, &emission.distribution.form)
+        else {
             return None;
         };
         let name = self.spell(reference)?;
         Some(self.names.emissions.get(&*name)?.0)
     }
 
-    fn origin(&mut self, emission: &tree::Emission, subject: Subject, name: Option<&str>) -> Option<Origin> {
+    fn origin(
+        &mut self,
+        emission: &tree::Emission,
+        subject: Subject,
+        name: Option<&str>,
+    ) -> Option<Origin> {
         let distribution = &emission.distribution;
         if let Some(shared) = self.shared_emission(emission) {
             if distribution.fixed {
-                self.report(rows::fixed_use(self.text(&distribution.form_span), &emission.span));
+                self.report(rows::fixed_use(
+                    self.text(&distribution.form_span),
+                    &emission.span,
+                ));
             }
             return Some(Origin::Shared(shared));
         }
@@ -94,7 +117,10 @@ impl Evaluator<'_> {
                 let order = self.order(order)?;
                 self.symbol_table(order, distribution, subject)?
             }
-            EmissionKind::Words => (self.word_table(distribution, subject)?, vec![distribution.fixed]),
+            EmissionKind::Words => (
+                self.word_table(distribution, subject)?,
+                vec![distribution.fixed],
+            ),
         };
         self.model.emissions.push(Emission {
             name: name.map(str::to_owned),
@@ -112,8 +138,14 @@ impl Evaluator<'_> {
         let Keys::Words(words) = keys else {
             unreachable!("the kind of keys does not change");
         };
-        let entries = row.entries.iter().map(|&(key, probability)| (words.list[key as usize].clone(), probability));
+        let entries = row
+            .entries
+            .iter()
+            .map(|&(key, probability)| (words.list[key as usize].clone(), probability));
         let (words, probabilities) = entries.unzip();
-        (row.has_every_key && !row.entries.is_empty()).then_some(Table::Words { words, probabilities })
+        (row.has_every_key && !row.entries.is_empty()).then_some(Table::Words {
+            words,
+            probabilities,
+        })
     }
 }

@@ -11,14 +11,21 @@ impl Evaluator<'_> {
         self.check_name(&feature.name, false);
         let extent = match &feature.extent {
             tree::Extent::Between { from, to } => Extent::Between {
-                from: from.iter().filter_map(|anchor| self.anchor(anchor)).collect(),
+                from: from
+                    .iter()
+                    .filter_map(|anchor| self.anchor(anchor))
+                    .collect(),
                 to: to.iter().filter_map(|anchor| self.anchor(anchor)).collect(),
             },
             tree::Extent::Over(references) => {
                 let mut states = Vec::new();
                 for reference in references {
                     let named = self.states_of_label(reference).unwrap_or_default();
-                    states.extend(named.into_iter().filter(|&state| self.can_be_in_feature(state, &reference.span)));
+                    states.extend(
+                        named
+                            .into_iter()
+                            .filter(|&state| self.can_be_in_feature(state, &reference.span)),
+                    );
                 }
                 states.sort_unstable();
                 states.dedup();
@@ -35,17 +42,21 @@ impl Evaluator<'_> {
 
     fn anchor(&mut self, anchor: &tree::Anchor) -> Option<Anchor> {
         let state = self.state(&anchor.state)?;
-        self.can_be_in_feature(state, &anchor.state.span).then(|| Anchor {
-            state,
-            symbol: anchor.symbol,
-            mirrored: anchor.mirrored,
-            span: anchor.span.clone(),
-        })
+        self.can_be_in_feature(state, &anchor.state.span)
+            .then(|| Anchor {
+                state,
+                symbol: anchor.symbol,
+                mirrored: anchor.mirrored,
+                span: anchor.span.clone(),
+            })
     }
 
     fn can_be_in_feature(&mut self, state: usize, span: &Span) -> bool {
         if self.is_silent(state) {
-            self.report(structure::silent_in_feature(&self.model.states[state].name, span));
+            self.report(structure::silent_in_feature(
+                &self.model.states[state].name,
+                span,
+            ));
         }
         !self.is_silent(state)
     }
@@ -53,14 +64,22 @@ impl Evaluator<'_> {
     /// Reports each `b.4` that lies outside its state.
     pub(super) fn check_anchors(&mut self) {
         let mut errors = Vec::new();
-        for feature in self.model.features.iter().filter(|_| !self.doubts.emissions) {
+        for feature in self
+            .model
+            .features
+            .iter()
+            .filter(|_| !self.doubts.emissions)
+        {
             let Extent::Between { from, to } = &feature.extent else {
                 continue;
             };
             for anchor in from.iter().chain(to) {
                 let state = &self.model.states[anchor.state];
                 let length = self.emission_length(state);
-                if anchor.symbol.is_some_and(|symbol| !(1..=length).contains(&(symbol as usize))) {
+                if anchor
+                    .symbol
+                    .is_some_and(|symbol| !(1..=length).contains(&(symbol as usize)))
+                {
                     errors.push(structure::anchor_outside(&state.name, &anchor.span, length));
                 }
             }
@@ -70,10 +89,14 @@ impl Evaluator<'_> {
 
     /// How many symbols a state emits in each repeat.
     fn emission_length(&self, state: &State) -> usize {
-        let lengths = state.parts.iter().map(|part| match &self.model.emissions[part.emission].table {
-            Table::Symbols { .. } => 1,
-            Table::Words { words, .. } => words[0].len(),
-        });
+        let lengths =
+            state
+                .parts
+                .iter()
+                .map(|part| match &self.model.emissions[part.emission].table {
+                    Table::Symbols { .. } => 1,
+                    Table::Words { words, .. } => words[0].len(),
+                });
         lengths.sum()
     }
 }

@@ -66,11 +66,17 @@ impl Evaluator<'_> {
             self.model.states[state].parts = parts;
         }
         let emitting = self.names.emitting.iter().map(|&state| state as usize);
-        self.doubts.emitting = emitting.filter(|&state| self.model.states[state].parts.is_empty()).collect();
+        self.doubts.emitting = emitting
+            .filter(|&state| self.model.states[state].parts.is_empty())
+            .collect();
         if let Some((drafts, span)) = self.drafts.null.take() {
             self.drafts.expanded = 0;
             let is_plain = |this: &Self, part: &Part| {
-                part.except.is_empty() && matches!(this.model.emissions[part.emission].table, Table::Symbols { .. })
+                part.except.is_empty()
+                    && matches!(
+                        this.model.emissions[part.emission].table,
+                        Table::Symbols { .. }
+                    )
             };
             match &self.expand(&drafts, &mut Vec::new())[..] {
                 [] => {}
@@ -108,7 +114,8 @@ impl Evaluator<'_> {
                 }
             }
             // A name that stands for nothing counts too, so that the work is bounded.
-            self.drafts.expanded += usize::from(matches!(draft.origin, Origin::Own(_)) || parts.len() == own);
+            self.drafts.expanded +=
+                usize::from(matches!(draft.origin, Origin::Own(_)) || parts.len() == own);
             self.limit(limits::STATES, self.drafts.expanded, span);
             if let Some(last) = parts[own..].last_mut().filter(|_| !draft.except.is_empty()) {
                 last.except.extend(draft.except.iter().cloned());
@@ -121,9 +128,16 @@ impl Evaluator<'_> {
 
 fn pool(parts: &[Part], duration: &Duration) -> Pool {
     let lengths = match &duration.lengths {
-        Lengths::Listed(lengths) => lengths.iter().map(|&(length, probability)| (length, probability.to_bits())).collect(),
+        Lengths::Listed(lengths) => lengths
+            .iter()
+            .map(|&(length, probability)| (length, probability.to_bits()))
+            .collect(),
         // No listed length is 0.
         Lengths::Geometric { minimum, mean } => vec![(0, 0), (*minimum, mean.to_bits())],
     };
-    (parts.iter().map(|part| part.emission).collect(), duration.fixed, lengths)
+    (
+        parts.iter().map(|part| part.emission).collect(),
+        duration.fixed,
+        lengths,
+    )
 }

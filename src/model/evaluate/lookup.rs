@@ -53,8 +53,13 @@ impl<'a> Names<'a> {
     }
 
     pub fn is_excused_source(&self, name: &str) -> bool {
-        let is_excused = |name: Option<&str>| self.excused_sources.contains(&name.map(|name| name.to_owned().into()));
-        [None, Some(name), Some(base(name))].into_iter().any(is_excused)
+        let is_excused = |name: Option<&str>| {
+            self.excused_sources
+                .contains(&name.map(|name| name.to_owned().into()))
+        };
+        [None, Some(name), Some(base(name))]
+            .into_iter()
+            .any(is_excused)
     }
 }
 
@@ -75,7 +80,11 @@ impl<'a> Evaluator<'a> {
                 _ => return,
             };
             self.names.broken.insert(broken.keyword);
-            let may_be = |keywords: &[&str]| broken.keyword.is_none_or(|keyword| keywords.contains(&keyword));
+            let may_be = |keywords: &[&str]| {
+                broken
+                    .keyword
+                    .is_none_or(|keyword| keywords.contains(&keyword))
+            };
             self.doubts.states |= may_be(&["state", "silent", "visible"]);
             self.doubts.emissions |= may_be(&["state", "visible", "emission"]);
             for name in &broken.subjects {
@@ -92,7 +101,9 @@ impl<'a> Evaluator<'a> {
         });
         // A source that is a variable could be any state.
         let variables = &self.names.variables;
-        if (self.names.excused_sources.iter().flatten()).any(|name| variables.contains_key(&**name)) && self.names.is_broken("->") {
+        if (self.names.excused_sources.iter().flatten()).any(|name| variables.contains_key(&**name))
+            && self.names.is_broken("->")
+        {
             self.names.excused_sources.insert(None);
         }
     }
@@ -100,14 +111,18 @@ impl<'a> Evaluator<'a> {
     /// Takes on trust what a block that cannot be run would have declared.
     pub(super) fn excuse_block(&mut self, block: &'a Block) {
         // A name without indexes may be the loop's variable, and so stand for any.
-        let name = |reference: &'a Reference| (!reference.indexes.is_empty()).then_some(&*reference.name.text);
+        let name = |reference: &'a Reference| {
+            (!reference.indexes.is_empty()).then_some(&*reference.name.text)
+        };
         each_statement(&block.statements, &mut |statement| {
             let declared = match &statement.kind {
                 StatementKind::State(state) => std::slice::from_ref(&state.name),
                 StatementKind::Emission { name, .. } => std::slice::from_ref(name),
                 StatementKind::Silent(states) | StatementKind::Visible(states) => states,
                 StatementKind::Transitions { source, .. } => {
-                    self.names.excused_sources.insert(name(source).map(Cow::from));
+                    self.names
+                        .excused_sources
+                        .insert(name(source).map(Cow::from));
                     return;
                 }
                 _ => return,
@@ -121,8 +136,15 @@ impl<'a> Evaluator<'a> {
     /// A name as output spells it: `M[3]`. A loop variable stands for its value.
     pub(super) fn spell<'r>(&mut self, reference: &'r Reference) -> Option<Cow<'r, str>> {
         let name = &reference.name;
-        let is_local = !name.quoted && self.scope.locals().any(|variable| variable.name == name.text);
-        let is_declared = || self.names.states.contains_key(&name.text) || self.names.symbols.contains_key(&name.text);
+        let is_local = !name.quoted
+            && self
+                .scope
+                .locals()
+                .any(|variable| variable.name == name.text);
+        let is_declared = || {
+            self.names.states.contains_key(&name.text)
+                || self.names.symbols.contains_key(&name.text)
+        };
         let base: Cow<str> = if is_local && !is_declared() {
             self.spelled(self.bound(name)?)?.into()
         } else {
@@ -131,7 +153,11 @@ impl<'a> Evaluator<'a> {
         if reference.indexes.is_empty() {
             return Some(base);
         }
-        let indexes: Vec<Option<String>> = reference.indexes.iter().map(|index| self.index(index)).collect();
+        let indexes: Vec<Option<String>> = reference
+            .indexes
+            .iter()
+            .map(|index| self.index(index))
+            .collect();
         let indexes: Vec<String> = indexes.into_iter().collect::<Option<_>>()?;
         Some(format!("{base}[{}]", indexes.join(",")).into())
     }
@@ -145,10 +171,18 @@ impl<'a> Evaluator<'a> {
             ExprKind::Name(name) => match self.bound(name) {
                 Some(value @ super::scope::Bound::Symbol(_)) => return self.spelled(value),
                 Some(_) => {}
-                None if self.names.symbols.contains_key(written) => return Some(written.to_owned()),
-                None => return self.alphabet_size().and_then(|_| self.unknown(Wanted::Index, written, name, &name.span)),
+                None if self.names.symbols.contains_key(written) => {
+                    return Some(written.to_owned());
+                }
+                None => {
+                    return self
+                        .alphabet_size()
+                        .and_then(|_| self.unknown(Wanted::Index, written, name, &name.span));
+                }
             },
-            ExprKind::Number(_) if self.names.symbols.contains_key(written) => return Some(written.to_owned()),
+            ExprKind::Number(_) if self.names.symbols.contains_key(written) => {
+                return Some(written.to_owned());
+            }
             _ => {}
         }
         let range = i32::MIN.into()..=i32::MAX.into();
@@ -156,15 +190,23 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What `table` holds for a reference. A `let` may stand for a name made of digits.
-    fn find<T>(&mut self, reference: &Reference, wanted: Wanted, table: impl Fn(&Names, &str) -> Option<T>) -> Option<T> {
+    fn find<T>(
+        &mut self,
+        reference: &Reference,
+        wanted: Wanted,
+        table: impl Fn(&Names, &str) -> Option<T>,
+    ) -> Option<T> {
         let name = self.spell(reference)?;
-        let by_value = |this: &Self| table(&this.names, &this.spelled(this.bound(reference.plain()?)?)?);
+        let by_value =
+            |this: &Self| table(&this.names, &this.spelled(this.bound(reference.plain()?)?)?);
         (table(&self.names, &name).or_else(|| by_value(self)))
             .or_else(|| self.unknown(wanted, &name, &reference.name, &reference.span))
     }
 
     pub(super) fn state(&mut self, reference: &Reference) -> Option<usize> {
-        self.find(reference, Wanted::State, |names, name| names.states.get(name).copied())
+        self.find(reference, Wanted::State, |names, name| {
+            names.states.get(name).copied()
+        })
     }
 
     /// The states that have a label, with the one that has it as its name.
@@ -178,13 +220,23 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn symbol(&mut self, reference: &Reference, wanted: Wanted) -> Option<u32> {
         self.alphabet_size()?;
-        self.find(reference, wanted, |names, name| names.symbols.get(name).copied())
+        self.find(reference, wanted, |names, name| {
+            names.symbols.get(name).copied()
+        })
     }
 
     /// Reports a name that stands for nothing here: once, however often it is used. `spelled` is
     /// the name with its indexes evaluated.
-    pub(super) fn unknown<T>(&mut self, wanted: Wanted, spelled: &str, name: &Name, span: &Span) -> Option<T> {
-        let is_excused = [None, Some(&*name.text)].iter().any(|name| self.names.excused.contains(name));
+    pub(super) fn unknown<T>(
+        &mut self,
+        wanted: Wanted,
+        spelled: &str,
+        name: &Name,
+        span: &Span,
+    ) -> Option<T> {
+        let is_excused = [None, Some(&*name.text)]
+            .iter()
+            .any(|name| self.names.excused.contains(name));
         if is_excused && wanted != Wanted::Symbol || self.has_error_at(span) {
             return None;
         }
@@ -202,25 +254,48 @@ impl<'a> Evaluator<'a> {
     /// The name that was offered for an unknown state.
     pub(super) fn state_meant_by(&self, reference: &Reference) -> Option<String> {
         let key = (Wanted::State, self.text(&reference.span).to_owned());
-        let fix = self.diagnostics[*self.names.unknown.get(&key)?].fixes.first()?;
+        let fix = self.diagnostics[*self.names.unknown.get(&key)?]
+            .fixes
+            .first()?;
         Some(fix.edits[0].text.trim_matches('"').to_owned())
     }
 
-    fn explain_unknown(&mut self, wanted: Wanted, spelled: &str, name: &Name, span: &Span) -> Diagnostic {
+    fn explain_unknown(
+        &mut self,
+        wanted: Wanted,
+        spelled: &str,
+        name: &Name,
+        span: &Span,
+    ) -> Diagnostic {
         let is_number = matches!(wanted, Wanted::Number | Wanted::Index);
-        if let Some(definition) = self.names.variables.get(spelled).filter(|_| is_number && !name.quoted) {
+        if let Some(definition) = self
+            .names
+            .variables
+            .get(spelled)
+            .filter(|_| is_number && !name.quoted)
+        {
             return names::used_too_soon(spelled, span, definition);
         }
-        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission) && self.is_ambiguity_code(spelled) {
+        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
+            && self.is_ambiguity_code(spelled)
+        {
             return names::ambiguity_code(spelled, span);
         }
-        let known = if self.names.unknown.len() > MOST_SEARCHES { Vec::new() } else { self.known(wanted) };
-        let mut family = known.iter().filter(|known| base(known) == base(spelled) && matches!(wanted, Wanted::State | Wanted::StateOrLabel));
+        let known = if self.names.unknown.len() > MOST_SEARCHES {
+            Vec::new()
+        } else {
+            self.known(wanted)
+        };
+        let mut family = known.iter().filter(|known| {
+            base(known) == base(spelled) && matches!(wanted, Wanted::State | Wanted::StateOrLabel)
+        });
         if let Some(first) = family.next() {
             return names::unknown_index(spelled, span, first, family.next_back().unwrap_or(first));
         }
         let meant = self.meant(wanted, name, spelled, &known);
-        let is_case_slip = meant.as_ref().is_some_and(|meant| meant.eq_ignore_ascii_case(spelled));
+        let is_case_slip = meant
+            .as_ref()
+            .is_some_and(|meant| meant.eq_ignore_ascii_case(spelled));
         if let Some(kind) = self.kind_of(spelled).filter(|_| !is_case_slip) {
             let belongs = match wanted {
                 Wanted::State | Wanted::StateOrLabel => "a state",
@@ -232,7 +307,9 @@ impl<'a> Evaluator<'a> {
         }
         let fix = meant.as_deref().map(|meant| (&name.span, meant));
         let diagnostic = names::unknown(wanted, spelled, span, fix, &known);
-        self.doubts.meant.extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
+        self.doubts
+            .meant
+            .extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
         diagnostic
     }
 
@@ -251,7 +328,9 @@ impl<'a> Evaluator<'a> {
         let symbols = self.model.alphabet.symbols.iter().map(String::as_str);
         let mut known: Vec<&str> = match wanted {
             Wanted::State => states.map(|state| &*state.name).collect(),
-            Wanted::StateOrLabel => states.flat_map(|state| [&*state.name, &state.label]).collect(),
+            Wanted::StateOrLabel => states
+                .flat_map(|state| [&*state.name, &state.label])
+                .collect(),
             Wanted::Symbol => symbols.collect(),
             Wanted::SymbolOrEmission => symbols.chain(self.drafts.shared_names()).collect(),
             Wanted::Number | Wanted::Index => self.scope.names().collect(),
@@ -278,11 +357,21 @@ impl<'a> Evaluator<'a> {
             "equal" | "even" | "random" => "uniform",
             _ => "",
         };
-        let symbols = self.model.alphabet.symbols.iter().filter(|_| wanted == Wanted::Index);
-        let candidates = (known.iter().filter(|known| known.contains('[') == has_indexes).map(|known| base(known)))
-            .chain(symbols.map(String::as_str));
+        let symbols = self
+            .model
+            .alphabet
+            .symbols
+            .iter()
+            .filter(|_| wanted == Wanted::Index);
+        let candidates = (known
+            .iter()
+            .filter(|known| known.contains('[') == has_indexes)
+            .map(|known| base(known)))
+        .chain(symbols.map(String::as_str));
         let written = match wanted {
-            Wanted::Symbol | Wanted::SymbolOrEmission if name.text.len() == 1 => other_nucleic_acid(&self.model.alphabet, &name.text),
+            Wanted::Symbol | Wanted::SymbolOrEmission if name.text.len() == 1 => {
+                other_nucleic_acid(&self.model.alphabet, &name.text)
+            }
             _ => name.text.clone(),
         };
         let meant = nearest(&written, candidates.chain(keywords.iter().copied()))
@@ -315,7 +404,9 @@ fn add_use(diagnostic: &mut Diagnostic, span: &Span) {
     for fix in &mut diagnostic.fixes {
         let first = &fix.edits[0];
         let edit = Edit::new(&(span.start..span.start + first.span.len()), &first.text);
-        let place = fix.edits.partition_point(|other| other.span.start < span.start);
+        let place = fix
+            .edits
+            .partition_point(|other| other.span.start < span.start);
         fix.edits.insert(place, edit);
     }
 }

@@ -4,7 +4,10 @@ use super::Evaluator;
 use super::walk::Descend;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits;
-use crate::syntax::tree::{Distribution, EmissionKind, Emits, ExprKind, Form, Key, Statement, StatementKind, Value, each_statement};
+use crate::syntax::tree::{
+    Distribution, EmissionKind, Emits, ExprKind, Form, Key, Statement, StatementKind, Value,
+    each_statement,
+};
 
 /// How much of each limited thing has been counted.
 #[derive(Default)]
@@ -31,17 +34,23 @@ impl<'a> Evaluator<'a> {
                 return Descend::Yes;
             };
             let turns = this.turns(over).filter(|turns| !turns.is_empty());
-            let turns = turns.map_or(0, |turns| (turns.end().abs_diff(*turns.start()) as usize).saturating_add(1));
+            let turns = turns.map_or(0, |turns| {
+                (turns.end().abs_diff(*turns.start()) as usize).saturating_add(1)
+            });
             let head = statement.span.start..body.span.start + 1;
             this.count_statement(statement, 1);
             let total = add(&mut this.sizes.turns, turns, 1);
             this.limit(limits::LOOP_TURNS, total, &head);
             let mut is_innermost = true;
-            each_statement(&body.statements, &mut |inner| is_innermost &= !matches!(inner.kind, StatementKind::For { .. }));
+            each_statement(&body.statements, &mut |inner| {
+                is_innermost &= !matches!(inner.kind, StatementKind::For { .. })
+            });
             if !is_innermost {
                 return Descend::Yes;
             }
-            each_statement(&body.statements, &mut |inner| this.count_statement(inner, turns));
+            each_statement(&body.statements, &mut |inner| {
+                this.count_statement(inner, turns)
+            });
             Descend::No
         });
     }
@@ -59,7 +68,10 @@ impl<'a> Evaluator<'a> {
         self.limit(limits::STATES, total, span);
         let total = add(&mut self.sizes.declarations, declarations, times);
         self.limit(limits::DECLARATIONS, total, span);
-        let end = statement.body().first().map_or(span.end, |first| first.span.start);
+        let end = statement
+            .body()
+            .first()
+            .map_or(span.end, |first| first.span.start);
         let total = add(&mut self.sizes.bytes, end - span.start, times);
         self.limit(limits::UNROLLED_BYTES, total, span);
     }
@@ -74,7 +86,9 @@ impl<'a> Evaluator<'a> {
                     this.limit(limits::TRANSITIONS, total, &row.span);
                 }
                 StatementKind::State(state) => this.count_emissions(&state.emits),
-                StatementKind::Emission { emits, .. } | StatementKind::Null(emits) => this.count_emissions(emits),
+                StatementKind::Emission { emits, .. } | StatementKind::Null(emits) => {
+                    this.count_emissions(emits)
+                }
                 StatementKind::Visible(names) => this.count_rows(names.len(), &statement.span),
                 _ => {}
             }
@@ -91,7 +105,10 @@ impl<'a> Evaluator<'a> {
                 _ => continue,
             };
             let rows = self.model.alphabet.size().max(2).saturating_pow(order);
-            self.count_rows(rows, &(emission.span.start..emission.distribution.form_span.start + 1));
+            self.count_rows(
+                rows,
+                &(emission.span.start..emission.distribution.form_span.start + 1),
+            );
         }
     }
 
@@ -103,8 +120,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn count_rows(&mut self, rows: usize, span: &Span) {
-        let total = add(&mut self.sizes.emission_entries, rows, self.model.alphabet.size().max(1));
-        self.limit(limits::EMISSION_ENTRIES, total, &(span.start..self.source.ceil_char_boundary(span.end)));
+        let total = add(
+            &mut self.sizes.emission_entries,
+            rows,
+            self.model.alphabet.size().max(1),
+        );
+        self.limit(
+            limits::EMISSION_ENTRIES,
+            total,
+            &(span.start..self.source.ceil_char_boundary(span.end)),
+        );
     }
 }
 

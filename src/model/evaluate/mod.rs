@@ -154,7 +154,10 @@ impl<'a> Evaluator<'a> {
 
     /// Records a problem, unless its place has one.
     fn report(&mut self, mut diagnostic: Diagnostic) {
-        if !self.reported.insert((diagnostic.span.clone(), diagnostic.is_error())) {
+        if !self
+            .reported
+            .insert((diagnostic.span.clone(), diagnostic.is_error()))
+        {
             return;
         }
         let bindings = self.loop_variables_in(&diagnostic.span);

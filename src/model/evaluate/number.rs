@@ -15,7 +15,9 @@ impl<'a> Evaluator<'a> {
     /// A number, or the symbol that a lone variable holds.
     pub(super) fn value(&mut self, expr: &Expr) -> Option<Bound> {
         match &expr.kind {
-            ExprKind::Name(name) if matches!(self.bound(name), Some(Bound::Symbol(_))) => self.bound(name),
+            ExprKind::Name(name) if matches!(self.bound(name), Some(Bound::Symbol(_))) => {
+                self.bound(name)
+            }
             _ => self.number(expr).map(Bound::Number),
         }
     }
@@ -49,24 +51,42 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `what` names the number in a message: "an index".
-    pub(super) fn whole(&mut self, expr: &Expr, what: &str, range: RangeInclusive<i64>) -> Option<i64> {
+    pub(super) fn whole(
+        &mut self,
+        expr: &Expr,
+        what: &str,
+        range: RangeInclusive<i64>,
+    ) -> Option<i64> {
         let value = self.number(expr)?;
         self.as_whole(value, &expr.span, what, range)
     }
 
-    pub(super) fn as_whole(&mut self, value: f64, span: &Span, what: &str, range: RangeInclusive<i64>) -> Option<i64> {
+    pub(super) fn as_whole(
+        &mut self,
+        value: f64,
+        span: &Span,
+        what: &str,
+        range: RangeInclusive<i64>,
+    ) -> Option<i64> {
         let whole = value.round() as i64;
         if (value - value.round()).abs() > NOISE {
             self.fail(rows::not_whole(span, what, value))
         } else if !range.contains(&whole) {
-            self.fail(rows::out_of_range(span, what, value, *range.start(), *range.end()))
+            self.fail(rows::out_of_range(
+                span,
+                what,
+                value,
+                *range.start(),
+                *range.end(),
+            ))
         } else {
             Some(whole)
         }
     }
 
     pub(super) fn order(&mut self, expr: &Expr) -> Option<u32> {
-        self.whole(expr, "an order", 0..=u32::MAX.into()).map(|order| order as u32)
+        self.whole(expr, "an order", 0..=u32::MAX.into())
+            .map(|order| order as u32)
     }
 
     fn variable(&mut self, name: &Name) -> Option<f64> {
@@ -76,10 +96,19 @@ impl<'a> Evaluator<'a> {
                 // The faces of a die are symbols, and numbers too.
                 let symbol = &self.model.alphabet.symbols[index];
                 let value = symbol.parse::<f64>().ok().filter(|value| value.is_finite());
-                value.or_else(|| self.fail(names::wrong_kind(&name.text, &name.span, "a symbol", "a number")))
+                value.or_else(|| {
+                    self.fail(names::wrong_kind(
+                        &name.text, &name.span, "a symbol", "a number",
+                    ))
+                })
             }
             Some(Bound::Failed) => None,
-            None if name.quoted => self.fail(names::wrong_kind(self.text(&name.span), &name.span, "a quoted name", "a number")),
+            None if name.quoted => self.fail(names::wrong_kind(
+                self.text(&name.span),
+                &name.span,
+                "a quoted name",
+                "a number",
+            )),
             None => self.unknown(Wanted::Number, &name.text, name, &name.span),
         }
     }
@@ -92,8 +121,13 @@ impl<'a> Evaluator<'a> {
                 Step::Name(name) => self.variable(name),
                 Step::Apply(operator) => {
                     let right = stack.pop()?;
-                    let left = if *operator == Operator::Negate { Some(0.0) } else { stack.pop()? };
-                    left.zip(right).map(|(left, right)| apply(*operator, left, right))
+                    let left = if *operator == Operator::Negate {
+                        Some(0.0)
+                    } else {
+                        stack.pop()?
+                    };
+                    left.zip(right)
+                        .map(|(left, right)| apply(*operator, left, right))
                 }
             };
             stack.push(value);

@@ -60,12 +60,23 @@ pub struct Row {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn row(&mut self, distribution: &Distribution, keys: &mut Keys, subject: Subject) -> Row {
+    pub(super) fn row(
+        &mut self,
+        distribution: &Distribution,
+        keys: &mut Keys,
+        subject: Subject,
+    ) -> Row {
         self.row_with(distribution, distribution.normalize, keys, subject)
     }
 
     /// A row that may take its `normalize` from the table around it.
-    pub(super) fn row_with(&mut self, distribution: &Distribution, normalize: bool, keys: &mut Keys, subject: Subject) -> Row {
+    pub(super) fn row_with(
+        &mut self,
+        distribution: &Distribution,
+        normalize: bool,
+        keys: &mut Keys,
+        subject: Subject,
+    ) -> Row {
         let span = &distribution.form_span;
         let mut row = Row {
             has_every_key: true,
@@ -76,10 +87,13 @@ impl Evaluator<'_> {
                 row.covered.extend(all.iter().map(|&key| (key, None)));
                 vec![Term::each(all, Amount::Even, span)]
             }),
-            Form::One(reference) => self.key(reference, keys, Wanted::SymbolOrEmission).map(|key| {
-                row.covered.push((key, Some(span.clone())));
-                vec![Term::one(Some(key), Amount::Even, span)]
-            }),
+            Form::One(reference) => {
+                self.key(reference, keys, Wanted::SymbolOrEmission)
+                    .map(|key| {
+                        row.covered.push((key, Some(span.clone())));
+                        vec![Term::one(Some(key), Amount::Even, span)]
+                    })
+            }
             Form::List(values) => self.list_terms(values, span, keys, &mut row),
             Form::Map(entries) => self.map_terms(entries, span, keys, &mut row),
         };
@@ -90,12 +104,19 @@ impl Evaluator<'_> {
         let is_sound = self.share_out(&terms, normalize, span, subject, &mut row.entries);
         if is_sound && row.has_every_key {
             let model = &self.model;
-            self.values.record_row(&distribution.span, &row.entries, |key| match &*keys {
-                Keys::Symbols => model.alphabet.symbols[key as usize].clone(),
-                Keys::Targets => model.states.get(key as usize).map_or("end", |state| &state.name).to_owned(),
-                Keys::Words(words) => spell_word(&model.alphabet.symbols, &words.list[key as usize]),
-                Keys::Lengths => key.to_string(),
-            });
+            self.values
+                .record_row(&distribution.span, &row.entries, |key| match &*keys {
+                    Keys::Symbols => model.alphabet.symbols[key as usize].clone(),
+                    Keys::Targets => model
+                        .states
+                        .get(key as usize)
+                        .map_or("end", |state| &state.name)
+                        .to_owned(),
+                    Keys::Words(words) => {
+                        spell_word(&model.alphabet.symbols, &words.list[key as usize])
+                    }
+                    Keys::Lengths => key.to_string(),
+                });
         }
         row
     }
@@ -113,7 +134,10 @@ impl Evaluator<'_> {
     /// `wanted` is what an unknown symbol is reported as.
     fn key(&mut self, reference: &Reference, keys: &mut Keys, wanted: Wanted) -> Option<u32> {
         let (name, span) = (&reference.name, &reference.span);
-        if reference.plain().is_some_and(|name| !name.quoted && RESERVED.contains(&&*name.text)) {
+        if reference
+            .plain()
+            .is_some_and(|name| !name.quoted && RESERVED.contains(&&*name.text))
+        {
             return self.reserved_key(&name.text, span, keys);
         }
         match keys {
@@ -121,38 +145,78 @@ impl Evaluator<'_> {
             Keys::Targets => self.state(reference).map(|state| state as u32),
             Keys::Words(words) => self.word_key(reference, words),
             Keys::Lengths => {
-                let spelled = reference.plain().and_then(|name| self.bound(name)).map_or(Some(self.text(span).to_owned()), |value| self.spelled(value))?;
-                let Some(length) = spelled.parse().ok().filter(|length: &f64| length.is_finite()) else {
+                let spelled = reference
+                    .plain()
+                    .and_then(|name| self.bound(name))
+                    .map_or(Some(self.text(span).to_owned()), |value| {
+                        self.spelled(value)
+                    })?;
+                let Some(length) = spelled
+                    .parse()
+                    .ok()
+                    .filter(|length: &f64| length.is_finite())
+                else {
                     return self.unknown(Wanted::Number, &spelled, name, span);
                 };
-                Some(self.as_whole(length, span, "a length", 1..=limits::STATES.most as i64)? as u32)
+                Some(
+                    self.as_whole(length, span, "a length", 1..=limits::STATES.most as i64)? as u32,
+                )
             }
         }
     }
 
     fn reserved_key(&mut self, word: &str, span: &Span, keys: &Keys) -> Option<u32> {
-        let is_declared = self.names.states.contains_key(word) || self.names.symbols.contains_key(word);
+        let is_declared =
+            self.names.states.contains_key(word) || self.names.symbols.contains_key(word);
         match (word, keys) {
             ("end", Keys::Targets) => Some(self.model.states.len() as u32),
             // A declaration without quotes has its own message.
-            _ if is_declared && self.diagnostics.iter().any(|earlier| self.text(&earlier.span) == word) => None,
+            _ if is_declared
+                && self
+                    .diagnostics
+                    .iter()
+                    .any(|earlier| self.text(&earlier.span) == word) =>
+            {
+                None
+            }
             _ if is_declared => self.fail(syntax::needs_quotes(span, word, &quote(word))),
             ("begin", Keys::Targets) => self.fail(structure::into_begin(span)),
             ("stationary", _) => self.fail(structure::misplaced_stationary(span)),
             ("rest", _) => self.fail(rows::rest_as_key(span)),
-            _ => self.fail(names::wrong_kind(word, span, "a reserved word", "a distribution or one of its keys")),
+            _ => self.fail(names::wrong_kind(
+                word,
+                span,
+                "a reserved word",
+                "a distribution or one of its keys",
+            )),
         }
     }
 
     fn word_key(&mut self, reference: &Reference, words: &mut Words) -> Option<u32> {
         let span = &reference.span;
         let Some(name) = reference.plain() else {
-            return self.fail(names::wrong_kind(self.text(span), span, "a name with an index", "a word"));
+            return self.fail(names::wrong_kind(
+                self.text(span),
+                span,
+                "a name with an index",
+                "a word",
+            ));
         };
         let word = self.word(name, "word")?;
         let first = words.first.get_or_insert(span.clone());
-        if let Some(length) = words.list.first().map(Vec::len).filter(|&length| length != word.len()) {
-            return self.fail(names::word_length(&name.text, span, word.len(), first, length));
+        if let Some(length) = words
+            .list
+            .first()
+            .map(Vec::len)
+            .filter(|&length| length != word.len())
+        {
+            return self.fail(names::word_length(
+                &name.text,
+                span,
+                word.len(),
+                first,
+                length,
+            ));
         }
         let next = words.list.len() as u32;
         Some(*words.places.entry(word).or_insert_with_key(|word| {
@@ -171,16 +235,39 @@ impl Evaluator<'_> {
         has_them
     }
 
-    fn list_terms<'v>(&mut self, values: &'v [Value], span: &'v Span, keys: &Keys, row: &mut Row) -> Option<Vec<Term<'v>>> {
+    fn list_terms<'v>(
+        &mut self,
+        values: &'v [Value],
+        span: &'v Span,
+        keys: &Keys,
+        row: &mut Row,
+    ) -> Option<Vec<Term<'v>>> {
         if let Some(Value::Row(inner)) = values.first() {
             return self.fail(rows::row_for_number(&inner.span));
         }
-        let all = self.every_key(keys, span).filter(|_| !(self.doubts.states && matches!(keys, Keys::Targets)))?;
+        let all = self
+            .every_key(keys, span)
+            .filter(|_| !(self.doubts.states && matches!(keys, Keys::Targets)))?;
         if values.len() != all.len() {
-            if !self.has_error_at(span) && !self.has_decimal_commas(span, values.len().wrapping_sub(all.len())) {
+            if !self.has_error_at(span)
+                && !self.has_decimal_commas(span, values.len().wrapping_sub(all.len()))
+            {
                 let (thing, names): (_, Vec<&str>) = match keys {
-                    Keys::Targets => ("emitting state", all.iter().map(|&state| &*self.model.states[state as usize].name).collect()),
-                    _ => ("symbol", self.model.alphabet.symbols.iter().map(String::as_str).collect()),
+                    Keys::Targets => (
+                        "emitting state",
+                        all.iter()
+                            .map(|&state| &*self.model.states[state as usize].name)
+                            .collect(),
+                    ),
+                    _ => (
+                        "symbol",
+                        self.model
+                            .alphabet
+                            .symbols
+                            .iter()
+                            .map(String::as_str)
+                            .collect(),
+                    ),
                 };
                 self.report(rows::list_length(span, values.len(), thing, &names));
             }
@@ -188,10 +275,20 @@ impl Evaluator<'_> {
         }
         row.covered.extend(all.iter().map(|&key| (key, None)));
         let terms = all.into_iter().zip(values);
-        Some(terms.map(|(key, value)| Term::one(Some(key), self.amount(value), value.span())).collect())
+        Some(
+            terms
+                .map(|(key, value)| Term::one(Some(key), self.amount(value), value.span()))
+                .collect(),
+        )
     }
 
-    fn map_terms<'v>(&mut self, entries: &'v [Entry], span: &Span, keys: &mut Keys, row: &mut Row) -> Option<Vec<Term<'v>>> {
+    fn map_terms<'v>(
+        &mut self,
+        entries: &'v [Entry],
+        span: &Span,
+        keys: &mut Keys,
+        row: &mut Row,
+    ) -> Option<Vec<Term<'v>>> {
         let bare = entries.iter().filter(|entry| entry.value.is_none()).count();
         let is_mixed = bare > 0 && bare < entries.len();
         if is_mixed && self.has_decimal_commas(span, bare) {
@@ -206,7 +303,10 @@ impl Evaluator<'_> {
             let (amount, span) = match &entry.value {
                 Some(value) => (self.amount(value), value.span()),
                 None if is_mixed => {
-                    self.report(rows::missing_probability(self.text(&entry.span), &entry.span));
+                    self.report(rows::missing_probability(
+                        self.text(&entry.span),
+                        &entry.span,
+                    ));
                     (Amount::Failed, &entry.span)
                 }
                 None => (Amount::Even, &entry.span),
@@ -227,18 +327,28 @@ impl Evaluator<'_> {
         Some(terms)
     }
 
-    fn term<'v>(&mut self, key: &Key, amount: Amount<'v>, span: &'v Span, keys: &mut Keys, row: &mut Row) -> Term<'v> {
+    fn term<'v>(
+        &mut self,
+        key: &Key,
+        amount: Amount<'v>,
+        span: &'v Span,
+        keys: &mut Keys,
+        row: &mut Row,
+    ) -> Term<'v> {
         match key {
             Key::Name(reference) => {
                 let key = self.key(reference, keys, Wanted::Symbol);
                 row.has_every_key &= key.is_some();
-                row.covered.extend(key.map(|key| (key, Some(reference.span.clone()))));
+                row.covered
+                    .extend(key.map(|key| (key, Some(reference.span.clone()))));
                 Term::one(key, amount, span)
             }
             Key::Others(_) => Term::one(None, amount, span),
             Key::Group(group) => {
                 if group.fixed {
-                    self.report(rows::fixed_part(&(group.span.start..group.span.start + "fixed".len())));
+                    self.report(rows::fixed_part(
+                        &(group.span.start..group.span.start + "fixed".len()),
+                    ));
                 }
                 let inner = self.row(group, keys, Subject::Other);
                 row.has_every_key &= inner.has_every_key;
@@ -250,9 +360,12 @@ impl Evaluator<'_> {
 
     /// Sorts the covered keys, and reports those that are written out twice.
     fn has_repeated_key(&mut self, row: &mut Row) -> bool {
-        row.covered.sort_by_key(|(key, span)| (*key, span.as_ref().map(|span| span.start)));
+        row.covered
+            .sort_by_key(|(key, span)| (*key, span.as_ref().map(|span| span.start)));
         for pair in row.covered.windows(2) {
-            if let [(key, Some(first)), (next, Some(second))] = pair && key == next {
+            if let [(key, Some(first)), (next, Some(second))] = pair
+                && key == next
+            {
                 self.report(names::key_twice(self.text(second), second, first));
                 row.has_every_key = false;
                 return true;
@@ -262,11 +375,30 @@ impl Evaluator<'_> {
     }
 
     /// The term of `_`, once the other keys are known.
-    fn others<'v>(&mut self, term: &Term<'v>, span: &Span, keys: &Keys, row: &mut Row) -> Option<Term<'v>> {
+    fn others<'v>(
+        &mut self,
+        term: &Term<'v>,
+        span: &Span,
+        keys: &Keys,
+        row: &mut Row,
+    ) -> Option<Term<'v>> {
         let mut unlisted = self.every_key(keys, span)?;
-        unlisted.retain(|key| row.covered.binary_search_by_key(key, |(covered, _)| *covered).is_err());
+        unlisted.retain(|key| {
+            row.covered
+                .binary_search_by_key(key, |(covered, _)| *covered)
+                .is_err()
+        });
         row.covered.extend(unlisted.iter().map(|&key| (key, None)));
-        let is_certain = row.has_every_key && !(self.doubts.states && matches!(keys, Keys::Targets));
-        Some(Term::each(unlisted, if is_certain { term.amount } else { Amount::Failed }, term.span))
+        let is_certain =
+            row.has_every_key && !(self.doubts.states && matches!(keys, Keys::Targets));
+        Some(Term::each(
+            unlisted,
+            if is_certain {
+                term.amount
+            } else {
+                Amount::Failed
+            },
+            term.span,
+        ))
     }
 }

@@ -105,8 +105,17 @@ impl Evaluator<'_> {
         if !self.scope.locals().any(is_mentioned) {
             return Vec::new();
         }
-        (self.scope.locals().filter(|variable| variable.is_loop_variable))
-            .filter_map(|variable| Some(format!("{} = {}", variable.name, self.spelled(variable.value)?)))
-            .collect()
+        (self
+            .scope
+            .locals()
+            .filter(|variable| variable.is_loop_variable))
+        .filter_map(|variable| {
+            Some(format!(
+                "{} = {}",
+                variable.name,
+                self.spelled(variable.value)?
+            ))
+        })
+        .collect()
     }
 }

@@ -78,7 +78,9 @@ impl Evaluator<'_> {
     pub(super) fn amount<'v>(&mut self, value: &'v Value) -> Amount<'v> {
         let amount = match value {
             Value::Rest(_) => Some(Amount::Rest),
-            Value::Number(expr) => self.probability(expr).map(|value| Amount::Number(value, expr)),
+            Value::Number(expr) => self
+                .probability(expr)
+                .map(|value| Amount::Number(value, expr)),
             Value::Row(row) => self.fail(rows::row_for_number(&row.span)),
         };
         amount.unwrap_or(Amount::Failed)
@@ -88,31 +90,54 @@ impl Evaluator<'_> {
     pub(super) fn probability(&mut self, expr: &Expr) -> Option<f64> {
         match self.number(expr)? {
             // `1 - 0.9 - 0.1` is a little below 0.
-            value if (-f64::EPSILON..0.0).contains(&value) && !self.text(&expr.span).starts_with('-') => Some(0.0),
+            value
+                if (-f64::EPSILON..0.0).contains(&value)
+                    && !self.text(&expr.span).starts_with('-') =>
+            {
+                Some(0.0)
+            }
             value if value < 0.0 => self.fail(rows::negative(&expr.span, value)),
             value => Some(value),
         }
     }
 
     /// Fills `entries` with each key's probability, and returns whether those can be trusted.
-    pub(super) fn share_out(&mut self, terms: &[Term], normalize: bool, span: &Span, subject: Subject, entries: &mut Vec<(u32, f64)>) -> bool {
-        let has_failed = terms.iter().any(|term| matches!(term.amount, Amount::Failed));
+    pub(super) fn share_out(
+        &mut self,
+        terms: &[Term],
+        normalize: bool,
+        span: &Span,
+        subject: Subject,
+        entries: &mut Vec<(u32, f64)>,
+    ) -> bool {
+        let has_failed = terms
+            .iter()
+            .any(|term| matches!(term.amount, Amount::Failed));
         let is_even = terms.iter().all(|term| matches!(term.amount, Amount::Even));
         // Weights near the largest number would overflow their sum.
         let unit = terms.iter().map(Term::weight).fold(0.0, f64::max);
         let unit = if unit > 1e200 { unit } else { 1.0 };
-        let sum: f64 = terms.iter().map(|term| term.weight() / unit * term.count()).sum();
+        let sum: f64 = terms
+            .iter()
+            .map(|term| term.weight() / unit * term.count())
+            .sum();
         let rest = match self.rest_term(terms, normalize) {
             _ if has_failed => None,
             None => None,
             Some(Some(term)) => self.rest(term, sum * unit, subject),
             Some(None) if normalize && sum == 0.0 => self.fail(rows::zero_weights(span)),
             Some(None) if normalize || is_even => Some(0.0),
-            Some(None) => self.check_sum(terms, sum * unit, span, subject).then_some(0.0),
+            Some(None) => self
+                .check_sum(terms, sum * unit, span, subject)
+                .then_some(0.0),
         };
         // A row that is off by no more than its arithmetic is left alone, so that 0.1 stays 0.1.
         let is_exact = (sum - 1.0).abs() <= terms.len() as f64 * f64::EPSILON;
-        let total = if rest == Some(0.0) && !is_exact { sum } else { 1.0 };
+        let total = if rest == Some(0.0) && !is_exact {
+            sum
+        } else {
+            1.0
+        };
         for term in terms {
             let share = match term.amount {
                 Amount::Rest => rest.unwrap_or(1.0),
@@ -121,19 +146,30 @@ impl Evaluator<'_> {
             match &term.keys {
                 TermKeys::One(key) => entries.extend(key.map(|key| (key, share))),
                 TermKeys::Each(keys) => entries.extend(keys.iter().map(|&key| (key, share))),
-                TermKeys::Group(parts) => entries.extend(parts.iter().map(|&(key, part)| (key, part * share))),
+                TermKeys::Group(parts) => {
+                    entries.extend(parts.iter().map(|&(key, part)| (key, part * share)))
+                }
             }
         }
         entries.retain(|&(_, probability)| probability > 0.0);
-        if terms.iter().any(|term| matches!(term.keys, TermKeys::Group(_))) {
+        if terms
+            .iter()
+            .any(|term| matches!(term.keys, TermKeys::Group(_)))
+        {
             merge_repeats(entries);
         }
         rest.is_some()
     }
 
     /// The term that takes the `rest`, if any. `None` if `rest` is misused.
-    fn rest_term<'t>(&mut self, terms: &'t [Term], normalize: bool) -> Option<Option<&'t Term<'t>>> {
-        let mut rests = terms.iter().filter(|term| matches!(term.amount, Amount::Rest));
+    fn rest_term<'t>(
+        &mut self,
+        terms: &'t [Term],
+        normalize: bool,
+    ) -> Option<Option<&'t Term<'t>>> {
+        let mut rests = terms
+            .iter()
+            .filter(|term| matches!(term.amount, Amount::Rest));
         match (rests.next(), rests.next()) {
             (Some(first), _) if normalize => self.fail(rows::rest_of_weights(first.span)),
             (Some(first), Some(second)) => self.fail(rows::second_rest(second.span, first.span)),
@@ -145,9 +181,13 @@ impl Evaluator<'_> {
     fn rest(&mut self, term: &Term, sum: f64, subject: Subject) -> Option<f64> {
         let share = match 1.0 - sum {
             rest if rest.abs() <= NOISE => 0.0,
-            rest if rest < 0.0 => return self.fail(rows::negative_rest(&subject.describe(), term.span, sum)),
+            rest if rest < 0.0 => {
+                return self.fail(rows::negative_rest(&subject.describe(), term.span, sum));
+            }
             rest if term.count() == 0.0 && rest <= SILENT_GAP => 0.0,
-            rest if term.count() == 0.0 => return self.fail(rows::rest_for_nothing(term.span, rest)),
+            rest if term.count() == 0.0 => {
+                return self.fail(rows::rest_for_nothing(term.span, rest));
+            }
             rest => rest / term.count(),
         };
         self.values.record_number(term.span, share);
@@ -165,7 +205,9 @@ impl Evaluator<'_> {
             _ => None,
         });
         let entries: f64 = terms.iter().map(Term::count).sum();
-        let rounding = digits.min().map_or(0.0, |digit| entries * 0.5 * 10_f64.powi(digit));
+        let rounding = digits
+            .min()
+            .map_or(0.0, |digit| entries * 0.5 * 10_f64.powi(digit));
         let is_rounded = gap <= ROUNDED_GAP.min(rounding);
         self.report(if is_rounded {
             rows::rounded(&subject.describe(), span, sum)
@@ -173,7 +215,12 @@ impl Evaluator<'_> {
             let last = &terms[terms.len() - 1];
             let rest = 1.0 - (sum - last.weight() * last.count());
             let is_plausible = rest > NOISE && last.count() > 0.0 && last.weight() <= 1.0;
-            rows::wrong_sum(&subject.describe(), span, sum, is_plausible.then_some((last.span, rest)))
+            rows::wrong_sum(
+                &subject.describe(),
+                span,
+                sum,
+                is_plausible.then_some((last.span, rest)),
+            )
         });
         is_rounded
     }

@@ -30,7 +30,12 @@ impl Rows {
 
 impl Evaluator<'_> {
     /// The table, and for each row whether it is fixed.
-    pub(super) fn symbol_table(&mut self, order: u32, distribution: &Distribution, subject: Subject) -> Option<(Table, Vec<bool>)> {
+    pub(super) fn symbol_table(
+        &mut self,
+        order: u32,
+        distribution: &Distribution,
+        subject: Subject,
+    ) -> Option<(Table, Vec<bool>)> {
         let size = self.model.alphabet.size();
         let contexts = size.max(1).pow(order);
         let mut rows = Rows {
@@ -49,14 +54,22 @@ impl Evaluator<'_> {
             }
         }
         let probabilities = rows.probabilities;
-        (size > 0).then_some((Table::Symbols { order, probabilities }, rows.fixed))
+        (size > 0).then_some((
+            Table::Symbols {
+                order,
+                probabilities,
+            },
+            rows.fixed,
+        ))
     }
 
     /// Whether a map lists contexts with their rows, and is not one row for all contexts.
     fn is_table(&self, entries: &[Entry], distribution: &Distribution) -> bool {
         let values = || entries.iter().map(|entry| entry.value.as_ref());
         values().any(|value| matches!(value, Some(Value::Row(_))))
-            || !distribution.normalize && values().all(|value| value.is_some_and(|value| self.lone_symbol(value).is_some()))
+            || !distribution.normalize
+                && values()
+                    .all(|value| value.is_some_and(|value| self.lone_symbol(value).is_some()))
     }
 
     /// A value that is one symbol, as the row that always emits it.
@@ -66,7 +79,11 @@ impl Evaluator<'_> {
         };
         let span = expr.span.clone();
         let name = match &expr.kind {
-            ExprKind::Name(name) if !matches!(self.bound(name), Some(super::scope::Bound::Number(_))) => name.clone(),
+            ExprKind::Name(name)
+                if !matches!(self.bound(name), Some(super::scope::Bound::Number(_))) =>
+            {
+                name.clone()
+            }
             ExprKind::Number(_) if self.names.symbols.contains_key(self.text(&span)) => Name {
                 text: self.text(&span).to_owned(),
                 quoted: false,
@@ -78,13 +95,23 @@ impl Evaluator<'_> {
             fixed: false,
             normalize: false,
             mirrored: false,
-            form: Form::One(Reference { name, indexes: Vec::new(), span: span.clone() }),
+            form: Form::One(Reference {
+                name,
+                indexes: Vec::new(),
+                span: span.clone(),
+            }),
             form_span: span.clone(),
             span,
         })
     }
 
-    fn fill_contexts(&mut self, rows: &mut Rows, order: usize, entries: &[Entry], table: &Distribution) {
+    fn fill_contexts(
+        &mut self,
+        rows: &mut Rows,
+        order: usize,
+        entries: &[Entry],
+        table: &Distribution,
+    ) {
         let mut listed: HashMap<Option<usize>, &Span> = HashMap::with_capacity(entries.len());
         let mut others = None;
         let mut has_every_context = true;
@@ -104,23 +131,34 @@ impl Evaluator<'_> {
                 None => others = Some((row, fixed)),
             }
         }
-        let unlisted = (0..rows.fixed.len()).filter(|&context| !listed.contains_key(&Some(context)));
+        let unlisted =
+            (0..rows.fixed.len()).filter(|&context| !listed.contains_key(&Some(context)));
         match others {
             Some((row, fixed)) => unlisted.for_each(|context| rows.set(context, &row, fixed)),
             None if listed.len() == rows.fixed.len() => {}
             None => {
                 self.doubts.emissions = true;
                 if has_every_context {
-                    let first: Vec<String> = unlisted.take(MOST_MISSING_SHOWN).map(|context| self.spell_context(context, order)).collect();
+                    let first: Vec<String> = unlisted
+                        .take(MOST_MISSING_SHOWN)
+                        .map(|context| self.spell_context(context, order))
+                        .collect();
                     let brace = table.form_span.start..table.form_span.start + 1;
-                    self.report(rows::missing_contexts(&brace, &first, rows.fixed.len() - listed.len()));
+                    self.report(rows::missing_contexts(
+                        &brace,
+                        &first,
+                        rows.fixed.len() - listed.len(),
+                    ));
                 }
             }
         }
     }
 
     fn context_row(&mut self, entry: &Entry, table: &Distribution) -> (Row, bool) {
-        let lone_symbol = entry.value.as_ref().and_then(|value| self.lone_symbol(value));
+        let lone_symbol = entry
+            .value
+            .as_ref()
+            .and_then(|value| self.lone_symbol(value));
         let distribution = match (&entry.value, &lone_symbol) {
             (Some(Value::Row(distribution)), _) => distribution,
             (_, Some(distribution)) => distribution,
@@ -131,7 +169,12 @@ impl Evaluator<'_> {
             }
         };
         let subject = Subject::Context(self.text(entry.key.span()));
-        let row = self.row_with(distribution, distribution.normalize || table.normalize, &mut Keys::Symbols, subject);
+        let row = self.row_with(
+            distribution,
+            distribution.normalize || table.normalize,
+            &mut Keys::Symbols,
+            subject,
+        );
         self.doubts.emissions |= !row.has_every_key || row.entries.is_empty();
         (row, distribution.fixed || table.fixed)
     }
@@ -145,15 +188,26 @@ impl Evaluator<'_> {
         };
         let word = self.word(name, "context")?;
         if word.len() != order {
-            return self.fail(names::context_length(&name.text, &name.span, word.len(), order));
+            return self.fail(names::context_length(
+                &name.text,
+                &name.span,
+                word.len(),
+                order,
+            ));
         }
         let size = self.model.alphabet.size();
-        Some(Some(word.iter().fold(0, |number, &symbol| number * size + symbol as usize)))
+        Some(Some(
+            word.iter()
+                .fold(0, |number, &symbol| number * size + symbol as usize),
+        ))
     }
 
     fn spell_context(&self, context: usize, order: usize) -> String {
         let size = self.model.alphabet.size();
         let digit = |place| (context / size.pow(place as u32) % size) as u32;
-        spell_word(&self.model.alphabet.symbols, &(0..order).rev().map(digit).collect::<Vec<_>>())
+        spell_word(
+            &self.model.alphabet.symbols,
+            &(0..order).rev().map(digit).collect::<Vec<_>>(),
+        )
     }
 }

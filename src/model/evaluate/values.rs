@@ -34,18 +34,28 @@ pub struct RowValue {
 
 impl Values {
     pub(super) fn record_number(&mut self, span: &Span, value: f64) {
-        let first = self.numbers.entry(span.start).or_insert_with(|| NumberValue {
-            span: span.clone(),
-            value,
-            varies: false,
-        });
+        let first = self
+            .numbers
+            .entry(span.start)
+            .or_insert_with(|| NumberValue {
+                span: span.clone(),
+                value,
+                varies: false,
+            });
         first.varies |= first.value != value;
     }
 
-    pub(super) fn record_row(&mut self, span: &Span, entries: &[(u32, f64)], name: impl Fn(u32) -> String) {
+    pub(super) fn record_row(
+        &mut self,
+        span: &Span,
+        entries: &[(u32, f64)],
+        name: impl Fn(u32) -> String,
+    ) {
         self.rows.entry(span.start).or_insert_with(|| RowValue {
             span: span.clone(),
-            entries: (entries.iter().take(MOST_ENTRIES)).map(|&(key, probability)| (name(key), probability)).collect(),
+            entries: (entries.iter().take(MOST_ENTRIES))
+                .map(|&(key, probability)| (name(key), probability))
+                .collect(),
             more: entries.len().saturating_sub(MOST_ENTRIES),
         });
     }

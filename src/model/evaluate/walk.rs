@@ -33,7 +33,11 @@ impl<'a> Evaluator<'a> {
             }
             match &statement.kind {
                 StatementKind::Let { name, value } => self.bind(name, value),
-                StatementKind::For { variable, over, body } => self.repeat(variable, over, body, visit),
+                StatementKind::For {
+                    variable,
+                    over,
+                    body,
+                } => self.repeat(variable, over, body, visit),
                 StatementKind::Mirror(body) => {
                     let outer = self.mirror.replace(self.mirrors_entered);
                     self.mirrors_entered += 1;
@@ -86,9 +90,12 @@ impl<'a> Evaluator<'a> {
         let Turns::Range(first, last) = over else {
             return Some(0..=self.alphabet_size()? as i64 - 1);
         };
-        let ends = [first, last].map(|end| self.whole(end, "an end of a range", i64::MIN..=i64::MAX));
+        let ends =
+            [first, last].map(|end| self.whole(end, "an end of a range", i64::MIN..=i64::MAX));
         let turns = ends[0]?..=ends[1]?;
-        let is_literal = [first, last].iter().all(|end| matches!(end.kind, ExprKind::Number(_)));
+        let is_literal = [first, last]
+            .iter()
+            .all(|end| matches!(end.kind, ExprKind::Number(_)));
         if is_literal && turns.start() - 1 > *turns.end() {
             self.report(rows::backward_loop(&(first.span.start..last.span.end)));
         }
