@@ -14,6 +14,8 @@ pub enum Reason {
     FitsNoPath,
     /// It fits a path on its own, but not together with a feature that began before it.
     Overlaps,
+    /// It lies wholly in the span of a feature that was left out.
+    InsideSkipped,
     /// It reaches past the end of its record.
     PastTheEnd,
 }
@@ -45,6 +47,12 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// How many features fit no path, alone or with their neighbours.
+    pub fn unfit(&self) -> usize {
+        let cases = [Reason::FitsNoPath, Reason::Overlaps].map(|reason| self.features.get(&reason));
+        cases.into_iter().flatten().map(|cases| cases.count).sum()
+    }
+
     pub(super) fn note(&mut self, reason: Reason, line: usize) {
         let cases = self.features.entry(reason).or_insert(Cases {
             count: 0,

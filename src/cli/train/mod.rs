@@ -1,0 +1,241 @@
+//! `hmmc train`.
+
+mod report;
+
+use super::inputs::Inputs;
+use super::output::Output;
+use super::{Failure, load, progress, terminal};
+use crate::driver::Compiled;
+use crate::formats::annotation::{self, Annotation};
+use crate::formats::sequences::Record;
+use crate::tables::Tables;
+use crate::train::saved::SavedError;
+use crate::train::{Data, Labels, Method, Options, Pass, PriorChoice, Sequence, TrainError, Trained, Trainer};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  hmmc train sketch.hmm genome.fa -o trained.hmm
+  hmmc train genes.hmm genome.fa --labels genes.gff3 -o trained.hmm
+  hmmc train cpg.hmm human.fa --labels islands.bed --as island -o trained.hmm
+  hmmc train sketch.hmm part1.fa --write-counts part1.counts
+  hmmc train sketch.hmm --counts part1.counts part2.counts -o next.hmm";
+
+/// More would overflow a sum of logarithms, and drown any data long before that.
+const MAX_PSEUDOCOUNT: f64 = 1e15;
+
+/// Learn a model's numbers from sequences, and write it back as source
+///
+/// Without --labels, training starts from the model's own numbers and finds what structure it can.
+/// With --labels, only the paths that fit the annotation count.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .hmm source or a compiled .hmmc file
+    model: PathBuf,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Write the trained model to this file instead of standard output
+    #[arg(short, long, value_name = "OUT.hmm")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    labelling: Labelling,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    sharing: Sharing,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Annotation")]
+struct Labelling {
+    /// Count only the paths that fit this BED, GFF3, GTF or path file
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Give every interval this name: a label, a state or a feature type
+    #[arg(long = "as", value_name = "NAME", requires = "labels")]
+    rename: Option<String>,
+    /// Use only the intervals that have this name in the file
+    #[arg(long, value_name = "NAME", requires = "labels")]
+    only: Option<String>,
+    /// Let uncovered positions take any state, even one that the file names elsewhere
+    #[arg(long, requires = "labels")]
+    incomplete: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Learning")]
+struct Learning {
+    /// Which paths give the counts
+    #[arg(long, value_enum, default_value_t = Options::default().method)]
+    method: Method,
+    /// Make at most this many updates
+    #[arg(long, value_name = "N", default_value_t = Options::default().iterations)]
+    iterations: usize,
+    /// Stop when ln P plus the log prior gains less than this; 0 for never
+    #[arg(long, value_name = "X", default_value_t = Options::default().tolerance, value_parser = amount)]
+    tolerance: f64,
+    /// Add this to each allowed entry's count; 0 is maximum likelihood [default: one observation a row]
+    #[arg(long, value_name = "C", value_parser = amount)]
+    pseudocount: Option<f64>,
+    /// Train from this many random starts too, and keep the best
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    restarts: usize,
+    /// The seed of the random starts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Across machines")]
+struct Sharing {
+    /// Save the counts of one pass; without -o, do no more
+    #[arg(long, value_name = "FILE", conflicts_with = "counts")]
+    write_counts: Option<PathBuf>,
+    /// Make one update from the sum of these counts, in place of reading sequences
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(conflicts_with_all = ["files", "seq", "region", "labels", "restarts"])]
+    counts: Vec<PathBuf>,
+    /// Save the prior, for the later rounds of a run
+    #[arg(long, value_name = "FILE")]
+    write_prior: Option<PathBuf>,
+    /// Use the prior that the first round saved
+    #[arg(long, value_name = "FILE", conflicts_with = "pseudocount")]
+    prior: Option<PathBuf>,
+}
+
+fn amount(text: &str) -> Result<f64, String> {
+    let value = text.parse().ok().filter(|value| (0.0..=MAX_PSEUDOCOUNT).contains(value));
+    value.ok_or_else(|| format!("it must be a number from 0 to {MAX_PSEUDOCOUNT:e}"))
+}
+
+/// Reads a BED, GFF3, GTF or path file.
+pub fn read_annotation(path: &Path, model: Option<&Tables>) -> Result<Annotation, Failure> {
+    annotation::read(load::open(path)?, model).map_err(|error| Failure::in_file(path, error))
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let Sharing { write_counts, write_prior, .. } = &args.sharing;
+    let Compiled { model, tables } = load::model(&args.model)?;
+    let trainer = Trainer::new(&model)?;
+    let counts_only = write_counts.is_some() && args.output.is_none();
+    args.check_outputs(counts_only)?;
+    // Opened before the work, so that a name that cannot be written costs no time.
+    let model_file = Output::create(args.output.as_deref(), args.input_paths())?;
+    let (counts_file, prior_file) = (args.create(write_counts)?, args.create(write_prior)?);
+    let options = args.options(&trainer)?;
+    let trained = if args.sharing.counts.is_empty() {
+        let records = args.inputs.read_all(&tables)?;
+        let sequences: Vec<Sequence> = records.iter().map(|record| args.sequence(record)).collect();
+        let data = args.data(&trainer, &sequences)?;
+        report::start_step(&data, 0);
+        let first = data.pass(trainer.tables(), options.method)?;
+        counts_file.map(|file| file.finish_with(trainer.save_counts(&first))).transpose()?;
+        if counts_only {
+            report::pass(&first);
+            return Ok(());
+        }
+        report::before_training(&trainer, &data, &first, &options);
+        let trained = trainer.train(&data, &first, &options, |start, curve| report::step(&data, &options, start, curve))?;
+        report::ending(&trained, &options);
+        trained
+    } else {
+        update_from_files(&trainer, &args.sharing.counts, &options.prior)?
+    };
+    let written = trainer.write(&tables.source, &trained.model).map_err(|error| Failure::in_file(&args.model, error))?;
+    report::written(&written);
+    prior_file.map(|file| file.finish_with(trainer.save_prior(&trained.prior))).transpose()?;
+    model_file.finish_with(written.text)
+}
+
+fn update_from_files(trainer: &Trainer, paths: &[PathBuf], prior: &PriorChoice) -> Result<Trained, Failure> {
+    let read = |path| read_saved(path, |bytes| trainer.load_counts(bytes));
+    let mut sum: Pass = read(&paths[0])?;
+    for path in &paths[1..] {
+        sum.add(&read(path)?);
+    }
+    report::pass(&sum);
+    report::states_without_data(trainer, &sum);
+    Ok(trainer.update(&sum, prior))
+}
+
+fn read_saved<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<T, SavedError>) -> Result<T, Failure> {
+    let mut bytes = Vec::new();
+    load::open(path)?.read_to_end(&mut bytes).map_err(|error| Failure::in_file(path, error))?;
+    parse(&bytes).map_err(|error| Failure::in_file(path, error))
+}
+
+impl Args {
+    fn input_paths(&self) -> Vec<&Path> {
+        let Sharing { counts, prior, .. } = &self.sharing;
+        let others = [&self.model].into_iter().chain(&self.labelling.labels).chain(counts).chain(prior);
+        let sequences = if counts.is_empty() { self.inputs.paths() } else { Vec::new() };
+        others.map(PathBuf::as_path).chain(sequences).collect()
+    }
+
+    fn check_outputs(&self, counts_only: bool) -> Result<(), Failure> {
+        let Sharing { write_counts, write_prior, .. } = &self.sharing;
+        let paths: Vec<_> = [&self.output, write_counts, write_prior].into_iter().flatten().collect();
+        if let Some(index) = (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
+            return Err(Failure::Usage(format!("{} is named for two outputs", paths[index].display())));
+        }
+        if counts_only && paths.len() > 1 {
+            return Err(Failure::Usage("--write-counts without -o saves counts alone; add -o to train as well".into()));
+        }
+        Ok(())
+    }
+
+    fn create(&self, path: &Option<PathBuf>) -> Result<Option<Output>, Failure> {
+        path.as_deref().map(|path| Output::create(Some(path), self.input_paths())).transpose()
+    }
+
+    fn options(&self, trainer: &Trainer) -> Result<Options, Failure> {
+        let Learning { method, iterations, tolerance, pseudocount, restarts, seed, .. } = self.learning;
+        let prior = match (&self.sharing.prior, pseudocount) {
+            (Some(path), _) => PriorChoice::Given(read_saved(path, |bytes| trainer.load_prior(bytes))?),
+            (None, Some(count)) => PriorChoice::Pseudocount(count),
+            (None, None) => PriorChoice::Default,
+        };
+        Ok(Options { method, iterations, tolerance, prior, restarts, seed })
+    }
+
+    fn sequence<'a>(&self, record: &'a Record) -> Sequence<'a> {
+        let region_start = self.inputs.region.is_some().then_some(record.offset);
+        Sequence { name: &record.name, symbols: record.symbols.view(), region_start }
+    }
+
+    fn data<'a>(&self, trainer: &Trainer, sequences: &'a [Sequence<'a>]) -> Result<Data<'a>, Failure> {
+        let data = Data::unlabelled(sequences, self.inputs.gap)?.with_progress(progress::advance);
+        let Some(path) = &self.labelling.labels else {
+            return Ok(data);
+        };
+        let mut annotation = read_annotation(path, Some(trainer.tables()))?;
+        if let Some(name) = &self.labelling.only {
+            if !annotation.names().contains(&name.as_str()) {
+                return Err(Failure::in_file(path, format!("nothing is named `{name}`")));
+            }
+            annotation.keep_only(name);
+        }
+        if let Some(name) = &self.labelling.rename {
+            annotation.rename(name);
+        }
+        let labels = Labels::new(trainer.tables(), annotation, self.labelling.incomplete);
+        let labelled = labels.map_err(TrainError::from).and_then(|labels| data.labelled(trainer.tables(), labels));
+        let (data, tally) = labelled.map_err(|error| Failure::in_file(path, error))?;
+        report::tally(&tally, &data);
+        if data.symbols() == 0 || (tally.counted == 0 && tally.unfit() > 0) {
+            return Err(Failure::in_file(path, "no feature fits any path of the model; is this the annotation of these sequences?"));
+        }
+        if tally.unfit() > tally.counted {
+            terminal::warning("most features fit no path of the model; is this the annotation of these sequences?");
+        }
+        Ok(data)
+    }
+}
+
+impl From<TrainError> for Failure {
+    fn from(error: TrainError) -> Self {
+        Self::Fault(error.to_string())
+    }
+}
