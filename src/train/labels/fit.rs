@@ -6,6 +6,7 @@ use super::{Labels, Sequence};
 use crate::runtime::{Constraint, Run};
 use crate::train::annotation::merge_spans;
 use crate::train::reach::Piece;
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// More features than this at one position are not tried one by one: all of them fail.
@@ -55,13 +56,17 @@ impl Labels<'_> {
                 }
             }
         }
+        let blamed: HashSet<_> = holes.iter().cloned().collect();
         merge_spans(&mut holes);
         self.tally.left_out += holes.iter().map(Range::len).sum::<usize>();
-        for extent in units.iter().map(|unit| sequence.local(&unit.extent())) {
+        for unit in units {
+            let extent = sequence.local(&unit.extent());
             let hole = holes.get(holes.partition_point(|hole| hole.end <= extent.start));
-            self.tally.counted += usize::from(
-                hole.is_none_or(|hole| extent.start < hole.start || hole.end < extent.end),
-            );
+            if hole.is_none_or(|hole| extent.start < hole.start || hole.end < extent.end) {
+                self.tally.counted += 1;
+            } else if !blamed.contains(&extent) {
+                self.tally.note(Reason::InsideSkipped, unit.line);
+            }
         }
         stretches
             .iter()

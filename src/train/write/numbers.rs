@@ -1,0 +1,111 @@
+//! Distributions as source text.
+
+use super::comments::Comments;
+use crate::model::{Emission, Lengths, Model, Table, Target, Transitions};
+use crate::syntax::tree::{Distribution, Form, Value};
+use crate::syntax::{spell_state, spell_symbol, spell_word};
+use std::collections::HashMap;
+
+/// The significant digits of a trained number.
+const DIGITS: i32 = 10;
+
+/// Numbers below this are written with an exponent.
+const SMALL: f64 = 1e-4;
+
+/// The most entries that stay on one line.
+const ENTRIES_A_LINE: usize = 6;
+
+/// Whether training left some numbers as they were, but for rounding.
+pub fn are_same(before: &[f64], after: &[f64]) -> bool {
+    before.iter().zip(after).all(|(before, after)| (before - after).abs() <= 1e-13 * before)
+}
+
+fn trained(value: f64) -> String {
+    if value == 0.0 || value == 1.0 {
+        value.to_string()
+    } else if value < SMALL {
+        format!("{value:.*e}", DIGITS as usize - 1)
+    } else {
+        let decimals = DIGITS - 1 - value.log10().floor() as i32;
+        format!("{value:.*}", decimals.max(0) as usize)
+    }
+}
+
+/// A number that training did not change: as short as the user probably wrote it.
+fn kept(value: f64) -> String {
+    let rounded: f64 = format!("{value:.14e}").parse().unwrap_or(value);
+    if rounded < SMALL && rounded > 0.0 { format!("{rounded:e}") } else { rounded.to_string() }
+}
+
+pub fn transitions(model: &Model, row: &Transitions, comments: Comments) -> String {
+    let name = |target| match target {
+        Target::State(state) => spell_state(&model.states[state].name, &model.alphabet.symbols).into_owned(),
+        Target::End => "end".into(),
+    };
+    map(row.targets.iter().map(|&(target, probability)| (name(target), probability)), trained, comments)
+}
+
+pub fn lengths(lengths: &Lengths, comments: Comments) -> String {
+    match lengths {
+        Lengths::Listed(lengths) => map(lengths.iter().map(|&(length, probability)| (length.to_string(), probability)), trained, comments),
+        Lengths::Geometric { minimum, mean } => format!("{minimum}.. mean {}", trained(*mean)),
+    }
+}
+
+/// An emission, in the style that it was `written` in. `before` holds its numbers before training.
+pub fn emission(model: &Model, emission: &Emission, before: &[f64], written: &Distribution, comments: Comments) -> String {
+    let symbols = &model.alphabet.symbols;
+    match &emission.table {
+        Table::Words { words, probabilities } => {
+            let entries = words.iter().map(|word| spell_word(symbols, word)).zip(probabilities.iter().copied());
+            format!("words {}", map(entries, trained, comments))
+        }
+        Table::Symbols { order: 0, probabilities } => row(symbols, probabilities, matches!(written.form, Form::List(_)), trained, comments),
+        Table::Symbols { order, probabilities } => {
+            let as_lists = !has_rows_with_keys(written);
+            let rows = probabilities.chunks(symbols.len()).zip(before.chunks(symbols.len())).zip(&emission.fixed);
+            let rows = rows.map(|((after, before), &fixed)| {
+                let is_kept = are_same(before, after);
+                let numbers = row(symbols, after, as_lists, if is_kept { kept } else { trained }, Comments::default());
+                (if fixed { format!("fixed {numbers}") } else { numbers }, is_kept)
+            });
+            format!("order {order} {}", comments.enclose(('{', '}'), with_contexts(symbols, *order, rows.collect()), true))
+        }
+    }
+}
+
+fn has_rows_with_keys(table: &Distribution) -> bool {
+    let Form::Map(entries) = &table.form else {
+        return false;
+    };
+    entries.iter().any(|entry| matches!(&entry.value, Some(Value::Row(row)) if matches!(row.form, Form::Map(_))))
+}
+
+/// Puts each row after its context. The commonest row that training kept goes last, after `_`.
+fn with_contexts(symbols: &[String], order: u32, rows: Vec<(String, bool)>) -> Vec<(String, String)> {
+    let mut repeats: HashMap<&String, usize> = HashMap::new();
+    rows.iter().filter(|(_, is_kept)| *is_kept).for_each(|(row, _)| *repeats.entry(row).or_default() += 1);
+    let others = repeats.into_iter().filter(|&(_, count)| count > 1).max_by_key(|&(row, count)| (count, row)).map(|(row, _)| row.clone());
+    let context = |index: usize| {
+        let codes: Vec<u32> = (0..order).rev().map(|place| (index / symbols.len().pow(place) % symbols.len()) as u32).collect();
+        spell_word(symbols, &codes)
+    };
+    let listed = rows.into_iter().enumerate().filter(|(_, (row, _))| Some(row) != others.as_ref());
+    let mut entries: Vec<_> = listed.map(|(index, (row, _))| (context(index), row)).collect();
+    entries.extend(others.map(|row| ("_".into(), row)));
+    entries
+}
+
+fn row(symbols: &[String], probabilities: &[f64], as_list: bool, number: fn(f64) -> String, comments: Comments) -> String {
+    if as_list {
+        let entries = probabilities.iter().map(|&probability| (String::new(), number(probability)));
+        return comments.enclose(('[', ']'), entries.collect(), false);
+    }
+    map(symbols.iter().map(|symbol| spell_symbol(symbol).into_owned()).zip(probabilities.iter().copied()), number, comments)
+}
+
+fn map(entries: impl Iterator<Item = (String, f64)>, number: fn(f64) -> String, comments: Comments) -> String {
+    let entries: Vec<_> = entries.filter(|(_, probability)| *probability > 0.0).map(|(key, probability)| (key, number(probability))).collect();
+    let is_tall = comments.is_tall && entries.len() > ENTRIES_A_LINE;
+    comments.enclose(('{', '}'), entries, is_tall)
+}
