@@ -19,7 +19,7 @@ pub struct Block {
     fixed: Vec<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     Begin,
     /// An index into [`Model::states`].

@@ -16,11 +16,14 @@ pub mod saved;
 mod trainer;
 mod trellis;
 mod update;
+mod write;
 
 pub use data::{Data, Pass};
 pub use labels::{LabelError, Labels, Sequence};
 pub use prior::Prior;
 pub use trainer::{Curve, Options, PriorChoice, Step, Trained, Trainer};
+pub use update::NEGLIGIBLE;
+pub use write::Written;
 
 /// Which paths give the counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

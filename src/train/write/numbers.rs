@@ -60,7 +60,10 @@ pub fn emission(model: &Model, emission: &Emission, before: &[f64], written: &Di
             let entries = words.iter().map(|word| spell_word(symbols, word)).zip(probabilities.iter().copied());
             format!("words {}", map(entries, trained, comments))
         }
-        Table::Symbols { order: 0, probabilities } => row(symbols, probabilities, matches!(written.form, Form::List(_)), trained, comments),
+        Table::Symbols { order: 0, probabilities } => {
+            let number = if are_same(before, probabilities) { kept } else { trained };
+            row(symbols, probabilities, matches!(written.form, Form::List(_)), number, comments)
+        }
         Table::Symbols { order, probabilities } => {
             let as_lists = !has_rows_with_keys(written);
             let rows = probabilities.chunks(symbols.len()).zip(before.chunks(symbols.len())).zip(&emission.fixed);

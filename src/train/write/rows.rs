@@ -1,0 +1,182 @@
+//! Putting new numbers in the place of the old.
+
+use super::comments::Comments;
+use super::{Document, changed_owners, numbers};
+use crate::diagnostic::{Edit, Span, apply};
+use crate::model::{Begin, Model, Transitions};
+use crate::syntax::tree::{self, Distribution, Emits, Reference, Statement, StatementKind, each_statement};
+use crate::syntax::{TokenKind, as_comment, is_bare_name};
+use crate::train::layout::{Layout, Owner};
+use std::collections::{HashMap, HashSet};
+
+/// A table of more numbers than this goes to the end of the file, out of the way of the structure.
+const LARGE_TABLE: usize = 64;
+
+struct Rewriter<'a> {
+    document: &'a Document,
+    trained: &'a Model,
+    /// What changed, by where its text begins; a duration by where its state's name does.
+    changed: HashMap<usize, Owner>,
+    /// The numbers of each emission before training.
+    before: HashMap<usize, &'a [f64]>,
+    /// Where the `emission` statements that end the file begin.
+    appendix_start: usize,
+    names: HashSet<String>,
+    edits: Vec<Edit>,
+    appendix: String,
+}
+
+/// The document's source with the numbers that differ between `before` and `after` written anew.
+/// No loop may be left whose turns differ.
+pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
+    let Document { source, file, model } = document;
+    let layout = Layout::new(model);
+    let mut trained = model.clone();
+    layout.write(&mut trained, after);
+    let emissions = layout.blocks.iter().filter_map(|block| match block.owner {
+        Owner::Emission(emission) => Some((emission, &before[block.entries.clone()])),
+        _ => None,
+    });
+    let last_other = file.statements.iter().rfind(|it| !matches!(it.kind, StatementKind::Emission { .. }));
+    let names = file.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted));
+    let mut rewriter = Rewriter {
+        document,
+        trained: &trained,
+        changed: by_place(model, &changed_owners(&layout, before, after)),
+        before: emissions.collect(),
+        appendix_start: last_other.map_or(0, |statement| statement.span.end),
+        names: names.map(|token| token.text(source).trim_matches('"').to_owned()).collect(),
+        edits: Vec::new(),
+        appendix: String::new(),
+    };
+    each_statement(&file.statements, &mut |statement| rewriter.statement(statement));
+    format!("{}\n{}", apply(source, &rewriter.edits).trim_end(), rewriter.appendix)
+}
+
+fn by_place(model: &Model, changed: &[Owner]) -> HashMap<usize, Owner> {
+    let mut places = HashMap::new();
+    for &owner in changed {
+        let span = match owner {
+            Owner::Emission(emission) => Some(&model.emissions[emission].span),
+            _ => row_of(model, owner).map(|row| &row.span),
+        };
+        places.extend(span.map(|span| (span.start, owner)));
+    }
+    let changed: HashSet<_> = changed.iter().collect();
+    for state in &model.states {
+        let owner = state.duration.map(Owner::Duration).filter(|owner| changed.contains(owner));
+        places.extend(owner.map(|owner| (state.span.start, owner)));
+    }
+    places
+}
+
+fn row_of(model: &Model, owner: Owner) -> Option<&Transitions> {
+    match (owner, &model.begin) {
+        (Owner::Begin, Begin::Transitions(row)) => Some(row),
+        (Owner::Transitions(state), _) => Some(&model.states[state].transitions),
+        _ => None,
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::State(state) => {
+                self.emits(&state.name, &state.emits);
+                state.lasts.iter().for_each(|lasts| self.lasts(&state.name, lasts));
+            }
+            StatementKind::Emission { name, emits } => self.shared(&statement.span, name, emits),
+            StatementKind::Transitions { row, .. } => self.transitions(row),
+            StatementKind::Null(emits) => self.null(emits),
+            _ => {}
+        }
+    }
+
+    fn comments(&self, span: &Span, distribution: Option<&Distribution>) -> Comments<'a> {
+        Comments::within(&self.document.source, &self.document.file, span, distribution)
+    }
+
+    fn transitions(&mut self, row: &Distribution) {
+        if let Some(trained) = self.changed.get(&row.span.start).and_then(|&owner| row_of(self.trained, owner)) {
+            let text = numbers::transitions(self.trained, trained, self.comments(&row.span, Some(row)));
+            self.edits.push(Edit::new(&row.span, text));
+        }
+    }
+
+    fn lasts(&mut self, state: &Reference, lasts: &tree::Lasts) {
+        if let Some(&Owner::Duration(duration)) = self.changed.get(&state.span.start) {
+            let listed = match &lasts.lengths {
+                tree::Lengths::Listed(distribution) => Some(distribution),
+                _ => None,
+            };
+            let text = numbers::lengths(&self.trained.durations[duration].lengths, self.comments(&lasts.span, listed));
+            self.edits.push(Edit::new(&lasts.span, text));
+        }
+    }
+
+    /// The new text of an emission that changed, and whether it is large.
+    fn emission(&self, written: &tree::Emission) -> Option<(String, bool)> {
+        let &Owner::Emission(index) = self.changed.get(&written.span.start)? else {
+            return None;
+        };
+        let comments = self.comments(&written.span, Some(&written.distribution));
+        let before = self.before[&index];
+        let text = numbers::emission(self.trained, &self.trained.emissions[index], before, &written.distribution, comments);
+        Some((text, before.len() > LARGE_TABLE))
+    }
+
+    fn emits(&mut self, owner: &Reference, emits: &Emits) {
+        for (index, part) in emits.parts.iter().enumerate() {
+            let Some((mut text, is_large)) = self.emission(&part.emission) else {
+                continue;
+            };
+            if is_large && part.span.start < self.appendix_start {
+                let suffix = if emits.parts.len() == 1 { "table".into() } else { (index + 1).to_string() };
+                let name = self.new_name(owner, &suffix);
+                self.appendix += &format!("\nemission {name} = {text}\n");
+                text = name;
+            }
+            self.edits.push(Edit::new(&part.emission.span, text));
+        }
+    }
+
+    /// An `emission` that is one large table moves as a whole.
+    fn shared(&mut self, statement: &Span, name: &Reference, emits: &Emits) {
+        let source = &self.document.source;
+        if let [only] = &emits.parts[..]
+            && only.except.is_empty()
+            && statement.start < self.appendix_start
+            && let Some((text, true)) = self.emission(&only.emission)
+        {
+            let name = &source[name.span.clone()];
+            self.appendix += &format!("\nemission {name} = {text}\n");
+            self.edits.push(Edit::new(statement, as_comment(source, statement, &format!("emission {name} is at the end of this file."))));
+        } else {
+            self.emits(name, emits);
+        }
+    }
+
+    /// The null model is never trained, so it parts with an emission that it shared with a state.
+    fn null(&mut self, emits: &Emits) {
+        let model = &self.document.model;
+        if let Some(index) = model.null.filter(|&index| self.changed.contains_key(&model.emissions[index].span.start)) {
+            let before = Owner::Emission(index).read(model);
+            let written = &emits.parts[0].emission.distribution;
+            let text = numbers::emission(model, &model.emissions[index], &before, written, Comments::default());
+            self.edits.push(Edit::new(&emits.span, text));
+        }
+    }
+
+    /// A name that the file does not have yet, such as `codon_2`.
+    fn new_name(&mut self, owner: &Reference, suffix: &str) -> String {
+        let words = self.document.source[owner.span.clone()].split(|c: char| !c.is_alphanumeric());
+        let mut name = words.filter(|word| !word.is_empty()).chain([suffix]).collect::<Vec<_>>().join("_");
+        if !is_bare_name(&name) {
+            name.insert_str(0, "table_");
+        }
+        while !self.names.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    }
+}
