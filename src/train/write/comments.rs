@@ -1,6 +1,6 @@
-//! Keeping the comments inside a distribution when its numbers are written anew.
+//! Making comments, and keeping those inside a distribution whose numbers are written anew.
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Edit, Span};
 use crate::syntax::TokenKind;
 use crate::syntax::tree::{Distribution, File, Form};
 use std::collections::HashMap;
@@ -61,4 +61,10 @@ impl<'a> Comments<'a> {
         let lines = entries.iter().zip(above).zip(after).map(|((entry, above), after)| format!("{above}{INDENT}{}{after}\n", spell(entry)));
         format!("{open}\n{}{close}", lines.collect::<String>())
     }
+}
+
+/// Puts a text, as a comment, in the place of a statement.
+pub fn as_comment(source: &str, statement: &Span, text: &str) -> Edit {
+    let is_before_brace = source[statement.end..].trim_start_matches([' ', '\t']).starts_with('}');
+    Edit::new(statement, format!("# {}{}", text.replace('\n', "\n# "), if is_before_brace { "\n" } else { "" }))
 }

@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Edit, Span, apply};
 use crate::driver::{self, Build};
 use crate::model::{self, Begin, Model};
 use crate::syntax::{self, tree::File};
+use comments::as_comment;
 use std::collections::{HashMap, HashSet};
 
 /// The source of a trained model.

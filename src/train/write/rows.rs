@@ -1,11 +1,11 @@
 //! Putting new numbers in the place of the old.
 
-use super::comments::Comments;
+use super::comments::{Comments, as_comment};
 use super::{Document, changed_owners, numbers};
 use crate::diagnostic::{Edit, Span, apply};
 use crate::model::{Begin, Model, Transitions};
 use crate::syntax::tree::{self, Distribution, Emits, Reference, Statement, StatementKind, each_statement};
-use crate::syntax::{TokenKind, as_comment, is_bare_name};
+use crate::syntax::{TokenKind, is_bare_name};
 use crate::train::layout::{Layout, Owner};
 use std::collections::{HashMap, HashSet};
 
@@ -150,7 +150,7 @@ impl<'a> Rewriter<'a> {
         {
             let name = &source[name.span.clone()];
             self.appendix += &format!("\nemission {name} = {text}\n");
-            self.edits.push(Edit::new(statement, as_comment(source, statement, &format!("emission {name} is at the end of this file."))));
+            self.edits.push(as_comment(source, statement, &format!("emission {name} is at the end of this file.")));
         } else {
             self.emits(name, emits);
         }
