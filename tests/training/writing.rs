@@ -1,0 +1,86 @@
+//! The trained model reads like its source.
+
+use crate::train_on;
+
+#[test]
+fn comments_names_and_order_are_kept() {
+    let source = r#"# A sketch.
+model sketch
+alphabet dna
+
+let rare = 1/100
+let stay = 1 - rare   # how long a state lasts
+let skew = 0.3
+
+state "A+" emits {
+    # The weak bases.
+    A: 0.4   # most common
+    T: 0.3
+    _: rest  # the strong ones
+} label weak
+state B emits fixed {C: skew, _: rest}
+
+begin -> "A+"
+"A+" -> {"A+": stay, B: rest}  # leaves rarely
+B    -> {B: stay, "A+": rest}
+
+expect probability "A" = 0.4
+expect path "A" = "A+"
+"#;
+    let run = train_on(source, "AATACCGCTA", ">seq\nweak weak weak weak B B B B weak weak\n", "");
+    insta::assert_snapshot!(run.reports("commented out: 1").text);
+}
+
+#[test]
+fn only_the_loops_whose_rows_differ_are_unrolled() {
+    let source = "\
+alphabet dna
+let n = 2
+emission filler = uniform
+
+for b in alphabet {
+    state only[b] emits b label plain
+    only[b] -> M[1]
+}
+for i in 1..n {
+    # One column.
+    let skip = 0.1 * i
+    state M[i] emits uniform
+    silent D[i]
+    M[i] -> {M[i % n + 1]: rest, D[i]: skip}
+    D[i] -> fixed {I[i]: skip, _: rest}
+}
+for i in 1..n {
+    state I[i] emits filler lasts 1..2
+    I[i] -> M[i]
+}
+begin -> fixed {only[A], only[C], only[G], only[T]}
+";
+    insta::assert_snapshot!(train_on(source, "ACGTTGCAACGT", "", "--iterations 1").text);
+}
+
+#[test]
+fn large_tables_go_to_the_end_and_stay_there() {
+    let source = "\
+alphabet dna
+emission shared = order 3 uniform  # for both
+state a emits shared
+state b emits uniform then order 3 uniform except {TAA}
+begin -> a
+a -> {a, b}
+b -> a
+";
+    let once = train_on(source, "ACGTTGCATAACGT", "", "--iterations 1");
+    let outline = |text: &str| {
+        let lines = text.lines().filter(|line| !line.starts_with(' '));
+        lines.map(|line| line.split(['{', '[']).next().unwrap().trim().to_owned()).collect::<Vec<_>>().join("\n")
+    };
+    insta::assert_snapshot!(outline(&once.text));
+    assert_eq!(outline(&train_on(&once.text, "ACGTTGCATAACGT", "", "--iterations 1").text), outline(&once.text));
+}
+
+#[test]
+fn no_updates_leave_the_text_alone() {
+    let run = train_on(crate::TWO_STATES, "ACGT", "", "--iterations 0");
+    assert_eq!(run.text, hmmc::ide::format(crate::TWO_STATES).unwrap());
+}
