@@ -1,9 +1,9 @@
 //! `hmmc train`.
 
+mod outputs;
 mod report;
 
 use super::inputs::Inputs;
-use super::output::Output;
 use super::{Failure, load, progress, terminal};
 use crate::driver::Compiled;
 use crate::formats::annotation::{self, Annotation};
@@ -11,6 +11,7 @@ use crate::formats::sequences::Record;
 use crate::tables::Tables;
 use crate::train::saved::SavedError;
 use crate::train::{Data, Labels, Method, Options, Pass, PriorChoice, Sequence, TrainError, Trained, Trainer};
+use outputs::Outputs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -39,6 +40,9 @@ pub struct Args {
     /// Write the trained model to this file instead of standard output
     #[arg(short, long, value_name = "OUT.hmm")]
     output: Option<PathBuf>,
+    /// Draw the learning curve of each start, as .svg or .png
+    #[arg(long, value_name = "FILE", conflicts_with = "counts")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     labelling: Labelling,
     #[command(flatten)]
@@ -116,37 +120,30 @@ pub fn read_annotation(path: &Path, model: Option<&Tables>) -> Result<Annotation
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let Sharing { write_counts, write_prior, .. } = &args.sharing;
+    let mut outputs = Outputs::create(&args)?;
     let Compiled { model, tables } = load::model(&args.model)?;
     let trainer = Trainer::new(&model)?;
-    let counts_only = write_counts.is_some() && args.output.is_none();
-    args.check_outputs(counts_only)?;
-    // Opened before the work, so that a name that cannot be written costs no time.
-    let model_file = Output::create(args.output.as_deref(), args.input_paths())?;
-    let (counts_file, prior_file) = (args.create(write_counts)?, args.create(write_prior)?);
     let options = args.options(&trainer)?;
-    let trained = if args.sharing.counts.is_empty() {
-        let records = args.inputs.read_all(&tables)?;
-        let sequences: Vec<Sequence> = records.iter().map(|record| args.sequence(record)).collect();
-        let data = args.data(&trainer, &sequences)?;
-        report::start_step(&data, 0);
-        let first = data.pass(trainer.tables(), options.method)?;
-        counts_file.map(|file| file.finish_with(trainer.save_counts(&first))).transpose()?;
-        if counts_only {
+    if !args.sharing.counts.is_empty() {
+        let trained = update_from_files(&trainer, &args.sharing.counts, &options.prior)?;
+        return outputs.finish(&trainer, &tables.source, &trained);
+    }
+    let records = args.inputs.read_all(&tables)?;
+    let sequences: Vec<Sequence> = records.iter().map(|record| args.sequence(record)).collect();
+    let data = args.data(&trainer, &sequences)?;
+    report::start_step(&data, 0);
+    let first = data.pass(trainer.tables(), options.method)?;
+    if let Some(file) = outputs.counts.take() {
+        file.finish_with(trainer.save_counts(&first))?;
+        if args.output.is_none() {
             report::pass(&first);
             return Ok(());
         }
-        report::before_training(&trainer, &data, &first, &options);
-        let trained = trainer.train(&data, &first, &options, |start, curve| report::step(&data, &options, start, curve))?;
-        report::ending(&trained, &options);
-        trained
-    } else {
-        update_from_files(&trainer, &args.sharing.counts, &options.prior)?
-    };
-    let written = trainer.write(&tables.source, &trained.model).map_err(|error| Failure::in_file(&args.model, error))?;
-    report::written(&written);
-    prior_file.map(|file| file.finish_with(trainer.save_prior(&trained.prior))).transpose()?;
-    model_file.finish_with(written.text)
+    }
+    report::before_training(&trainer, &data, &first, &options);
+    let trained = trainer.train(&data, &first, &options, |start, curve| report::step(&data, &options, start, curve))?;
+    report::ending(&trained, &options);
+    outputs.finish(&trainer, &tables.source, &trained)
 }
 
 fn update_from_files(trainer: &Trainer, paths: &[PathBuf], prior: &PriorChoice) -> Result<Trained, Failure> {
@@ -172,22 +169,6 @@ impl Args {
         let others = [&self.model].into_iter().chain(&self.labelling.labels).chain(counts).chain(prior);
         let sequences = if counts.is_empty() { self.inputs.paths() } else { Vec::new() };
         others.map(PathBuf::as_path).chain(sequences).collect()
-    }
-
-    fn check_outputs(&self, counts_only: bool) -> Result<(), Failure> {
-        let Sharing { write_counts, write_prior, .. } = &self.sharing;
-        let paths: Vec<_> = [&self.output, write_counts, write_prior].into_iter().flatten().collect();
-        if let Some(index) = (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
-            return Err(Failure::Usage(format!("{} is named for two outputs", paths[index].display())));
-        }
-        if counts_only && paths.len() > 1 {
-            return Err(Failure::Usage("--write-counts without -o saves counts alone; add -o to train as well".into()));
-        }
-        Ok(())
-    }
-
-    fn create(&self, path: &Option<PathBuf>) -> Result<Option<Output>, Failure> {
-        path.as_deref().map(|path| Output::create(Some(path), self.input_paths())).transpose()
     }
 
     fn options(&self, trainer: &Trainer) -> Result<Options, Failure> {

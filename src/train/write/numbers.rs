@@ -4,6 +4,7 @@ use super::comments::Comments;
 use crate::model::{Emission, Lengths, Model, Table, Target, Transitions};
 use crate::syntax::tree::{Distribution, Form, Value};
 use crate::syntax::{spell_state, spell_symbol, spell_word};
+use crate::tables::Alphabet;
 use std::collections::HashMap;
 
 /// The significant digits of a trained number.
@@ -72,7 +73,7 @@ pub fn emission(model: &Model, emission: &Emission, before: &[f64], written: &Di
                 let numbers = row(symbols, after, as_lists, if is_kept { kept } else { trained }, Comments::default());
                 (if fixed { format!("fixed {numbers}") } else { numbers }, is_kept)
             });
-            format!("order {order} {}", comments.enclose(('{', '}'), with_contexts(symbols, *order, rows.collect()), true))
+            format!("order {order} {}", comments.enclose(('{', '}'), with_contexts(&model.alphabet, *order, rows.collect()), true))
         }
     }
 }
@@ -85,14 +86,11 @@ fn has_rows_with_keys(table: &Distribution) -> bool {
 }
 
 /// Puts each row after its context. The commonest row that training kept goes last, after `_`.
-fn with_contexts(symbols: &[String], order: u32, rows: Vec<(String, bool)>) -> Vec<(String, String)> {
+fn with_contexts(alphabet: &Alphabet, order: u32, rows: Vec<(String, bool)>) -> Vec<(String, String)> {
     let mut repeats: HashMap<&String, usize> = HashMap::new();
     rows.iter().filter(|(_, is_kept)| *is_kept).for_each(|(row, _)| *repeats.entry(row).or_default() += 1);
     let others = repeats.into_iter().filter(|&(_, count)| count > 1).max_by_key(|&(row, count)| (count, row)).map(|(row, _)| row.clone());
-    let context = |index: usize| {
-        let codes: Vec<u32> = (0..order).rev().map(|place| (index / symbols.len().pow(place) % symbols.len()) as u32).collect();
-        spell_word(symbols, &codes)
-    };
+    let context = |index| spell_word(&alphabet.symbols, &alphabet.context(index, order));
     let listed = rows.into_iter().enumerate().filter(|(_, (row, _))| Some(row) != others.as_ref());
     let mut entries: Vec<_> = listed.map(|(index, (row, _))| (context(index), row)).collect();
     entries.extend(others.map(|row| ("_".into(), row)));
