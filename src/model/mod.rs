@@ -3,7 +3,7 @@
 mod evaluate;
 pub mod names;
 
-pub use evaluate::{Doubts, Evaluation, NumberValue, RowValue, Values, evaluate};
+pub use evaluate::{Doubts, Evaluation, NumberValue, RowValue, Values, evaluate, unroll_loops};
 
 use crate::diagnostic::Span;
 use crate::tables::Alphabet;

@@ -8,8 +8,13 @@ fn features(text: &str) -> String {
     let records = annotation.records.iter();
     let lines = records.flat_map(|record| {
         record.features.iter().map(|it| {
-            let parent = it.parent.map_or(String::new(), |parent| format!(" in {}", record.features[parent].name));
-            format!("{} {} {:?} {:?}{parent}\n", record.name, it.name, it.strand, it.spans)
+            let parent = it.parent.map_or(String::new(), |parent| {
+                format!(" in {}", record.features[parent].name)
+            });
+            format!(
+                "{} {} {:?} {:?}{parent}\n",
+                record.name, it.name, it.strand, it.spans
+            )
         })
     });
     lines.collect()
@@ -35,7 +40,9 @@ fn bed_reads_the_same_however_it_was_saved() {
 #[test]
 fn bed12_is_a_transcript_whose_thick_part_is_its_cds() {
     assert_eq!(
-        features("c\t100\t200\tNM_1\t0\t-\t110\t190\t0\t2\t30,20,\t0,80,\nc\t0\t9\tNR_1\t0\t+\t9\t9\t0\t1\t9\t0\n"),
+        features(
+            "c\t100\t200\tNM_1\t0\t-\t110\t190\t0\t2\t30,20,\t0,80,\nc\t0\t9\tNR_1\t0\t+\t9\t9\t0\t1\t9\t0\n"
+        ),
         "c NM_1 Minus [100..130, 180..200]\nc CDS Minus [110..130, 180..190] in NM_1\nc NR_1 Plus [0..9]\n"
     );
 }
@@ -64,19 +71,25 @@ c;1 mRNA Plus [39..99]
 c;1 CDS Minus [199..220, 299..320]
 ";
     assert_eq!(features(text), expected);
-    assert_eq!(features(&text.replace('\t', "  ").replace("##gff-version 3\n", "")), expected);
+    assert_eq!(
+        features(&text.replace('\t', "  ").replace("##gff-version 3\n", "")),
+        expected
+    );
 }
 
 #[test]
 fn a_feature_across_the_origin_goes_on_at_the_start() {
-    let text = "c\t.\tregion\t1\t100\t.\t+\t.\tID=c;Is_circular=true\nc\t.\tCDS\t91\t120\t.\t+\t0\tID=x\n";
+    let text =
+        "c\t.\tregion\t1\t100\t.\t+\t.\tID=c;Is_circular=true\nc\t.\tCDS\t91\t120\t.\t+\t0\tID=x\n";
     assert_eq!(features(text), "c CDS Plus [90..100]\nc CDS Plus [0..20]\n");
 }
 
 #[test]
 fn gtf_gets_its_parents_and_its_stop_codon() {
     let ids = "gene_id \"g\"; transcript_id \"t\";";
-    let text = format!("c\t.\tCDS\t1\t9\t.\t+\t0\t{ids}\nc\t.\tCDS\t21\t29\t.\t+\t0\t{ids}\nc\t.\tstop_codon\t30\t32\t.\t+\t0\t{ids}\n");
+    let text = format!(
+        "c\t.\tCDS\t1\t9\t.\t+\t0\t{ids}\nc\t.\tCDS\t21\t29\t.\t+\t0\t{ids}\nc\t.\tstop_codon\t30\t32\t.\t+\t0\t{ids}\n"
+    );
     let expected = "\
 c CDS Plus [0..9, 20..32] in transcript
 c stop_codon Plus [29..32] in transcript
@@ -88,8 +101,14 @@ c gene Plus [0..32]
 
 #[test]
 fn paths_may_be_run_together_or_spaced() {
-    assert_eq!(features(">x\nBBP\nP..B\n"), "x B None [0..2]\nx P None [2..4]\nx B None [6..7]\n");
-    assert_eq!(features(">x ln_p=-3\nup up\n-codon\n"), "x up None [0..2]\nx -codon None [2..3]\n");
+    assert_eq!(
+        features(">x\nBBP\nP..B\n"),
+        "x B None [0..2]\nx P None [2..4]\nx B None [6..7]\n"
+    );
+    assert_eq!(
+        features(">x ln_p=-3\nup up\n-codon\n"),
+        "x up None [0..2]\nx -codon None [2..3]\n"
+    );
 }
 
 #[test]
@@ -108,6 +127,7 @@ fn errors_name_the_line_and_the_cause() {
         "c\t.\tCDS\t1\t9\t.\tplus\t0\t.\n",
         "c\t.\ta\t1\t9\t.\t+\t0\tID=a;Parent=b\nc\t.\tb\t1\t9\t.\t+\t0\tID=b;Parent=a\n",
     ];
-    let messages = cases.map(|text| format!("{text:?}\n{}\n", read(text.as_bytes(), None).unwrap_err()));
+    let messages =
+        cases.map(|text| format!("{text:?}\n{}\n", read(text.as_bytes(), None).unwrap_err()));
     insta::assert_snapshot!(messages.join("\n"));
 }

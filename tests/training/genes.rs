@@ -25,10 +25,20 @@ mirror {
 ";
 
 /// A spliced gene on the plus strand at 6..27, and one on the minus strand at 33..41.
-const GENOME: &str = concat!("CCCCC", "ATGAAC", "GTAAAAG", "GGCTAA", "CCCCCCCC", "TCAGTTCAC", "CCCCC");
+const GENOME: &str = concat!(
+    "CCCCC",
+    "ATGAAC",
+    "GTAAAAG",
+    "GGCTAA",
+    "CCCCCCCC",
+    "TCAGTTCAC",
+    "CCCCC"
+);
 
 fn gff(lines: &[(&str, usize, usize, char, &str)]) -> String {
-    let line = |(kind, start, end, strand, links): &(&str, _, _, _, &str)| format!("seq\t.\t{kind}\t{start}\t{end}\t.\t{strand}\t.\t{links}\n");
+    let line = |(kind, start, end, strand, links): &(&str, _, _, _, &str)| {
+        format!("seq\t.\t{kind}\t{start}\t{end}\t.\t{strand}\t.\t{links}\n")
+    };
     lines.iter().map(line).collect()
 }
 
@@ -52,7 +62,13 @@ fn both_strands_are_counted_as_the_plus_strand() {
     assert_close(run.emission("start", 0), &[0.5, 0.5]);
     assert_close(run.emission("exon", 0), &shares(&[2.0, 0.0, 1.0, 0.0]));
     assert_close(run.emission("intron", 0), &shares(&[4.0, 0.0, 1.0, 0.0]));
-    assert_close(&[run.transition("exon", "donor"), run.transition("intergenic", "start")], &[1.0 / 3.0, 2.0 / 17.0]);
+    assert_close(
+        &[
+            run.transition("exon", "donor"),
+            run.transition("intergenic", "start"),
+        ],
+        &[1.0 / 3.0, 2.0 / 17.0],
+    );
 }
 
 #[test]
@@ -72,13 +88,30 @@ fn every_source_of_annotations_gives_the_same_model() {
         ("CDS", 33, 41, '-', "ID=p3;Parent=h"),
         ("tRNA", 42, 45, '+', "ID=t"),
     ]);
-    let without_stops = clean().replace("\t24\t", "\t21\t").replace("\t33\t", "\t36\t");
-    let (a, b) = ("gene_id \"g\"; transcript_id \"a\";", "gene_id \"h\"; transcript_id \"b\";");
-    let gtf = gff(&[("CDS", 6, 11, '+', a), ("CDS", 19, 21, '+', a), ("stop_codon", 22, 24, '+', a), ("CDS", 36, 41, '-', b)]);
+    let without_stops = clean()
+        .replace("\t24\t", "\t21\t")
+        .replace("\t33\t", "\t36\t");
+    let (a, b) = (
+        "gene_id \"g\"; transcript_id \"a\";",
+        "gene_id \"h\"; transcript_id \"b\";",
+    );
+    let gtf = gff(&[
+        ("CDS", 6, 11, '+', a),
+        ("CDS", 19, 21, '+', a),
+        ("stop_codon", 22, 24, '+', a),
+        ("CDS", 36, 41, '-', b),
+    ]);
     let bed12 = "seq 2 27 NM_1 0 + 5 24 0 2 9,9 0,16\nseq 18 24 NM_2 0 + 18 24 0 1 6 0\nseq 30 43 NM_3 0 - 32 41 0 1 13 0\n";
     let flat = "seq 5 24 mRNA 0 +\nseq 5 11 CDS 0 +\nseq 18 24 CDS 0 +\nseq 32 41 mRNA 0 -\nseq 32 41 CDS 0 -\n";
     let expected = counted(&clean(), "").text;
-    for (labels, flags) in [(&*ensembl, ""), (&without_stops, ""), (&gtf, ""), (bed12, ""), (bed12, "--as CDS"), (flat, "")] {
+    for (labels, flags) in [
+        (&*ensembl, ""),
+        (&without_stops, ""),
+        (&gtf, ""),
+        (bed12, ""),
+        (bed12, "--as CDS"),
+        (flat, ""),
+    ] {
         assert_eq!(counted(labels, flags).text, expected, "{labels}");
     }
     insta::assert_snapshot!(counted(&ensembl, "--iterations 0").report);
@@ -86,27 +119,49 @@ fn every_source_of_annotations_gives_the_same_model() {
 
 #[test]
 fn a_model_may_leave_the_stop_codon_out_of_its_cds() {
-    let source = GENES.replace("over start, exon, stop", "over start, exon").replace("start to stop", "start to exon");
+    let source = GENES
+        .replace("over start, exon, stop", "over start, exon")
+        .replace("start to stop", "start to exon");
     let source = source.replace("    feature mRNA from start to exon\n", "");
     let run = train_on(&source, GENOME, &clean(), "--pseudocount 0");
-    assert_close(run.reports("2  CDS were shortened").emission("stop", 0), &[0.5, 0.5]);
+    assert_close(
+        run.reports("2  CDS were shortened").emission("stop", 0),
+        &[0.5, 0.5],
+    );
 }
 
 #[test]
 fn a_feature_that_fits_no_path_counts_neither_as_gene_nor_as_background() {
-    for (wrong, right) in [("\t33\t41", "\t32\t41"), ("\t33\t41\t.\t-", "\t33\t41\t.\t+")] {
+    for (wrong, right) in [
+        ("\t33\t41", "\t32\t41"),
+        ("\t33\t41\t.\t-", "\t33\t41\t.\t+"),
+    ] {
         let run = counted(&clean().replace(wrong, right), "");
         run.reports("1  features fit no path, and were skipped (first: line 4)");
         assert_close(&run.emission("intergenic", 0)[..2], &[0.0, 1.0]);
-        assert_close(&[run.emission("start", 0)[0], run.transition("exon", "donor")], &[1.0, 0.5]);
+        assert_close(
+            &[run.emission("start", 0)[0], run.transition("exon", "donor")],
+            &[1.0, 0.5],
+        );
     }
 }
 
 #[test]
 fn of_two_genes_that_overlap_the_later_is_left_out() {
-    let labels = gff(&[("CDS", 3, 17, '+', "ID=a"), ("CDS", 10, 24, '+', "ID=b"), ("CDS", 27, 35, '+', "ID=c")]);
-    let run = train_on(GENES, "CCATGCCCCATGCCTAACCCCTAGCCGTGAAATGACC", &labels, "--pseudocount 0");
-    run.reports("1  features overlap another").reports("(first: line 2)").reports("22  symbols are trained on, and 15 left out");
+    let labels = gff(&[
+        ("CDS", 3, 17, '+', "ID=a"),
+        ("CDS", 10, 24, '+', "ID=b"),
+        ("CDS", 27, 35, '+', "ID=c"),
+    ]);
+    let run = train_on(
+        GENES,
+        "CCATGCCCCATGCCTAACCCCTAGCCGTGAAATGACC",
+        &labels,
+        "--pseudocount 0",
+    );
+    run.reports("1  features overlap another")
+        .reports("(first: line 2)")
+        .reports("22  symbols are trained on, and 15 left out");
     assert_close(run.emission("start", 0), &[0.5, 0.5]);
 }
 
@@ -114,16 +169,30 @@ fn of_two_genes_that_overlap_the_later_is_left_out() {
 fn a_gene_cut_by_the_region_counts_as_far_as_it_goes() {
     let source = GENES.replace("begin -> intergenic", "begin -> stationary");
     let run = train_on(&source, GENOME, &clean(), "--region seq:9-38");
-    run.reports("2  features give counts").reports("30  symbols are trained on, and 0 left out");
+    run.reports("2  features give counts")
+        .reports("30  symbols are trained on, and 0 left out");
 }
 
 #[test]
 fn what_decode_writes_fits_the_model_that_wrote_it() {
     let scratch = Scratch::new();
-    scratch.write("in.hmm", GENES.replace("begin -> intergenic", "begin -> stationary").replace("intergenic emits uniform", "intergenic emits [0.4, 0.1, 0.1, 0.4]"));
-    scratch.run("generate in.hmm --length 300 --count 20 --seed 3 -o in.fa").ok();
+    scratch.write(
+        "in.hmm",
+        GENES
+            .replace("begin -> intergenic", "begin -> stationary")
+            .replace(
+                "intergenic emits uniform",
+                "intergenic emits [0.4, 0.1, 0.1, 0.4]",
+            ),
+    );
+    scratch
+        .run("generate in.hmm --length 300 --count 20 --seed 3 -o in.fa")
+        .ok();
     for format in ["bed", "gff3", "path", "bed --states"] {
-        scratch.run(&format!("decode in.hmm in.fa --format {format} -o labels")).ok();
-        train(&scratch, "in.hmm in.fa --labels labels --iterations 2").reports("symbols are trained on, and 0 left out");
+        scratch
+            .run(&format!("decode in.hmm in.fa --format {format} -o labels"))
+            .ok();
+        train(&scratch, "in.hmm in.fa --labels labels --iterations 2")
+            .reports("symbols are trained on, and 0 left out");
     }
 }

@@ -32,7 +32,9 @@ b -> {a: 0.2, b: 0.8}
 #[track_caller]
 fn compile(source: &str) -> Compiled {
     let build = driver::build(source, "test");
-    build.compiled.unwrap_or_else(|| panic!("{source}\n{:#?}", build.diagnostics))
+    build
+        .compiled
+        .unwrap_or_else(|| panic!("{source}\n{:#?}", build.diagnostics))
 }
 
 /// The outcome of `hmmc train`.
@@ -51,7 +53,11 @@ fn train(scratch: &Scratch, arguments: &str) -> Run {
     scratch.run("check --deny-warnings out.hmm").ok();
     let text = scratch.read("out.hmm");
     assert!(!report.contains("NaN"), "{report}");
-    Run { model: compile(&text).model, text, report }
+    Run {
+        model: compile(&text).model,
+        text,
+        report,
+    }
 }
 
 /// Trains a source on one sequence, named `seq`, with an annotation unless that is empty.
@@ -59,13 +65,24 @@ fn train(scratch: &Scratch, arguments: &str) -> Run {
 fn train_on(source: &str, sequence: &str, labels: &str, flags: &str) -> Run {
     let scratch = Scratch::new();
     scratch.write("in.hmm", source).write("labels", labels);
-    let labels = if labels.is_empty() { "" } else { "--labels labels" };
-    train(&scratch, &format!("in.hmm --seq '{sequence}' {labels} {flags}"))
+    let labels = if labels.is_empty() {
+        ""
+    } else {
+        "--labels labels"
+    };
+    train(
+        &scratch,
+        &format!("in.hmm --seq '{sequence}' {labels} {flags}"),
+    )
 }
 
 impl Run {
     fn state(&self, name: &str) -> &hmmc::model::State {
-        self.model.states.iter().find(|state| state.name == name).expect(name)
+        self.model
+            .states
+            .iter()
+            .find(|state| state.name == name)
+            .expect(name)
     }
 
     /// The table of one part of a state.
@@ -84,19 +101,28 @@ impl Run {
             Target::State(state) => self.model.states[state].name == to,
             Target::End => to == "end",
         };
-        row.targets.iter().find(|(target, _)| is_wanted(*target)).map_or(0.0, |(_, probability)| *probability)
+        row.targets
+            .iter()
+            .find(|(target, _)| is_wanted(*target))
+            .map_or(0.0, |(_, probability)| *probability)
     }
 
     #[track_caller]
     fn reports(&self, words: &str) -> &Self {
-        assert!(self.report.contains(words), "no `{words}` in:\n{}", self.report);
+        assert!(
+            self.report.contains(words),
+            "no `{words}` in:\n{}",
+            self.report
+        );
         self
     }
 
     /// ln P after each update.
     fn curve(&self) -> Vec<f64> {
         let steps = self.report.lines().filter(|line| line.starts_with("step"));
-        steps.map(|line| line.split_whitespace().nth(5).unwrap().parse().unwrap()).collect()
+        steps
+            .map(|line| line.split_whitespace().nth(5).unwrap().parse().unwrap())
+            .collect()
     }
 }
 
@@ -109,10 +135,16 @@ fn assert_close(actual: &[f64], expected: &[f64]) {
 #[track_caller]
 fn assert_within(actual: &[f64], expected: &[f64], tolerance: f64) {
     let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * b.abs().max(1.0);
-    assert!(actual.len() == expected.len() && actual.iter().zip(expected).all(is_close), "{actual:?} is not {expected:?}");
+    assert!(
+        actual.len() == expected.len() && actual.iter().zip(expected).all(is_close),
+        "{actual:?} is not {expected:?}"
+    );
 }
 
 /// Counts as a distribution.
 fn shares(counts: &[f64]) -> Vec<f64> {
-    counts.iter().map(|count| count / counts.iter().sum::<f64>()).collect()
+    counts
+        .iter()
+        .map(|count| count / counts.iter().sum::<f64>())
+        .collect()
 }

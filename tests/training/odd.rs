@@ -28,9 +28,21 @@ fn a_record_of_one_symbol() {
     for method in ["baum-welch", "viterbi"] {
         let run = train_on(TWO_STATES, "C", ">seq\nb\n", &format!("--method {method}"));
         assert_close(run.emission("b", 0), &shares(&[0.1, 1.4, 0.4, 0.1]));
-        assert!(!run.report.contains("no data for `a`, `b`"), "{}", run.report);
-        let run = train_on(TWO_STATES, "C", "", &format!("--method {method} --pseudocount 0"));
-        assert_close(&[run.transition("a", "b"), run.curve().pop().unwrap()], &[0.1, 0.0]);
+        assert!(
+            !run.report.contains("no data for `a`, `b`"),
+            "{}",
+            run.report
+        );
+        let run = train_on(
+            TWO_STATES,
+            "C",
+            "",
+            &format!("--method {method} --pseudocount 0"),
+        );
+        assert_close(
+            &[run.transition("a", "b"), run.curve().pop().unwrap()],
+            &[0.1, 0.0],
+        );
     }
 }
 
@@ -49,19 +61,44 @@ fn identical_states_are_named_and_restarts_separate_them() {
     let sequence = ("ATTA".repeat(10) + &"GCCG".repeat(10)).repeat(3);
     let stuck = train_on(source, &sequence, "", "");
     stuck.reports("the states `a`, `b` start out identical");
-    let [restarted, again] = ["1", "2"].map(|threads| train_on(source, &sequence, "", &format!("--restarts 3 --seed 7 --threads {threads}")));
+    let [restarted, again] = ["1", "2"].map(|threads| {
+        train_on(
+            source,
+            &sequence,
+            "",
+            &format!("--restarts 3 --seed 7 --threads {threads}"),
+        )
+    });
     assert!((restarted.emission("a", 0)[0] - restarted.emission("b", 0)[0]).abs() > 0.4);
     assert_eq!(restarted.text, again.text);
-    assert!(!train_on(source, &sequence, "seq\t0\t40\ta\n", "").report.contains("identical"));
+    assert!(
+        !train_on(source, &sequence, "seq\t0\t40\ta\n", "")
+            .report
+            .contains("identical")
+    );
 }
 
 #[test]
 fn errors_say_what_is_wrong_and_leave_the_output_whole() {
     let scratch = Scratch::new();
-    scratch.write("in.hmm", TWO_STATES).write("out.hmm", "earlier").write("in.fa", ">x\nACGT\n").write("empty.fa", ">x\n");
-    scratch.write("strict.hmm", "alphabet {A, C}\nstate a emits A\nstate c emits C\nbegin -> a\na -> {a, c}\nc -> end\n");
-    scratch.write("chr.bed", "chrx\t0\t2\ta\n").write("cpg.bed", "x\t0\t2\tCpG: 1\n").write("three.bed", "x\t0\t2\n");
-    scratch.write("empty.bed", "").write("short.path", ">x\naab\n").write("other.path", ">x\naacb\n").write("c.bed", "seq\t0\t2\tc\n");
+    scratch
+        .write("in.hmm", TWO_STATES)
+        .write("out.hmm", "earlier")
+        .write("in.fa", ">x\nACGT\n")
+        .write("empty.fa", ">x\n");
+    scratch.write(
+        "strict.hmm",
+        "alphabet {A, C}\nstate a emits A\nstate c emits C\nbegin -> a\na -> {a, c}\nc -> end\n",
+    );
+    scratch
+        .write("chr.bed", "chrx\t0\t2\ta\n")
+        .write("cpg.bed", "x\t0\t2\tCpG: 1\n")
+        .write("three.bed", "x\t0\t2\n");
+    scratch
+        .write("empty.bed", "")
+        .write("short.path", ">x\naab\n")
+        .write("other.path", ">x\naacb\n")
+        .write("c.bed", "seq\t0\t2\tc\n");
     let commands = [
         "strict.hmm --seq AACA",
         "strict.hmm --seq AA",
@@ -77,9 +114,23 @@ fn errors_say_what_is_wrong_and_leave_the_output_whole() {
         "in.hmm in.fa --labels other.path",
         "in.hmm in.fa --labels in.fa",
     ];
-    let errors = commands.map(|command| format!("train {command}\n{}\n", scratch.run(&format!("train {command} -q -o out.hmm")).fails(1)));
+    let errors = commands.map(|command| {
+        format!(
+            "train {command}\n{}\n",
+            scratch
+                .run(&format!("train {command} -q -o out.hmm"))
+                .fails(1)
+        )
+    });
     insta::assert_snapshot!(errors.concat());
-    for usage in ["-o in.hmm", "-o in.fa", "--pseudocount=-1", "--tolerance nan", "--as a", "-o x --write-counts x"] {
+    for usage in [
+        "-o in.hmm",
+        "-o in.fa",
+        "--pseudocount=-1",
+        "--tolerance nan",
+        "--as a",
+        "-o x --write-counts x",
+    ] {
         scratch.run(&format!("train in.hmm in.fa {usage}")).fails(2);
     }
     assert_eq!(scratch.read("out.hmm"), "earlier");
@@ -88,6 +139,12 @@ fn errors_say_what_is_wrong_and_leave_the_output_whole() {
 #[test]
 fn a_compiled_model_trains_as_its_source() {
     let scratch = Scratch::new();
-    scratch.write("in.hmm", TWO_STATES).run("compile in.hmm -o in.hmmc").ok();
-    assert_eq!(train(&scratch, "in.hmmc --seq AATTGCGC").text, train(&scratch, "in.hmm --seq AATTGCGC").text);
+    scratch
+        .write("in.hmm", TWO_STATES)
+        .run("compile in.hmm -o in.hmmc")
+        .ok();
+    assert_eq!(
+        train(&scratch, "in.hmmc --seq AATTGCGC").text,
+        train(&scratch, "in.hmm --seq AATTGCGC").text
+    );
 }

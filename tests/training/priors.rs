@@ -6,7 +6,14 @@ use crate::{TWO_STATES, assert_close, shares, train_on};
 fn the_default_prior_is_one_observation_spread_as_the_starting_row() {
     let run = train_on(TWO_STATES, "AAATCC", ">seq\naaaabb\n", "");
     assert_close(run.emission("a", 0), &shares(&[3.4, 0.1, 0.1, 1.4]));
-    assert_close(&[run.transition("begin", "a"), run.transition("a", "b"), run.transition("b", "a")], &[1.5 / 2.0, 1.1 / 5.0, 0.2 / 2.0]);
+    assert_close(
+        &[
+            run.transition("begin", "a"),
+            run.transition("a", "b"),
+            run.transition("b", "a"),
+        ],
+        &[1.5 / 2.0, 1.1 / 5.0, 0.2 / 2.0],
+    );
 }
 
 #[test]
@@ -22,9 +29,15 @@ fn a_context_leans_on_the_shorter_one() {
     let run = train_on(source, "zxxxxx", "", "");
     let shorter = shares(&[5.0 + 1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0]);
     let rows: Vec<_> = run.emission("s", 0).chunks(3).collect();
-    assert_close(rows[0], &shares(&[4.0 + shorter[0], shorter[1], shorter[2]]));
+    assert_close(
+        rows[0],
+        &shares(&[4.0 + shorter[0], shorter[1], shorter[2]]),
+    );
     assert_close(rows[1], &[1.0 / 3.0; 3]);
-    assert_close(rows[2], &shares(&[1.0 + shorter[0], shorter[1], shorter[2]]));
+    assert_close(
+        rows[2],
+        &shares(&[1.0 + shorter[0], shorter[1], shorter[2]]),
+    );
 }
 
 #[test]
@@ -43,9 +56,17 @@ null both
 ";
     let run = train_on(source, "ACCAGT", ">seq\naabbcc\n", "--pseudocount 0");
     assert_close(run.emission("b", 0), &[0.5, 0.5, 0.0, 0.0]);
-    assert_close(&run.emission("c", 0)[..12], &[0.1, 0.2, 0.3, 0.4, 0.25, 0.25, 0.25, 0.25, 0.0, 0.0, 0.0, 1.0]);
+    assert_close(
+        &run.emission("c", 0)[..12],
+        &[
+            0.1, 0.2, 0.3, 0.4, 0.25, 0.25, 0.25, 0.25, 0.0, 0.0, 0.0, 1.0,
+        ],
+    );
     assert_close(&[run.transition("a", "b")], &[0.75]);
-    assert_close(&crate::compile(&run.text).tables.null.unwrap().probabilities, &[0.25; 4]);
+    assert_close(
+        &crate::compile(&run.text).tables.null.unwrap().probabilities,
+        &[0.25; 4],
+    );
 }
 
 #[test]
@@ -62,12 +83,20 @@ many -> w
 ";
     let run = train_on(source, "ACCCGGGACCCGGGGGGGTT", "", "--pseudocount 0");
     assert_close(run.emission("w", 0), &shares(&[2.0, 1.0]));
-    assert!(run.text.contains("lasts {2: 1}") && run.text.contains("lasts 2.. mean 5.000000000"), "{}", run.text);
+    assert!(
+        run.text.contains("lasts {2: 1}") && run.text.contains("lasts 2.. mean 5.000000000"),
+        "{}",
+        run.text
+    );
 }
 
 #[test]
 fn a_stationary_start_keeps_a_state_that_the_data_only_leaves() {
     let source = TWO_STATES.replace("{a, b}", "stationary");
     let run = train_on(&source, "AATTCCGG", ">seq\naaaabbbb\n", "--pseudocount 0");
-    assert!(run.transition("b", "a") > 0.0 && run.curve().is_sorted(), "{}", run.report);
+    assert!(
+        run.transition("b", "a") > 0.0 && run.curve().is_sorted(),
+        "{}",
+        run.report
+    );
 }

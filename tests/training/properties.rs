@@ -10,7 +10,12 @@ use hmmc::tables::Tables;
 use hmmc::train::{Data, Labels, Method, Options, PriorChoice, Sequence, Trainer};
 
 fn labels<'a>(tables: &'a Tables, bed: &str) -> Labels<'a> {
-    Labels::new(tables, annotation::read(bed.as_bytes(), None).unwrap(), true).unwrap()
+    Labels::new(
+        tables,
+        annotation::read(bed.as_bytes(), None).unwrap(),
+        true,
+    )
+    .unwrap()
 }
 
 fn data<'a>(tables: &Tables, sequences: &'a [Sequence], bed: Option<&str>) -> Data<'a> {
@@ -22,7 +27,12 @@ fn data<'a>(tables: &Tables, sequences: &'a [Sequence], bed: Option<&str>) -> Da
 }
 
 fn flat(counts: &Counts) -> Vec<f64> {
-    counts.edges.iter().chain(counts.emissions.iter().flatten()).copied().collect()
+    counts
+        .edges
+        .iter()
+        .chain(counts.emissions.iter().flatten())
+        .copied()
+        .collect()
 }
 
 /// Compares a labelled pass with the reference, which tests/exact compares with brute force.
@@ -31,13 +41,20 @@ fn assert_like_the_reference(tables: &Tables, sequences: &[Sequence], bed: &str)
     let mut labels = labels(tables, bed);
     for sequence in sequences {
         let runs = labels.runs(sequence).unwrap().unwrap();
-        let constraint = Some(Constraint { sets: labels.sets(), runs: &runs });
-        let evidence = Evidence { constraint, ..sequence.symbols.into() };
+        let constraint = Some(Constraint {
+            sets: labels.sets(),
+            runs: &runs,
+        });
+        let evidence = Evidence {
+            constraint,
+            ..sequence.symbols.into()
+        };
         ln_p += reference::expected_counts(tables, evidence, &mut counts).unwrap();
         best_ln_p += reference::viterbi(tables, evidence).trellis.ln_p;
     }
     let data = data(tables, sequences, Some(bed));
-    let [summed, best] = [Method::BaumWelch, Method::Viterbi].map(|method| data.pass(tables, method).unwrap());
+    let [summed, best] =
+        [Method::BaumWelch, Method::Viterbi].map(|method| data.pass(tables, method).unwrap());
     assert_within(&[summed.ln_p, best.ln_p], &[ln_p, best_ln_p], 1e-9);
     assert_within(&flat(&summed.counts), &flat(&counts), 1e-7);
     let emitted: f64 = best.counts.emissions.iter().flatten().sum();
@@ -49,7 +66,12 @@ fn labelled_counts_are_those_of_all_the_paths_that_fit() {
     for seed in 0..300 {
         let trainer = Trainer::new(&compile(&random::source(seed)).model).unwrap();
         let samples = random::samples(trainer.tables(), seed);
-        let bed = random::labels(trainer.tables(), &samples, [1.0, 0.7, 0.1][seed as usize % 3], seed);
+        let bed = random::labels(
+            trainer.tables(),
+            &samples,
+            [1.0, 0.7, 0.1][seed as usize % 3],
+            seed,
+        );
         assert_like_the_reference(trainer.tables(), &random::sequences(&samples), &bed);
     }
 }
@@ -57,7 +79,10 @@ fn labelled_counts_are_those_of_all_the_paths_that_fit() {
 #[test]
 fn an_annotation_that_leaves_much_open_gives_the_same_counts() {
     let trainer = Trainer::new(&compile(crate::TWO_STATES).model).unwrap();
-    let samples = [Generator::new(trainer.tables(), Some(60_000)).unwrap().sample(1, 0).unwrap()];
+    let samples = [Generator::new(trainer.tables(), Some(60_000))
+        .unwrap()
+        .sample(1, 0)
+        .unwrap()];
     let bed = random::labels(trainer.tables(), &samples, 0.01, 1);
     assert_like_the_reference(trainer.tables(), &random::sequences(&samples), &bed);
 }
@@ -72,8 +97,17 @@ fn the_objective_never_falls_and_the_written_model_is_the_trained_one() {
         let bed = (seed % 2 == 0).then(|| random::labels(trainer.tables(), &samples, 0.6, seed));
         let data = data(trainer.tables(), &sequences, bed.as_deref());
         let options = Options {
-            method: if seed % 5 == 0 { Method::Viterbi } else { Method::BaumWelch },
-            prior: [PriorChoice::Default, PriorChoice::Pseudocount(0.0), PriorChoice::Pseudocount(0.5)][seed as usize % 3].clone(),
+            method: if seed % 5 == 0 {
+                Method::Viterbi
+            } else {
+                Method::BaumWelch
+            },
+            prior: [
+                PriorChoice::Default,
+                PriorChoice::Pseudocount(0.0),
+                PriorChoice::Pseudocount(0.5),
+            ][seed as usize % 3]
+                .clone(),
             iterations: 8,
             tolerance: 0.0,
             restarts: 1,
@@ -82,16 +116,33 @@ fn the_objective_never_falls_and_the_written_model_is_the_trained_one() {
         let first = data.pass(trainer.tables(), options.method).unwrap();
         let trained = trainer.train(&data, &first, &options, |_, _| {}).unwrap();
         for curve in &trained.curves {
-            assert!(curve.steps.is_sorted_by(|a, b| b.objective >= a.objective - 1e-9), "seed {seed}: {curve:?}\n{source}");
-            assert!(curve.last().objective > curve.steps[0].objective, "seed {seed}: {curve:?}\n{source}");
+            assert!(
+                curve
+                    .steps
+                    .is_sorted_by(|a, b| b.objective >= a.objective - 1e-9),
+                "seed {seed}: {curve:?}\n{source}"
+            );
+            assert!(
+                curve.last().objective > curve.steps[0].objective,
+                "seed {seed}: {curve:?}\n{source}"
+            );
         }
         let text = trainer.write(&source, &trained.model).unwrap().text;
-        assert_eq!(hmmc::driver::build(&text, "test").diagnostics, [], "seed {seed}:\n{text}");
+        assert_eq!(
+            hmmc::driver::build(&text, "test").diagnostics,
+            [],
+            "seed {seed}:\n{text}"
+        );
         let score = |tables: &Tables| {
             let engine = Engine::new(tables.clone());
-            sequences.iter().map(|it| engine.score(it.symbols).unwrap()).collect::<Vec<_>>()
+            sequences
+                .iter()
+                .map(|it| engine.score(it.symbols).unwrap())
+                .collect::<Vec<_>>()
         };
-        let in_memory = hmmc::compile::Trainable::new(&trained.model).unwrap().tables;
+        let in_memory = hmmc::compile::Trainable::new(&trained.model)
+            .unwrap()
+            .tables;
         // Each of up to a few hundred factors is rounded to 10 digits.
         assert_within(&score(&compile(&text).tables), &score(&in_memory), 1e-8);
     }
@@ -106,9 +157,29 @@ fn parameters_are_recovered_from_generated_data() {
         )
     };
     let scratch = Scratch::new();
-    scratch.write("true.hmm", model("[0.4, 0.1, 0.1, 0.4]", "{ATG: 0.8, GTG: 0.2}", "[0.1, 0.6, 0.2, 0.1]", 30.0, 0.02));
-    scratch.write("sketch.hmm", model("[0.3, 0.2, 0.2, 0.3]", "{ATG, GTG}", "[0.2, 0.4, 0.2, 0.2]", 15.0, 0.05));
-    scratch.run("generate true.hmm --length 100000 --seed 1 -o data.fa --truth truth.bed").ok();
+    scratch.write(
+        "true.hmm",
+        model(
+            "[0.4, 0.1, 0.1, 0.4]",
+            "{ATG: 0.8, GTG: 0.2}",
+            "[0.1, 0.6, 0.2, 0.1]",
+            30.0,
+            0.02,
+        ),
+    );
+    scratch.write(
+        "sketch.hmm",
+        model(
+            "[0.3, 0.2, 0.2, 0.3]",
+            "{ATG, GTG}",
+            "[0.2, 0.4, 0.2, 0.2]",
+            15.0,
+            0.05,
+        ),
+    );
+    scratch
+        .run("generate true.hmm --length 100000 --seed 1 -o data.fa --truth truth.bed")
+        .ok();
     for flags in ["--tolerance 0.01", "--labels truth.bed"] {
         let run = train(&scratch, &format!("sketch.hmm data.fa {flags}"));
         // Three standard errors of a proportion among 1,200 words; the symbols are 30 times as many.
@@ -118,6 +189,10 @@ fn parameters_are_recovered_from_generated_data() {
         let hmmc::model::Lengths::Geometric { mean, .. } = run.model.durations[0].lengths else {
             panic!("{}", run.text);
         };
-        assert_within(&[mean / 30.0, run.transition("out", "first") / 0.02], &[1.0, 1.0], 0.1);
+        assert_within(
+            &[mean / 30.0, run.transition("out", "first") / 0.02],
+            &[1.0, 1.0],
+            0.1,
+        );
     }
 }

@@ -27,7 +27,12 @@ B    -> {B: stay, "A+": rest}
 expect probability "A" = 0.4
 expect path "A" = "A+"
 "#;
-    let run = train_on(source, "AATACCGCTA", ">seq\nweak weak weak weak B B B B weak weak\n", "");
+    let run = train_on(
+        source,
+        "AATACCGCTA",
+        ">seq\nweak weak weak weak B B B B weak weak\n",
+        "",
+    );
     insta::assert_snapshot!(run.reports("commented out: 1").text);
 }
 
@@ -73,10 +78,16 @@ b -> a
     let once = train_on(source, "ACGTTGCATAACGT", "", "--iterations 1");
     let outline = |text: &str| {
         let lines = text.lines().filter(|line| !line.starts_with(' '));
-        lines.map(|line| line.split(['{', '[']).next().unwrap().trim().to_owned()).collect::<Vec<_>>().join("\n")
+        lines
+            .map(|line| line.split(['{', '[']).next().unwrap().trim().to_owned())
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     insta::assert_snapshot!(outline(&once.text));
-    assert_eq!(outline(&train_on(&once.text, "ACGTTGCATAACGT", "", "--iterations 1").text), outline(&once.text));
+    assert_eq!(
+        outline(&train_on(&once.text, "ACGTTGCATAACGT", "", "--iterations 1").text),
+        outline(&once.text)
+    );
 }
 
 #[test]

@@ -10,7 +10,9 @@ use crate::formats::annotation::{self, Annotation};
 use crate::formats::sequences::Record;
 use crate::tables::Tables;
 use crate::train::saved::SavedError;
-use crate::train::{Data, Labels, Method, Options, Pass, PriorChoice, Sequence, TrainError, Trained, Trainer};
+use crate::train::{
+    Data, Labels, Method, Options, Pass, PriorChoice, Sequence, TrainError, Trained, Trainer,
+};
 use outputs::Outputs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -110,7 +112,10 @@ struct Sharing {
 }
 
 fn amount(text: &str) -> Result<f64, String> {
-    let value = text.parse().ok().filter(|value| (0.0..=MAX_PSEUDOCOUNT).contains(value));
+    let value = text
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=MAX_PSEUDOCOUNT).contains(value));
     value.ok_or_else(|| format!("it must be a number from 0 to {MAX_PSEUDOCOUNT:e}"))
 }
 
@@ -141,12 +146,18 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
     }
     report::before_training(&trainer, &data, &first, &options);
-    let trained = trainer.train(&data, &first, &options, |start, curve| report::step(&data, &options, start, curve))?;
+    let trained = trainer.train(&data, &first, &options, |start, curve| {
+        report::step(&data, &options, start, curve)
+    })?;
     report::ending(&trained, &options);
     outputs.finish(&trainer, &tables.source, &trained)
 }
 
-fn update_from_files(trainer: &Trainer, paths: &[PathBuf], prior: &PriorChoice) -> Result<Trained, Failure> {
+fn update_from_files(
+    trainer: &Trainer,
+    paths: &[PathBuf],
+    prior: &PriorChoice,
+) -> Result<Trained, Failure> {
     let read = |path| read_saved(path, |bytes| trainer.load_counts(bytes));
     let mut sum: Pass = read(&paths[0])?;
     for path in &paths[1..] {
@@ -157,36 +168,74 @@ fn update_from_files(trainer: &Trainer, paths: &[PathBuf], prior: &PriorChoice) 
     Ok(trainer.update(&sum, prior))
 }
 
-fn read_saved<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<T, SavedError>) -> Result<T, Failure> {
+fn read_saved<T>(
+    path: &Path,
+    parse: impl Fn(&[u8]) -> Result<T, SavedError>,
+) -> Result<T, Failure> {
     let mut bytes = Vec::new();
-    load::open(path)?.read_to_end(&mut bytes).map_err(|error| Failure::in_file(path, error))?;
+    load::open(path)?
+        .read_to_end(&mut bytes)
+        .map_err(|error| Failure::in_file(path, error))?;
     parse(&bytes).map_err(|error| Failure::in_file(path, error))
 }
 
 impl Args {
     fn input_paths(&self) -> Vec<&Path> {
         let Sharing { counts, prior, .. } = &self.sharing;
-        let others = [&self.model].into_iter().chain(&self.labelling.labels).chain(counts).chain(prior);
-        let sequences = if counts.is_empty() { self.inputs.paths() } else { Vec::new() };
+        let others = [&self.model]
+            .into_iter()
+            .chain(&self.labelling.labels)
+            .chain(counts)
+            .chain(prior);
+        let sequences = if counts.is_empty() {
+            self.inputs.paths()
+        } else {
+            Vec::new()
+        };
         others.map(PathBuf::as_path).chain(sequences).collect()
     }
 
     fn options(&self, trainer: &Trainer) -> Result<Options, Failure> {
-        let Learning { method, iterations, tolerance, pseudocount, restarts, seed, .. } = self.learning;
+        let Learning {
+            method,
+            iterations,
+            tolerance,
+            pseudocount,
+            restarts,
+            seed,
+            ..
+        } = self.learning;
         let prior = match (&self.sharing.prior, pseudocount) {
-            (Some(path), _) => PriorChoice::Given(read_saved(path, |bytes| trainer.load_prior(bytes))?),
+            (Some(path), _) => {
+                PriorChoice::Given(read_saved(path, |bytes| trainer.load_prior(bytes))?)
+            }
             (None, Some(count)) => PriorChoice::Pseudocount(count),
             (None, None) => PriorChoice::Default,
         };
-        Ok(Options { method, iterations, tolerance, prior, restarts, seed })
+        Ok(Options {
+            method,
+            iterations,
+            tolerance,
+            prior,
+            restarts,
+            seed,
+        })
     }
 
     fn sequence<'a>(&self, record: &'a Record) -> Sequence<'a> {
         let region_start = self.inputs.region.is_some().then_some(record.offset);
-        Sequence { name: &record.name, symbols: record.symbols.view(), region_start }
+        Sequence {
+            name: &record.name,
+            symbols: record.symbols.view(),
+            region_start,
+        }
     }
 
-    fn data<'a>(&self, trainer: &Trainer, sequences: &'a [Sequence<'a>]) -> Result<Data<'a>, Failure> {
+    fn data<'a>(
+        &self,
+        trainer: &Trainer,
+        sequences: &'a [Sequence<'a>],
+    ) -> Result<Data<'a>, Failure> {
         let data = Data::unlabelled(sequences, self.inputs.gap)?.with_progress(progress::advance);
         let Some(path) = &self.labelling.labels else {
             return Ok(data);
@@ -202,14 +251,21 @@ impl Args {
             annotation.rename(name);
         }
         let labels = Labels::new(trainer.tables(), annotation, self.labelling.incomplete);
-        let labelled = labels.map_err(TrainError::from).and_then(|labels| data.labelled(trainer.tables(), labels));
+        let labelled = labels
+            .map_err(TrainError::from)
+            .and_then(|labels| data.labelled(trainer.tables(), labels));
         let (data, tally) = labelled.map_err(|error| Failure::in_file(path, error))?;
         report::tally(&tally, &data);
         if data.symbols() == 0 || (tally.counted == 0 && tally.unfit() > 0) {
-            return Err(Failure::in_file(path, "no feature fits any path of the model; is this the annotation of these sequences?"));
+            return Err(Failure::in_file(
+                path,
+                "no feature fits any path of the model; is this the annotation of these sequences?",
+            ));
         }
         if tally.unfit() > tally.counted {
-            terminal::warning("most features fit no path of the model; is this the annotation of these sequences?");
+            terminal::warning(
+                "most features fit no path of the model; is this the annotation of these sequences?",
+            );
         }
         Ok(data)
     }

@@ -18,21 +18,46 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn create(args: &Args) -> Result<Self, Failure> {
-        let Sharing { write_counts, write_prior, .. } = &args.sharing;
-        let paths: Vec<_> = [&args.output, write_counts, write_prior, &args.plot].into_iter().flatten().collect();
-        let places: Vec<_> = paths.iter().map(|path| std::path::absolute(path).ok()).collect();
-        if let Some(index) = (0..paths.len()).find(|&index| places[..index].contains(&places[index])) {
-            return Err(Failure::Usage(format!("{} is named for two outputs", paths[index].display())));
+        let Sharing {
+            write_counts,
+            write_prior,
+            ..
+        } = &args.sharing;
+        let paths: Vec<_> = [&args.output, write_counts, write_prior, &args.plot]
+            .into_iter()
+            .flatten()
+            .collect();
+        let places: Vec<_> = paths
+            .iter()
+            .map(|path| std::path::absolute(path).ok())
+            .collect();
+        if let Some(index) =
+            (0..paths.len()).find(|&index| places[..index].contains(&places[index]))
+        {
+            return Err(Failure::Usage(format!(
+                "{} is named for two outputs",
+                paths[index].display()
+            )));
         }
         if write_counts.is_some() && args.output.is_none() && paths.len() > 1 {
-            return Err(Failure::Usage("--write-counts without -o saves counts alone; add -o to train as well".into()));
+            return Err(Failure::Usage(
+                "--write-counts without -o saves counts alone; add -o to train as well".into(),
+            ));
         }
-        let optional = |path: &Option<PathBuf>| path.as_deref().map(|path| Output::create(Some(path), args.input_paths())).transpose();
+        let optional = |path: &Option<PathBuf>| {
+            path.as_deref()
+                .map(|path| Output::create(Some(path), args.input_paths()))
+                .transpose()
+        };
         Ok(Self {
             model: Output::create(args.output.as_deref(), args.input_paths())?,
             counts: optional(write_counts)?,
             prior: optional(write_prior)?,
-            plot: args.plot.as_deref().map(|path| PictureFile::create(Some(path), args.input_paths())).transpose()?,
+            plot: args
+                .plot
+                .as_deref()
+                .map(|path| PictureFile::create(Some(path), args.input_paths()))
+                .transpose()?,
         })
     }
 
@@ -40,13 +65,21 @@ impl Outputs {
         let written = trainer.write(source, &trained.model)?;
         report::written(&written);
         // The work of training is not thrown away for the sake of its layout.
-        self.model.finish_with(ide::format(&written.text).unwrap_or(written.text))?;
+        self.model
+            .finish_with(ide::format(&written.text).unwrap_or(written.text))?;
         if let Some(file) = self.prior {
             file.finish_with(trainer.save_prior(&trained.prior))?;
         }
         if let Some(file) = self.plot {
-            let curves = trained.curves.iter().map(|curve| curve.steps.iter().map(|step| step.ln_p).collect());
-            file.write(&render::learning_curves(&trained.model.name, &curves.collect::<Vec<_>>(), trained.best))?;
+            let curves = trained
+                .curves
+                .iter()
+                .map(|curve| curve.steps.iter().map(|step| step.ln_p).collect());
+            file.write(&render::learning_curves(
+                &trained.model.name,
+                &curves.collect::<Vec<_>>(),
+                trained.best,
+            ))?;
         }
         Ok(())
     }

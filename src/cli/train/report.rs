@@ -11,7 +11,9 @@ const SHOWN_NAMES: usize = 8;
 pub fn tally(tally: &Tally, data: &Data) {
     let line = |count: usize, what: &str| terminal::note(format!("{count:>9}  {what}"));
     let line_of_cases = |cases: &Option<Cases<String>>, what: &str| {
-        cases.iter().for_each(|Cases { count, first }| line(*count, &format!("{what} (first: {first})")));
+        cases
+            .iter()
+            .for_each(|Cases { count, first }| line(*count, &format!("{what} (first: {first})")));
     };
     terminal::note("The annotation:");
     line(tally.counted, "features give counts");
@@ -21,7 +23,9 @@ pub fn tally(tally: &Tally, data: &Data) {
             Reason::StopCodonTaken => "CDS were shortened to leave out their stop codon",
             Reason::ShorterIsoform => "shorter isoforms or repeated features were skipped",
             Reason::FitsNoPath => "features fit no path, and were skipped",
-            Reason::Overlaps => "features overlap another in a way that fits no path, and were skipped",
+            Reason::Overlaps => {
+                "features overlap another in a way that fits no path, and were skipped"
+            }
             Reason::InsideSkipped => "features lie inside a skipped one",
             Reason::PastTheEnd => "features reach past the end of their record",
         };
@@ -30,18 +34,41 @@ pub fn tally(tally: &Tally, data: &Data) {
     if !tally.ignored.is_empty() {
         let mut names: Vec<_> = tally.ignored.iter().collect();
         names.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-        let names: Vec<_> = names.iter().map(|(name, count)| format!("{count} {}", if name.is_empty() { "unnamed" } else { name })).collect();
-        line(tally.ignored.values().sum(), &format!("features of other types were ignored ({})", listed(&names)));
+        let names: Vec<_> = names
+            .iter()
+            .map(|(name, count)| {
+                format!("{count} {}", if name.is_empty() { "unnamed" } else { name })
+            })
+            .collect();
+        line(
+            tally.ignored.values().sum(),
+            &format!("features of other types were ignored ({})", listed(&names)),
+        );
     }
-    line_of_cases(&tally.unnamed_records, "records that it never names were skipped");
-    line_of_cases(&tally.missing_records, "of its sequence names have no record");
-    line_of_cases(&tally.stateless, "uncovered positions fit no state that is left; --incomplete allows any");
-    line(data.symbols(), &format!("symbols are trained on, and {} left out", tally.left_out));
+    line_of_cases(
+        &tally.unnamed_records,
+        "records that it never names were skipped",
+    );
+    line_of_cases(
+        &tally.missing_records,
+        "of its sequence names have no record",
+    );
+    line_of_cases(
+        &tally.stateless,
+        "uncovered positions fit no state that is left; --incomplete allows any",
+    );
+    line(
+        data.symbols(),
+        &format!("symbols are trained on, and {} left out", tally.left_out),
+    );
 }
 
 /// The outcome of a pass that no step follows.
 pub fn pass(pass: &Pass) {
-    terminal::note(format!("ln P = {:.6} over {} symbols", pass.ln_p, pass.symbols));
+    terminal::note(format!(
+        "ln P = {:.6} over {} symbols",
+        pass.ln_p, pass.symbols
+    ));
 }
 
 pub fn before_training(trainer: &Trainer, data: &Data, first: &Pass, options: &Options) {
@@ -60,7 +87,10 @@ pub fn before_training(trainer: &Trainer, data: &Data, first: &Pass, options: &O
 pub fn states_without_data(trainer: &Trainer, pass: &Pass) {
     let states = trainer.states_without_data(pass);
     if !states.is_empty() {
-        terminal::warning(format!("there is no data for {}; rows without data keep their numbers", quoted(&states)));
+        terminal::warning(format!(
+            "there is no data for {}; rows without data keep their numbers",
+            quoted(&states)
+        ));
     }
 }
 
@@ -75,8 +105,13 @@ pub fn step(data: &Data, options: &Options, start: usize, curve: &Curve) {
     if number == 0 && options.restarts > 0 {
         terminal::note(format!("From {}:", start_name(start)));
     }
-    let gain = curve.gain().map_or(String::new(), |gain| format!("  gain {gain:.2e}"));
-    terminal::note(format!("step {number:<3}  ln P = {:.6}{gain}", curve.last().ln_p));
+    let gain = curve
+        .gain()
+        .map_or(String::new(), |gain| format!("  gain {gain:.2e}"));
+    terminal::note(format!(
+        "step {number:<3}  ln P = {:.6}{gain}",
+        curve.last().ln_p
+    ));
     start_step(data, number + 1);
 }
 
@@ -84,7 +119,10 @@ pub fn ending(trained: &Trained, options: &Options) {
     progress::finish();
     let curve = &trained.curves[trained.best];
     if options.restarts > 0 {
-        terminal::note(format!("The best run is from {}.", start_name(trained.best)));
+        terminal::note(format!(
+            "The best run is from {}.",
+            start_name(trained.best)
+        ));
     }
     let (updates, ln_p) = (curve.steps.len() - 1, curve.last().ln_p);
     let updates = format!("{updates} update{}", if updates == 1 { "" } else { "s" });
@@ -97,19 +135,33 @@ pub fn ending(trained: &Trained, options: &Options) {
 
 pub fn written(written: &Written) {
     if written.lapsed_expectations > 0 {
-        terminal::note(format!("`expect` lines that no longer hold are commented out: {}.", written.lapsed_expectations));
+        terminal::note(format!(
+            "`expect` lines that no longer hold are commented out: {}.",
+            written.lapsed_expectations
+        ));
     }
     if let Some(warning) = &written.avoided {
-        terminal::note(format!("What the data never showed is written as {NEGLIGIBLE:e} and not as 0, since with zeros {warning}."));
+        terminal::note(format!(
+            "What the data never showed is written as {NEGLIGIBLE:e} and not as 0, since with zeros {warning}."
+        ));
     }
 }
 
 fn start_name(start: usize) -> String {
-    if start == 0 { "the model's own numbers".into() } else { format!("random start {start}") }
+    if start == 0 {
+        "the model's own numbers".into()
+    } else {
+        format!("random start {start}")
+    }
 }
 
 fn quoted(names: &[String]) -> String {
-    listed(&names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
+    listed(
+        &names
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn listed(items: &[String]) -> String {

@@ -18,9 +18,11 @@ mod row;
 mod scope;
 mod sum;
 mod table;
+mod unroll;
 mod values;
 mod walk;
 
+pub use unroll::unroll_loops;
 pub use values::{NumberValue, RowValue, Values};
 
 use super::{Begin, Model, Transitions};

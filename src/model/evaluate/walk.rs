@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn bind(&mut self, name: &'a Name, value: &Expr) {
+    pub(super) fn bind(&mut self, name: &'a Name, value: &Expr) {
         let variable = Variable {
             name: &name.text,
             value: self.value(value).unwrap_or(Bound::Failed),

@@ -36,19 +36,41 @@ impl Trainer {
         let (before, mut after) = (&self.start.values, self.layout.read(trained));
         let original = driver::build(source, &trained.name);
         let changed = changed_owners(&self.layout, before, &after);
-        let source = model::unroll_loops(source, &original.syntax, &differing_spans(trained, &changed));
+        let source = model::unroll_loops(
+            source,
+            &original.syntax,
+            &differing_spans(trained, &changed),
+        );
         let file = syntax::parse(&source);
-        let document = Document { model: model::evaluate(&source, &file, &trained.name).model, source, file };
-        let known: HashSet<_> = original.diagnostics.iter().map(|it| (it.code, &it.message)).collect();
+        let document = Document {
+            model: model::evaluate(&source, &file, &trained.name).model,
+            source,
+            file,
+        };
+        let known: HashSet<_> = original
+            .diagnostics
+            .iter()
+            .map(|it| (it.code, &it.message))
+            .collect();
         let is_new = |it: &Diagnostic| !known.contains(&(it.code, &it.message));
         let (written, problem) = tidy(rows::rewrite(&document, before, &after), &is_new);
-        let mut new_zeros = before.iter().zip(&mut after).filter(|(before, after)| **before > 0.0 && **after == 0.0).peekable();
+        let mut new_zeros = before
+            .iter()
+            .zip(&mut after)
+            .filter(|(before, after)| **before > 0.0 && **after == 0.0)
+            .peekable();
         let (written, problem) = match (problem, new_zeros.peek()) {
             // Zeros can cut a state off, or leave a symbol that nothing emits.
             (Some(problem), Some(_)) => {
                 new_zeros.for_each(|(_, value)| *value = NEGLIGIBLE);
                 let (written, remaining) = tidy(rows::rewrite(&document, before, &after), &is_new);
-                (Written { avoided: Some(problem.message), ..written }, remaining)
+                (
+                    Written {
+                        avoided: Some(problem.message),
+                        ..written
+                    },
+                    remaining,
+                )
             }
             (problem, _) => (written, problem),
         };
@@ -61,7 +83,12 @@ impl Trainer {
 
 /// The distributions in which a number differs.
 fn changed_owners(layout: &Layout, before: &[f64], after: &[f64]) -> Vec<Owner> {
-    let changed = layout.blocks.iter().filter(|block| !numbers::are_same(&before[block.entries.clone()], &after[block.entries.clone()]));
+    let changed = layout.blocks.iter().filter(|block| {
+        !numbers::are_same(
+            &before[block.entries.clone()],
+            &after[block.entries.clone()],
+        )
+    });
     changed.map(|block| block.owner).collect()
 }
 
@@ -73,7 +100,9 @@ fn differing_spans(model: &Model, changed: &[Owner]) -> Vec<Span> {
         match (owner, &model.begin) {
             (Owner::Begin, Begin::Transitions(row)) => spans.push(row.span.clone()),
             (Owner::Begin, Begin::Stationary(_)) => {}
-            (Owner::Transitions(state), _) => spans.push(model.states[state].transitions.span.clone()),
+            (Owner::Transitions(state), _) => {
+                spans.push(model.states[state].transitions.span.clone())
+            }
             (Owner::Emission(emission), _) => spans.push(model.emissions[emission].span.clone()),
             (Owner::Duration(duration), _) => drop(durations.insert(Some(duration))),
         }
@@ -82,7 +111,9 @@ fn differing_spans(model: &Model, changed: &[Owner]) -> Vec<Span> {
     let mut first_turns = HashMap::new();
     for state in &model.states {
         let first = *first_turns.entry(&state.span).or_insert(state.duration);
-        if first != state.duration && (durations.contains(&first) || durations.contains(&state.duration)) {
+        if first != state.duration
+            && (durations.contains(&first) || durations.contains(&state.duration))
+        {
             spans.push(state.span.clone());
         }
     }
@@ -94,14 +125,31 @@ fn differing_spans(model: &Model, changed: &[Owner]) -> Vec<Span> {
 fn tidy(mut text: String, is_new: &dyn Fn(&Diagnostic) -> bool) -> (Written, Option<Diagnostic>) {
     let mut lapsed_expectations = 0;
     loop {
-        let Build { syntax, diagnostics, .. } = driver::build(&text, "trained");
-        let (stale, others): (Vec<_>, Vec<_>) =
-            diagnostics.into_iter().filter(is_new).partition(|it| matches!(it.code, "unused" | "failed-expect"));
-        let statements = stale.iter().filter_map(|it| syntax.statements_at(it.span.start).pop());
-        let mut edits: Vec<Edit> = statements.map(|it| as_comment(&text, &it.span, &text[it.span.clone()])).collect();
+        let Build {
+            syntax,
+            diagnostics,
+            ..
+        } = driver::build(&text, "trained");
+        let (stale, others): (Vec<_>, Vec<_>) = diagnostics
+            .into_iter()
+            .filter(is_new)
+            .partition(|it| matches!(it.code, "unused" | "failed-expect"));
+        let statements = stale
+            .iter()
+            .filter_map(|it| syntax.statements_at(it.span.start).pop());
+        let mut edits: Vec<Edit> = statements
+            .map(|it| as_comment(&text, &it.span, &text[it.span.clone()]))
+            .collect();
         if edits.is_empty() {
             let problem = others.into_iter().min_by_key(|it| !it.is_error());
-            return (Written { text, lapsed_expectations, avoided: None }, problem);
+            return (
+                Written {
+                    text,
+                    lapsed_expectations,
+                    avoided: None,
+                },
+                problem,
+            );
         }
         edits.dedup();
         lapsed_expectations += stale.iter().filter(|it| it.code == "failed-expect").count();

@@ -18,7 +18,10 @@ const ENTRIES_A_LINE: usize = 6;
 
 /// Whether training left some numbers as they were, but for rounding.
 pub fn are_same(before: &[f64], after: &[f64]) -> bool {
-    before.iter().zip(after).all(|(before, after)| (before - after).abs() <= 1e-13 * before)
+    before
+        .iter()
+        .zip(after)
+        .all(|(before, after)| (before - after).abs() <= 1e-13 * before)
 }
 
 fn trained(value: f64) -> String {
@@ -35,45 +38,114 @@ fn trained(value: f64) -> String {
 /// A number that training did not change: as short as the user probably wrote it.
 fn kept(value: f64) -> String {
     let rounded: f64 = format!("{value:.14e}").parse().unwrap_or(value);
-    if rounded < SMALL && rounded > 0.0 { format!("{rounded:e}") } else { rounded.to_string() }
+    if rounded < SMALL && rounded > 0.0 {
+        format!("{rounded:e}")
+    } else {
+        rounded.to_string()
+    }
 }
 
 pub fn transitions(model: &Model, row: &Transitions, comments: Comments) -> String {
     let name = |target| match target {
-        Target::State(state) => spell_state(&model.states[state].name, &model.alphabet.symbols).into_owned(),
+        Target::State(state) => {
+            spell_state(&model.states[state].name, &model.alphabet.symbols).into_owned()
+        }
         Target::End => "end".into(),
     };
-    map(row.targets.iter().map(|&(target, probability)| (name(target), probability)), trained, comments)
+    map(
+        row.targets
+            .iter()
+            .map(|&(target, probability)| (name(target), probability)),
+        trained,
+        comments,
+    )
 }
 
 pub fn lengths(lengths: &Lengths, comments: Comments) -> String {
     match lengths {
-        Lengths::Listed(lengths) => map(lengths.iter().map(|&(length, probability)| (length.to_string(), probability)), trained, comments),
+        Lengths::Listed(lengths) => map(
+            lengths
+                .iter()
+                .map(|&(length, probability)| (length.to_string(), probability)),
+            trained,
+            comments,
+        ),
         Lengths::Geometric { minimum, mean } => format!("{minimum}.. mean {}", trained(*mean)),
     }
 }
 
 /// An emission, in the style that it was `written` in. `before` holds its numbers before training.
-pub fn emission(model: &Model, emission: &Emission, before: &[f64], written: &Distribution, comments: Comments) -> String {
+pub fn emission(
+    model: &Model,
+    emission: &Emission,
+    before: &[f64],
+    written: &Distribution,
+    comments: Comments,
+) -> String {
     let symbols = &model.alphabet.symbols;
     match &emission.table {
-        Table::Words { words, probabilities } => {
-            let entries = words.iter().map(|word| spell_word(symbols, word)).zip(probabilities.iter().copied());
+        Table::Words {
+            words,
+            probabilities,
+        } => {
+            let entries = words
+                .iter()
+                .map(|word| spell_word(symbols, word))
+                .zip(probabilities.iter().copied());
             format!("words {}", map(entries, trained, comments))
         }
-        Table::Symbols { order: 0, probabilities } => {
-            let number = if are_same(before, probabilities) { kept } else { trained };
-            row(symbols, probabilities, matches!(written.form, Form::List(_)), number, comments)
+        Table::Symbols {
+            order: 0,
+            probabilities,
+        } => {
+            let number = if are_same(before, probabilities) {
+                kept
+            } else {
+                trained
+            };
+            row(
+                symbols,
+                probabilities,
+                matches!(written.form, Form::List(_)),
+                number,
+                comments,
+            )
         }
-        Table::Symbols { order, probabilities } => {
+        Table::Symbols {
+            order,
+            probabilities,
+        } => {
             let as_lists = !has_rows_with_keys(written);
-            let rows = probabilities.chunks(symbols.len()).zip(before.chunks(symbols.len())).zip(&emission.fixed);
+            let rows = probabilities
+                .chunks(symbols.len())
+                .zip(before.chunks(symbols.len()))
+                .zip(&emission.fixed);
             let rows = rows.map(|((after, before), &fixed)| {
                 let is_kept = are_same(before, after);
-                let numbers = row(symbols, after, as_lists, if is_kept { kept } else { trained }, Comments::default());
-                (if fixed { format!("fixed {numbers}") } else { numbers }, is_kept)
+                let numbers = row(
+                    symbols,
+                    after,
+                    as_lists,
+                    if is_kept { kept } else { trained },
+                    Comments::default(),
+                );
+                (
+                    if fixed {
+                        format!("fixed {numbers}")
+                    } else {
+                        numbers
+                    },
+                    is_kept,
+                )
             });
-            format!("order {order} {}", comments.enclose(('{', '}'), with_contexts(&model.alphabet, *order, rows.collect()), true))
+            format!(
+                "order {order} {}",
+                comments.enclose(
+                    ('{', '}'),
+                    with_contexts(&model.alphabet, *order, rows.collect()),
+                    true
+                )
+            )
         }
     }
 }
@@ -82,31 +154,70 @@ fn has_rows_with_keys(table: &Distribution) -> bool {
     let Form::Map(entries) = &table.form else {
         return false;
     };
-    entries.iter().any(|entry| matches!(&entry.value, Some(Value::Row(row)) if matches!(row.form, Form::Map(_))))
+    entries.iter().any(
+        |entry| matches!(&entry.value, Some(Value::Row(row)) if matches!(row.form, Form::Map(_))),
+    )
 }
 
 /// Puts each row after its context. The commonest row that training kept goes last, after `_`.
-fn with_contexts(alphabet: &Alphabet, order: u32, rows: Vec<(String, bool)>) -> Vec<(String, String)> {
+fn with_contexts(
+    alphabet: &Alphabet,
+    order: u32,
+    rows: Vec<(String, bool)>,
+) -> Vec<(String, String)> {
     let mut repeats: HashMap<&String, usize> = HashMap::new();
-    rows.iter().filter(|(_, is_kept)| *is_kept).for_each(|(row, _)| *repeats.entry(row).or_default() += 1);
-    let others = repeats.into_iter().filter(|&(_, count)| count > 1).max_by_key(|&(row, count)| (count, row)).map(|(row, _)| row.clone());
+    rows.iter()
+        .filter(|(_, is_kept)| *is_kept)
+        .for_each(|(row, _)| *repeats.entry(row).or_default() += 1);
+    let others = repeats
+        .into_iter()
+        .filter(|&(_, count)| count > 1)
+        .max_by_key(|&(row, count)| (count, row))
+        .map(|(row, _)| row.clone());
     let context = |index| spell_word(&alphabet.symbols, &alphabet.context(index, order));
-    let listed = rows.into_iter().enumerate().filter(|(_, (row, _))| Some(row) != others.as_ref());
-    let mut entries: Vec<_> = listed.map(|(index, (row, _))| (context(index), row)).collect();
+    let listed = rows
+        .into_iter()
+        .enumerate()
+        .filter(|(_, (row, _))| Some(row) != others.as_ref());
+    let mut entries: Vec<_> = listed
+        .map(|(index, (row, _))| (context(index), row))
+        .collect();
     entries.extend(others.map(|row| ("_".into(), row)));
     entries
 }
 
-fn row(symbols: &[String], probabilities: &[f64], as_list: bool, number: fn(f64) -> String, comments: Comments) -> String {
+fn row(
+    symbols: &[String],
+    probabilities: &[f64],
+    as_list: bool,
+    number: fn(f64) -> String,
+    comments: Comments,
+) -> String {
     if as_list {
-        let entries = probabilities.iter().map(|&probability| (String::new(), number(probability)));
+        let entries = probabilities
+            .iter()
+            .map(|&probability| (String::new(), number(probability)));
         return comments.enclose(('[', ']'), entries.collect(), false);
     }
-    map(symbols.iter().map(|symbol| spell_symbol(symbol).into_owned()).zip(probabilities.iter().copied()), number, comments)
+    map(
+        symbols
+            .iter()
+            .map(|symbol| spell_symbol(symbol).into_owned())
+            .zip(probabilities.iter().copied()),
+        number,
+        comments,
+    )
 }
 
-fn map(entries: impl Iterator<Item = (String, f64)>, number: fn(f64) -> String, comments: Comments) -> String {
-    let entries: Vec<_> = entries.filter(|(_, probability)| *probability > 0.0).map(|(key, probability)| (key, number(probability))).collect();
+fn map(
+    entries: impl Iterator<Item = (String, f64)>,
+    number: fn(f64) -> String,
+    comments: Comments,
+) -> String {
+    let entries: Vec<_> = entries
+        .filter(|(_, probability)| *probability > 0.0)
+        .map(|(key, probability)| (key, number(probability)))
+        .collect();
     let is_tall = comments.is_tall && entries.len() > ENTRIES_A_LINE;
     comments.enclose(('{', '}'), entries, is_tall)
 }

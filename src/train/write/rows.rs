@@ -4,7 +4,9 @@ use super::comments::{Comments, as_comment};
 use super::{Document, changed_owners, numbers};
 use crate::diagnostic::{Edit, Span, apply};
 use crate::model::{Begin, Model, Transitions};
-use crate::syntax::tree::{self, Distribution, Emits, Reference, Statement, StatementKind, each_statement};
+use crate::syntax::tree::{
+    self, Distribution, Emits, Reference, Statement, StatementKind, each_statement,
+};
 use crate::syntax::{TokenKind, is_bare_name};
 use crate::train::layout::{Layout, Owner};
 use std::collections::{HashMap, HashSet};
@@ -29,7 +31,11 @@ struct Rewriter<'a> {
 /// The document's source with the numbers that differ between `before` and `after` written anew.
 /// No loop may be left whose turns differ.
 pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
-    let Document { source, file, model } = document;
+    let Document {
+        source,
+        file,
+        model,
+    } = document;
     let layout = Layout::new(model);
     let mut trained = model.clone();
     layout.write(&mut trained, after);
@@ -37,20 +43,34 @@ pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
         Owner::Emission(emission) => Some((emission, &before[block.entries.clone()])),
         _ => None,
     });
-    let last_other = file.statements.iter().rfind(|it| !matches!(it.kind, StatementKind::Emission { .. }));
-    let names = file.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted));
+    let last_other = file
+        .statements
+        .iter()
+        .rfind(|it| !matches!(it.kind, StatementKind::Emission { .. }));
+    let names = file
+        .tokens
+        .iter()
+        .filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted));
     let mut rewriter = Rewriter {
         document,
         trained: &trained,
         changed: by_place(model, &changed_owners(&layout, before, after)),
         before: emissions.collect(),
         appendix_start: last_other.map_or(0, |statement| statement.span.end),
-        names: names.map(|token| token.text(source).trim_matches('"').to_owned()).collect(),
+        names: names
+            .map(|token| token.text(source).trim_matches('"').to_owned())
+            .collect(),
         edits: Vec::new(),
         appendix: String::new(),
     };
-    each_statement(&file.statements, &mut |statement| rewriter.statement(statement));
-    format!("{}\n{}", apply(source, &rewriter.edits).trim_end(), rewriter.appendix)
+    each_statement(&file.statements, &mut |statement| {
+        rewriter.statement(statement)
+    });
+    format!(
+        "{}\n{}",
+        apply(source, &rewriter.edits).trim_end(),
+        rewriter.appendix
+    )
 }
 
 fn by_place(model: &Model, changed: &[Owner]) -> HashMap<usize, Owner> {
@@ -64,7 +84,10 @@ fn by_place(model: &Model, changed: &[Owner]) -> HashMap<usize, Owner> {
     }
     let changed: HashSet<_> = changed.iter().collect();
     for state in &model.states {
-        let owner = state.duration.map(Owner::Duration).filter(|owner| changed.contains(owner));
+        let owner = state
+            .duration
+            .map(Owner::Duration)
+            .filter(|owner| changed.contains(owner));
         places.extend(owner.map(|owner| (state.span.start, owner)));
     }
     places
@@ -83,7 +106,10 @@ impl<'a> Rewriter<'a> {
         match &statement.kind {
             StatementKind::State(state) => {
                 self.emits(&state.name, &state.emits);
-                state.lasts.iter().for_each(|lasts| self.lasts(&state.name, lasts));
+                state
+                    .lasts
+                    .iter()
+                    .for_each(|lasts| self.lasts(&state.name, lasts));
             }
             StatementKind::Emission { name, emits } => self.shared(&statement.span, name, emits),
             StatementKind::Transitions { row, .. } => self.transitions(row),
@@ -93,12 +119,22 @@ impl<'a> Rewriter<'a> {
     }
 
     fn comments(&self, span: &Span, distribution: Option<&Distribution>) -> Comments<'a> {
-        Comments::within(&self.document.source, &self.document.file, span, distribution)
+        Comments::within(
+            &self.document.source,
+            &self.document.file,
+            span,
+            distribution,
+        )
     }
 
     fn transitions(&mut self, row: &Distribution) {
-        if let Some(trained) = self.changed.get(&row.span.start).and_then(|&owner| row_of(self.trained, owner)) {
-            let text = numbers::transitions(self.trained, trained, self.comments(&row.span, Some(row)));
+        if let Some(trained) = self
+            .changed
+            .get(&row.span.start)
+            .and_then(|&owner| row_of(self.trained, owner))
+        {
+            let text =
+                numbers::transitions(self.trained, trained, self.comments(&row.span, Some(row)));
             self.edits.push(Edit::new(&row.span, text));
         }
     }
@@ -109,7 +145,10 @@ impl<'a> Rewriter<'a> {
                 tree::Lengths::Listed(distribution) => Some(distribution),
                 _ => None,
             };
-            let text = numbers::lengths(&self.trained.durations[duration].lengths, self.comments(&lasts.span, listed));
+            let text = numbers::lengths(
+                &self.trained.durations[duration].lengths,
+                self.comments(&lasts.span, listed),
+            );
             self.edits.push(Edit::new(&lasts.span, text));
         }
     }
@@ -121,7 +160,13 @@ impl<'a> Rewriter<'a> {
         };
         let comments = self.comments(&written.span, Some(&written.distribution));
         let before = self.before[&index];
-        let text = numbers::emission(self.trained, &self.trained.emissions[index], before, &written.distribution, comments);
+        let text = numbers::emission(
+            self.trained,
+            &self.trained.emissions[index],
+            before,
+            &written.distribution,
+            comments,
+        );
         Some((text, before.len() > LARGE_TABLE))
     }
 
@@ -131,7 +176,11 @@ impl<'a> Rewriter<'a> {
                 continue;
             };
             if is_large && part.span.start < self.appendix_start {
-                let suffix = if emits.parts.len() == 1 { "table".into() } else { (index + 1).to_string() };
+                let suffix = if emits.parts.len() == 1 {
+                    "table".into()
+                } else {
+                    (index + 1).to_string()
+                };
                 let name = self.new_name(owner, &suffix);
                 self.appendix += &format!("\nemission {name} = {text}\n");
                 text = name;
@@ -150,7 +199,11 @@ impl<'a> Rewriter<'a> {
         {
             let name = &source[name.span.clone()];
             self.appendix += &format!("\nemission {name} = {text}\n");
-            self.edits.push(as_comment(source, statement, &format!("emission {name} is at the end of this file.")));
+            self.edits.push(as_comment(
+                source,
+                statement,
+                &format!("emission {name} is at the end of this file."),
+            ));
         } else {
             self.emits(name, emits);
         }
@@ -159,10 +212,19 @@ impl<'a> Rewriter<'a> {
     /// The null model is never trained, so it parts with an emission that it shared with a state.
     fn null(&mut self, emits: &Emits) {
         let model = &self.document.model;
-        if let Some(index) = model.null.filter(|&index| self.changed.contains_key(&model.emissions[index].span.start)) {
+        if let Some(index) = model.null.filter(|&index| {
+            self.changed
+                .contains_key(&model.emissions[index].span.start)
+        }) {
             let before = Owner::Emission(index).read(model);
             let written = &emits.parts[0].emission.distribution;
-            let text = numbers::emission(model, &model.emissions[index], &before, written, Comments::default());
+            let text = numbers::emission(
+                model,
+                &model.emissions[index],
+                &before,
+                written,
+                Comments::default(),
+            );
             self.edits.push(Edit::new(&emits.span, text));
         }
     }
@@ -170,7 +232,11 @@ impl<'a> Rewriter<'a> {
     /// A name that the file does not have yet, such as `codon_2`.
     fn new_name(&mut self, owner: &Reference, suffix: &str) -> String {
         let words = self.document.source[owner.span.clone()].split(|c: char| !c.is_alphanumeric());
-        let mut name = words.filter(|word| !word.is_empty()).chain([suffix]).collect::<Vec<_>>().join("_");
+        let mut name = words
+            .filter(|word| !word.is_empty())
+            .chain([suffix])
+            .collect::<Vec<_>>()
+            .join("_");
         if !is_bare_name(&name) {
             name.insert_str(0, "table_");
         }
