@@ -3,6 +3,8 @@
 mod failure;
 mod inputs;
 mod load;
+mod names;
+mod no_path;
 mod output;
 mod picture;
 mod progress;
@@ -20,6 +22,7 @@ mod generate;
 mod graph;
 mod import;
 mod lsp;
+mod man;
 mod new;
 mod plot;
 mod posterior;
@@ -33,7 +36,19 @@ use std::process::ExitCode;
 
 /// Check, compile and run hidden Markov models written in the .hmm language.
 #[derive(Parser)]
-#[command(name = "hmmc", version)]
+#[command(
+    name = "hmmc",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  hmmc new casino                            Write a starter model, casino.hmm
+  hmmc check casino.hmm                      Find its mistakes
+  hmmc generate casino.hmm --length 300 -o rolls.fa
+  hmmc decode casino.hmm rolls.fa            Find where the die was loaded
+
+The exit status is 0 when done, 1 if the model or the input is at fault, and 2 for wrong usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -61,6 +76,7 @@ enum Command {
     Export(export::Args),
     New(new::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -86,6 +102,7 @@ pub fn run() -> ExitCode {
         Command::Export(args) => export::run(args),
         Command::New(args) => new::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
     };
     progress::finish();
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -29,6 +29,11 @@ pub fn set_total(total: u64) {
     bar().iter().for_each(|bar| bar.set_length(total));
 }
 
+/// Corrects the number of steps that are done.
+pub fn set_done(steps: u64) {
+    bar().iter().for_each(|bar| bar.set_position(steps));
+}
+
 /// Sets the text beside the bar.
 pub fn set_message(message: &str) {
     bar()

@@ -3,6 +3,7 @@
 pub mod annotation;
 mod open;
 mod region;
+pub mod results;
 pub mod sequences;
 pub mod text;
 

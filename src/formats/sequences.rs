@@ -2,6 +2,7 @@
 //!
 //! No line is ever held whole, except a title: each piece of the input's buffer goes to the encoder.
 
+use crate::runtime::Evidence;
 use crate::tables::{Codes, Encoder, Encoding, UnknownSymbol};
 use std::io::{self, BufRead};
 
@@ -18,6 +19,14 @@ pub struct Record {
     /// Where `symbols` starts in the whole sequence, from 0.
     pub offset: usize,
     pub symbols: Codes,
+}
+
+/// Records as the engine takes them, with nothing known of their paths.
+pub fn evidence(records: &[Record]) -> Vec<Evidence<'_>> {
+    records
+        .iter()
+        .map(|record| (&record.symbols).into())
+        .collect()
 }
 
 /// Why sequences cannot be read.

@@ -2,6 +2,7 @@
 
 mod records;
 
+use super::output::Output;
 use super::{Failure, progress};
 use crate::formats::Region;
 use crate::formats::sequences::Record;
@@ -77,6 +78,18 @@ impl Inputs {
         }
     }
 
+    /// Opens the output of a command that reads these inputs and the files in `others`.
+    pub fn output(&self, path: Option<&Path>, others: &[Option<&Path>]) -> Result<Output, Failure> {
+        let mut paths = self.paths();
+        paths.extend(others.iter().flatten());
+        if paths.iter().filter(|&&path| path == "-").count() > 1 {
+            return Err(Failure::Usage(
+                "standard input can be read only once".into(),
+            ));
+        }
+        Output::create(path, paths)
+    }
+
     /// An engine that follows `--gap` and `HMMC_SIMD`.
     pub fn engine(&self, tables: Tables) -> Result<Engine, Failure> {
         Ok(engine(tables)?.with_gap(self.gap))
@@ -103,12 +116,15 @@ impl Inputs {
         let mut batch = records.next_batch();
         let work = batch.symbols.saturating_mul(tables.edges.len());
         self.threads.start(batch.end.is_some() && work < TINY_WORK);
+        let mut done = 0;
         loop {
             let Batch {
                 records: current,
                 symbols,
                 end,
             } = batch;
+            progress::set_done(done);
+            done += symbols as u64;
             progress::set_total(records.estimated_symbols());
             progress::set_message(current.last().map_or("", |record| &record.name));
             if let Some(end) = end {

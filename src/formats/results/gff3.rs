@@ -1,0 +1,91 @@
+//! The lines of GFF3.
+
+use super::paths::{Call, Found, strand_sign};
+use crate::formats::text::Append;
+use std::io::Write;
+
+pub const HEADER: &str = "##gff-version 3\n";
+
+/// The `##sequence-region` line, which an empty record cannot have.
+pub fn push_region(call: &Call, out: &mut Vec<u8>) {
+    let (offset, length) = (call.record.offset, call.record.symbols.len());
+    if length > 0 {
+        push_escaped(
+            &call.record.name,
+            is_reserved_in_seqid,
+            out.text("##sequence-region "),
+        );
+        out.text(" ")
+            .integer(offset + 1)
+            .text(" ")
+            .integer(offset + length)
+            .end_line();
+    }
+}
+
+pub fn push_feature(call: &Call, found: &Found, name: &str, out: &mut Vec<u8>) {
+    let (segment, offset) = (&found.segment, call.record.offset);
+    let (first, last) = (offset + segment.range.start + 1, offset + segment.range.end);
+    push_escaped(&call.record.name, is_reserved_in_seqid, out);
+    push_escaped(name, is_reserved, out.text("\thmmc\t"));
+    out.tab().integer(first).tab().integer(last).tab();
+    match found.confidence {
+        Some(confidence) => out.probability(confidence),
+        None => out.text("."),
+    };
+    out.tab().text(strand_sign(segment.strand)).tab();
+    match name {
+        "CDS" => out.integer(segment.phase.into()),
+        _ => out.text("."),
+    };
+    push_id(call, found.index, out.text("\tID="));
+    if let Some(parent) = segment.parent {
+        push_id(call, parent, out.text(";Parent="));
+    }
+    if let Some(rank) = call.rank {
+        out.text(";path=").integer(rank);
+    }
+    // Partial features are marked as NCBI marks them.
+    if segment.partial_start || segment.partial_end {
+        out.text(";partial=true");
+    }
+    if segment.partial_start {
+        out.text(";start_range=.,").integer(first);
+    }
+    if segment.partial_end {
+        out.text(";end_range=").integer(last).text(",.");
+    }
+    out.end_line();
+}
+
+/// `RECORD_3`, or `RECORD_2.3` in the second of several paths.
+fn push_id(call: &Call, index: usize, out: &mut Vec<u8>) {
+    push_escaped(&call.record.name, is_reserved_in_attribute, out);
+    out.text("_");
+    if let Some(rank) = call.rank {
+        out.integer(rank).text(".");
+    }
+    out.integer(index + 1);
+}
+
+fn push_escaped(text: &str, is_reserved: impl Fn(u8) -> bool, out: &mut Vec<u8>) {
+    for byte in text.bytes() {
+        if is_reserved(byte) {
+            write!(out, "%{byte:02X}").expect("writing to memory cannot fail");
+        } else {
+            out.push(byte);
+        }
+    }
+}
+
+fn is_reserved(byte: u8) -> bool {
+    byte.is_ascii_control() || byte == b'%'
+}
+
+fn is_reserved_in_attribute(byte: u8) -> bool {
+    is_reserved(byte) || matches!(byte, b';' | b'=' | b'&' | b',')
+}
+
+fn is_reserved_in_seqid(byte: u8) -> bool {
+    !byte.is_ascii_alphanumeric() && !b".:^*$@!+_?-|".contains(&byte)
+}
