@@ -8,6 +8,7 @@ mod no_path;
 mod output;
 mod picture;
 mod progress;
+mod seed;
 mod terminal;
 
 mod check;

@@ -1,10 +1,88 @@
 //! `hmmc new`.
 
-use super::Failure;
+use super::output::Output;
+use super::{Failure, load, terminal};
+use crate::syntax::spell_name;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use std::path::{Path, PathBuf};
 
+/// A model under `examples/`.
+struct Starter {
+    name: &'static str,
+    summary: &'static str,
+    source: &'static str,
+}
+
+macro_rules! starters {
+    ($($name:literal: $summary:literal,)*) => {
+        &[$(Starter {
+            name: $name,
+            summary: $summary,
+            source: include_str!(concat!("../../examples/", $name, ".hmm")),
+        }),*]
+    };
+}
+
+/// The first is the default.
+const STARTERS: &[Starter] = starters! {
+    "gc_rich": "Two hidden states over DNA, with a null model",
+    "casino": "A fair die and a loaded one",
+    "fever": "Symbols that are words",
+    "markov_chain": "A chain with nothing hidden",
+    "splice_site": "States in a fixed order, with an end",
+    "cpg_islands": "CpG islands, with emissions of order 1",
+};
+
+/// Write a starter model, to edit into your own
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  hmmc new promoters                  Write promoters.hmm
+  hmmc new casino                     Write casino.hmm, from the example of that name
+  hmmc new yeast --from cpg_islands   Write yeast.hmm, from another example")]
+pub struct Args {
+    /// The model's name. It is written to NAME.hmm, which must not exist yet
+    name: PathBuf,
+    /// The example to start from [default: the one called NAME, or else gc_rich]
+    #[arg(long, value_name = "EXAMPLE", value_parser = starter_names())]
+    from: Option<String>,
+}
 
-pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+pub fn run(args: Args) -> Result<(), Failure> {
+    let path = source_path(&args.name)?;
+    if path.symlink_metadata().is_ok() {
+        return Err(Failure::Fault(format!(
+            "{} exists already; choose another name",
+            path.display()
+        )));
+    }
+    let name = load::default_name(&path);
+    let wanted = args.from.as_deref().unwrap_or(&name);
+    let starter = (STARTERS.iter().find(|starter| starter.name == wanted)).unwrap_or(&STARTERS[0]);
+    let statement = |name: &str| format!("\nmodel {}", spell_name(name));
+    let source = (starter.source).replacen(&statement(starter.name), &statement(&name), 1);
+    Output::create(Some(&path), [])?.finish_with(source)?;
+    terminal::note(format!(
+        "wrote {0}; edit it, then run `hmmc check {0}`",
+        path.display()
+    ));
+    Ok(())
+}
+
+fn source_path(name: &Path) -> Result<PathBuf, Failure> {
+    if name.file_name().is_none() || name.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(Failure::Usage(format!(
+            "{} is a folder; name the model too",
+            name.display()
+        )));
+    }
+    Ok(match name.extension() {
+        Some(extension) if extension == "hmm" => name.to_owned(),
+        _ => name.with_added_extension("hmm"),
+    })
+}
+
+fn starter_names() -> PossibleValuesParser {
+    let described = |starter: &Starter| PossibleValue::new(starter.name).help(starter.summary);
+    PossibleValuesParser::new(STARTERS.iter().map(described))
 }

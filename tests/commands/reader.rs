@@ -1,0 +1,102 @@
+//! FASTA, FASTQ and plain lines, through buffers of every small size.
+
+use crate::assert_says;
+use hmmc::formats::sequences::Reader;
+use hmmc::tables::{Alphabet, Encoder, Unknown};
+use std::io::BufReader;
+
+/// Each record as `name=symbols`, or the error.
+fn read_as(alphabet: &Alphabet, text: &str) -> Result<String, String> {
+    let encoder = Encoder::new(alphabet);
+    let through = |size| {
+        let mut reader = Reader::new(BufReader::with_capacity(size, text.as_bytes()), &encoder, 0);
+        let mut records = Vec::new();
+        while let Some(record) = reader.next(|_| true).map_err(|error| error.to_string())? {
+            records.push(format!(
+                "{}={}",
+                record.name,
+                alphabet.text(record.symbols.view())
+            ));
+        }
+        Ok(records.join(";"))
+    };
+    let whole = through(text.len() + 1);
+    for size in 1..=text.len() {
+        assert_eq!(through(size), whole, "with a buffer of {size}");
+    }
+    whole
+}
+
+fn read(text: &str) -> Result<String, String> {
+    read_as(&Alphabet::dna(), text)
+}
+
+#[test]
+fn fasta_as_people_save_it() {
+    for text in [
+        ">a first\nACGT\nAC\n>b\nGG\n",
+        ">a\tfirst\r\nACGT\r\nAC\r\n>b\r\nGG",
+        ">a\rACGT\rAC\r>b\rGG\r",
+        "\n\n  > a first > best\n\nacg t\n  ac  \n\n  >b \ngg\n\n",
+        "; from a colleague\n# and another\n>a\n;note > here\nACGTAC\n>b\nGG\n",
+        ">a\nACGTAC\n\u{feff}>b\nGG\n",
+    ] {
+        assert_eq!(read(text).unwrap(), "a=ACGTAC;b=GG", "{text:?}");
+    }
+}
+
+#[test]
+fn records_may_be_empty_or_nameless() {
+    assert_eq!(read(">a\n>\nAC\n>c").unwrap(), "a=;2=AC;c=");
+    assert_eq!(read("@a\n\n+\n\n@b\nA\n+\nI\n").unwrap(), "a=;b=A");
+    assert_eq!(read(" \n\n").unwrap(), "");
+}
+
+#[test]
+fn plain_lines_are_numbered() {
+    assert_eq!(read("AC\r\n\r\n g t \n,,\nA").unwrap(), "1=AC;2=GT;3=A");
+}
+
+#[test]
+fn words_go_on_over_the_lines_of_a_record() {
+    let words = Alphabet::custom(vec!["up".into(), "#down".into()], Unknown::Nothing);
+    assert_eq!(
+        read_as(&words, ">a\nup\n#down up\nup").unwrap(),
+        "a=up #down up up"
+    );
+}
+
+#[test]
+fn fastq_qualities_may_be_wrapped_and_look_like_titles() {
+    let text = "@a 1:N\nACGT\nAC\n+a 1:N\n@II\n+I@\n@b\r\nGG \r\n+\r\n>I";
+    assert_eq!(read(text).unwrap(), "a=ACGTAC;b=GG");
+}
+
+#[test]
+fn damaged_fastq_is_an_error() {
+    assert_says(
+        &read("@a\nACGT\n+\nII").unwrap_err(),
+        "4 symbols but 2 qualities",
+    );
+    assert_says(
+        &read("@a\nACGT\n+\nII\n@b1\nAC\n+\nII\n").unwrap_err(),
+        "4 symbols but 2 qualities",
+    );
+    assert_says(
+        &read("@a\nAC\n+\nIII\n").unwrap_err(),
+        "2 symbols but 3 qualities",
+    );
+    assert_says(&read("@a\nAC").unwrap_err(), "`a` has no `+` line");
+    assert_says(
+        &read("@a\nAC\n+\nII\nAC\n").unwrap_err(),
+        "record 2 does not start with `@`",
+    );
+}
+
+#[test]
+fn a_title_that_lost_its_line_end_is_not_read_as_sequence() {
+    assert_says(
+        &read(">a\nAC\nGT>b\nAC\n").unwrap_err(),
+        "record `a`: `>` at position 5",
+    );
+}
