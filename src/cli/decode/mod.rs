@@ -25,6 +25,9 @@ const JOB_SIZE: usize = 1 << 16;
 /// The positions of all the paths that `--best` or `--sample` hold at once, unless one record has
 /// more.
 const HELD_POSITIONS: usize = 1 << 22;
+/// The most paths that `--best` or `--sample` give for a record, and the most positions in them.
+const MOST_PATHS: usize = 1_000_000;
+const MOST_POSITIONS: usize = 4_000_000_000;
 
 /// Annotate sequences with the labels or features of their most likely path
 #[derive(clap::Args)]
@@ -109,7 +112,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         if args.format == Format::Gff3 {
             check_unique(records, &mut names)?;
         }
-        for records in records.chunks(decoder.records_at_once(records)) {
+        for records in records.chunks(decoder.records_at_once(records)?) {
             let calls = decoder.calls(records, &mut skipped);
             decoder.write(&decoder.rate(calls), &mut output)?;
         }
@@ -169,11 +172,18 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn records_at_once(&self, records: &[Record]) -> usize {
-        let longest = records.iter().map(|record| record.symbols.len()).max();
-        self.args.path_count().map_or(usize::MAX, |count| {
-            (HELD_POSITIONS / count / (longest.unwrap_or(0) + size_of::<Rated>())).max(1)
-        })
+    fn records_at_once(&self, records: &[Record]) -> Result<usize, Failure> {
+        let longest = records.iter().max_by_key(|record| record.symbols.len());
+        let (Some(count), Some(Record { name, symbols, .. })) = (self.args.path_count(), longest) else {
+            return Ok(usize::MAX);
+        };
+        let most = MOST_PATHS.min(MOST_POSITIONS / symbols.len().max(1));
+        if count > most {
+            return Err(Failure::Fault(format!(
+                "{count} paths through record `{name}` would take too much memory; ask for {most} at most"
+            )));
+        }
+        Ok((HELD_POSITIONS / count / (symbols.len() + size_of::<Rated>())).max(1))
     }
 
     fn calls<'r>(&self, records: &'r [Record], skipped: &mut Skipped) -> Vec<Call<'r>> {
