@@ -23,10 +23,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let path = match args.output {
         Some(path) => path,
-        None if args.model == "-" => args.model.clone(),
+        None if args.model.as_os_str() == "-" => args.model.clone(),
         None => args.model.with_extension("hmmc"),
     };
-    if path == "-" && io::stdout().is_terminal() {
+    if path.as_os_str() == "-" && io::stdout().is_terminal() {
         return Err(Failure::Usage(
             "a compiled model is not text; name a file with -o".into(),
         ));
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let output = Output::create(Some(&path), [&*args.model])?;
     let compiled = load::accept(&args.model, &source, driver::build(&source, &name))?;
     output.finish_with(compiled.tables.to_bytes())?;
-    if path != "-" {
+    if path.as_os_str() != "-" {
         terminal::note(format!("wrote {}", path.display()));
     }
     Ok(())

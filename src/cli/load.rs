@@ -45,7 +45,7 @@ pub fn tables(path: &Path) -> Result<Tables, Failure> {
     match read_model(path)? {
         Contents::Tables(tables) => Ok(*tables),
         Contents::Source(source) => {
-            let build = driver::build(&source, &default_name(path));
+            let build = driver::compile(&source, &default_name(path));
             Ok(accept(path, &source, build)?.tables)
         }
     }
@@ -54,7 +54,7 @@ pub fn tables(path: &Path) -> Result<Tables, Failure> {
 /// As [`tables`], for commands that need the model as it was written too.
 pub fn model(path: &Path) -> Result<Compiled, Failure> {
     let (source, name) = source(path)?;
-    accept(path, &source, driver::build(&source, &name))
+    accept(path, &source, driver::compile(&source, &name))
 }
 
 /// Prints a build's diagnostics, and fails if any is an error.

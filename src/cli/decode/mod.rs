@@ -174,7 +174,8 @@ impl<'a> Decoder<'a> {
 
     fn records_at_once(&self, records: &[Record]) -> Result<usize, Failure> {
         let longest = records.iter().max_by_key(|record| record.symbols.len());
-        let (Some(count), Some(Record { name, symbols, .. })) = (self.args.path_count(), longest) else {
+        let (Some(count), Some(Record { name, symbols, .. })) = (self.args.path_count(), longest)
+        else {
             return Ok(usize::MAX);
         };
         let most = MOST_PATHS.min(MOST_POSITIONS / symbols.len().max(1));
