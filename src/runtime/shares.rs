@@ -307,7 +307,7 @@ impl<'a> Batch<'a> {
                     first * groups + index * LANES,
                     LANES.min(count - index * LANES),
                 );
-                for (lane, shares) in transpose(shares).into_iter().enumerate() {
+                for (lane, shares) in transpose(shares).iter().enumerate() {
                     let place = &mut self.shares[lane * self.stride + at..];
                     match length {
                         LANES => shares.store_slice(&mut place[..LANES]),
@@ -368,7 +368,7 @@ fn sum_groups<R: Summing, S: Simd>(
     for (group, &end) in members.ends.iter().enumerate() {
         let mut weights = zeros;
         for &node in &members.nodes[start..end] {
-            for (weight, (forward, after)) in weights.iter_mut().zip(rows) {
+            for (weight, (forward, after)) in weights.iter_mut().zip(&rows) {
                 *weight = R::times_plus(
                     forward[node as usize].load(simd),
                     after[node as usize].load(simd),
@@ -376,7 +376,7 @@ fn sum_groups<R: Summing, S: Simd>(
                 );
             }
         }
-        for (offset, (total, weight)) in totals.iter_mut().zip(weights).enumerate() {
+        for (offset, (total, &weight)) in totals.iter_mut().zip(&weights).enumerate() {
             *total = R::plus(*total, weight);
             if group < members.groups {
                 sums[offset * members.groups + group] = Cell::store(weight);

@@ -230,7 +230,7 @@ fn count_edges<R: Summing, S: Simd>(
         };
         if source != edge.from {
             source = edge.from;
-            for (value, (forward, inverse)) in sources.iter_mut().zip(before) {
+            for (value, &(forward, inverse)) in sources.iter_mut().zip(&before) {
                 *value = R::times(forward[source as usize].load(simd), inverse);
             }
         }

@@ -223,7 +223,7 @@ fn trace_words<S: Simd, T: NodeIndex>(
                 bytes
             });
         }
-        for (path, row) in paths.iter_mut().zip(transpose(rows)) {
+        for (path, row) in paths.iter_mut().zip(&transpose(rows)) {
             let bytes = row.bitcast::<u8x64<S>>().to_array();
             for (slot, &byte) in path[tile * LANES * LANES..][..words.len()]
                 .iter_mut()

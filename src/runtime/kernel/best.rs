@@ -17,6 +17,7 @@ pub fn on_grid(ln_p: f64) -> f64 {
 }
 
 /// The bits that it takes to name a node.
+#[inline(always)]
 pub fn tag_bits(nodes: usize) -> u32 {
     nodes.max(2).next_power_of_two().ilog2()
 }

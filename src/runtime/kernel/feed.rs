@@ -236,7 +236,7 @@ fn gather_codes<S: Simd>(
         all |= words;
         *row = f64x8::from_bits(words);
     }
-    for (cell, row) in codes.iter_mut().zip(transpose(rows)) {
+    for (cell, &row) in codes.iter_mut().zip(&transpose(rows)) {
         *cell = Lanes::store(row);
     }
     (all & !0x0707_0707_0707_0707).simd_eq(0).all_true()

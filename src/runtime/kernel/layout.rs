@@ -122,7 +122,7 @@ fn dense<R: Semiring, S: Simd, const SUMS: usize>(
                 *sum = R::times_plus(source, R::Cell::splat(simd, factors[first + target]), *sum);
             }
         }
-        for (cell, sum) in reach.iter_mut().zip(sums) {
+        for (cell, &sum) in reach.iter_mut().zip(&sums) {
             *cell = Cell::store(sum);
         }
     }

@@ -55,6 +55,7 @@ pub struct Packing {
 }
 
 impl Packing {
+    #[inline(always)]
     pub fn new(nodes: usize) -> Self {
         // A power of two, where that takes no more words, lets the traceback shift for a place.
         let bits = if nodes <= 16 {
