@@ -20,6 +20,8 @@ const SHORTEST_BLOCK: usize = 64;
 pub struct Block<'a> {
     pub piece: &'a Piece<'a>,
     pub positions: Range<usize>,
+    /// The number of positions that are run: its own, and the next for the transitions into it.
+    pub span: usize,
     /// The vectors before the first and, going backward, before the last of the
     /// [`span`](Self::span). `None` at the rim of the piece.
     pub starts: [Option<Checkpoint<'a>>; 2],
@@ -28,11 +30,6 @@ pub struct Block<'a> {
 }
 
 impl Block<'_> {
-    /// The number of positions that are run: its own, and the next for the transitions into it.
-    pub fn span(&self) -> usize {
-        self.piece.len().min(self.positions.end + 1) - self.positions.start
-    }
-
     pub fn is_wide(&self) -> bool {
         self.starts
             .iter()
@@ -113,6 +110,7 @@ impl<'a> Blocks<'a> {
             .map(move |(first, starts)| Block {
                 piece,
                 positions: first..piece.len().min(first + spacing),
+                span: (piece.len() - first).min(spacing + 1),
                 starts: starts.into(),
                 unscored: numbers.is_none(),
             })
@@ -154,6 +152,5 @@ fn spacing(model: &Prepared, total: usize) -> usize {
         4 * SHORTEST_BLOCK
     };
     let filling_lanes = total.div_ceil(LANES).max(shortest);
-    // A block runs one position more than it owns, and eight positions at a time.
-    (in_cache.max(in_memory).min(filling_lanes) + 1).next_multiple_of(LANES) - 1
+    in_cache.max(in_memory).min(filling_lanes)
 }

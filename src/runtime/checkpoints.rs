@@ -101,14 +101,18 @@ impl<'a> Checkpoints<'a> {
         let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
         let mut chunks = Vec::with_capacity(pending.len());
         for &(_, piece) in &*pending {
-            let count = (piece.len() + length / 2) / length;
+            let count = if kernel.model.forgets(piece) {
+                (piece.len() + length / 2) / length
+            } else {
+                1
+            };
             let shift = if direction == Direction::Backward {
                 (block - (piece.len() - 1) % block) % block
             } else {
                 0
             };
             match (spacing, count) {
-                (None, 0 | 1) => chunks.push(Chunk::whole(piece)),
+                (None, 0 | 1) if piece.len() <= 2 * length => chunks.push(Chunk::whole(piece)),
                 _ => chunks.extend(Chunk::cut(
                     piece,
                     0..piece.len(),

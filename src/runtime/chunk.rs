@@ -33,10 +33,10 @@ pub struct Chunk<'a, R: Semiring> {
     pub stale: bool,
     /// The vector after each block that does not end the piece.
     pub ends: Vec<Scalar<R>>,
-    /// The log-weight that each block adds. The piece's last block counts the finish too.
+    /// The log-weight that each of those blocks adds.
     gains: Vec<f64>,
-    /// The best path's last node, if the chunk ends the piece.
-    pub last_node: u32,
+    /// What the piece's last block adds, if the chunk has run that going forward.
+    pub finish: Option<Finish>,
     strayed: bool,
 }
 
@@ -64,7 +64,7 @@ impl<'a, R: Semiring> Chunk<'a, R> {
             stale: true,
             ends,
             gains,
-            last_node: 0,
+            finish: None,
             strayed: false,
         }
     }
@@ -100,10 +100,13 @@ impl<'a, R: Semiring> Chunk<'a, R> {
 
     fn start_vector(&self, kernel: Kernel<R>, direction: Direction, vector: &mut Vec<Scalar<R>>) {
         if self.start.is_empty() {
-            kernel
-                .plan
-                .rims
-                .start(self.piece, direction, self.steps.start, vector);
+            kernel.plan.rims.start(
+                &kernel.model.mixing,
+                self.piece,
+                direction,
+                self.steps.start,
+                vector,
+            );
         } else {
             vector.clone_from(&self.start);
         }
@@ -116,7 +119,14 @@ impl<'a, R: Semiring> Chunk<'a, R> {
 
     /// Whether nothing can be run from its end.
     pub fn is_lost(&self) -> bool {
-        self.strayed || self.gains.last() == Some(&f64::NEG_INFINITY)
+        self.strayed || self.all_gains().next_back() == Some(f64::NEG_INFINITY)
+    }
+
+    fn all_gains(&self) -> impl DoubleEndedIterator<Item = f64> {
+        self.gains
+            .iter()
+            .copied()
+            .chain(self.finish.map(|finish| finish.ln_p))
     }
 
     /// Takes its start from the chunk before, if that now ends differently.
@@ -148,22 +158,15 @@ impl<'a, R: Semiring> Chunk<'a, R> {
             kept.copy_from_slice(vector);
             return agreed;
         }
+        self.finish = None;
         self.gains.truncate(block);
         self.gains.push(gain);
-        if !vector.is_empty() {
-            self.ends.truncate(block * vector.len());
-            self.ends.reserve_exact(
-                (self.steps.len() + self.shift).div_ceil(self.block) * vector.len()
-                    - self.ends.len(),
-            );
-            self.ends.extend(vector);
-        }
+        self.ends.truncate(block * vector.len());
+        self.ends.reserve_exact(
+            (self.steps.len() + self.shift).div_ceil(self.block) * vector.len() - self.ends.len(),
+        );
+        self.ends.extend(vector);
         false
-    }
-
-    fn record_finish(&mut self, block: usize, gain: f64, finish: Finish) {
-        self.record(block, &[], gain + finish.ln_p);
-        self.last_node = finish.node;
     }
 
     /// Runs the chunk with lanes across states.
@@ -179,7 +182,11 @@ impl<'a, R: Semiring> Chunk<'a, R> {
             if cursor.end < self.piece.len() {
                 agreed = self.record(block, &vector, gain);
             } else if direction == Direction::Forward {
-                self.record_finish(block, gain, solo.finish(self.piece));
+                let finish = solo.finish(self.piece);
+                self.finish = Some(Finish {
+                    ln_p: gain + finish.ln_p,
+                    ..finish
+                });
             }
             self.strayed |= solo.strayed;
             if agreed || cursor.end == self.steps.end || self.strayed || gain == f64::NEG_INFINITY {
@@ -193,13 +200,13 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         match (self.strayed, self.is_lost()) {
             (true, _) => Err(Stop::OutOfRange),
             (_, true) => Err(self.find_last_path(kernel)),
-            _ => Ok(self.gains.iter().sum()),
+            _ => Ok(self.all_gains().sum()),
         }
     }
 
     /// Goes through the block in which the last path died, a step at a time.
     fn find_last_path(&self, kernel: Kernel<'a, R>) -> Stop {
-        let (block, nodes) = (self.gains.len() - 1, kernel.plan.nodes);
+        let (block, nodes) = (self.all_gains().count() - 1, kernel.plan.nodes);
         let mut vector = Vec::new();
         match block {
             0 => self.start_vector(kernel, Direction::Forward, &mut vector),
@@ -241,18 +248,17 @@ pub fn run_batch<'a, R: Semiring>(
     chunks: &mut [&mut Chunk<'a, R>],
     pointers: &mut [Lanes],
 ) {
-    let mut sweep = Sweep::new(kernel, direction);
-    sweep.gains = (direction == Direction::Forward).then_some([0.0; LANES]);
-    let mut vector = Vec::new();
+    let mut sweep = Sweep::new(kernel, direction, direction == Direction::Forward);
     for (lane, chunk) in chunks.iter_mut().enumerate() {
         if std::mem::take(&mut chunk.stale) || R::TRACED {
-            chunk.start_vector(kernel, direction, &mut vector);
-            sweep.start(lane, chunk.cursor(0), &vector);
+            sweep.start(lane, chunk.cursor(0), |vector| {
+                chunk.start_vector(kernel, direction, vector)
+            });
         }
     }
     let mut blocks = [0; LANES];
     let mut pointers = pointers;
-    while sweep.active() != 0 {
+    while sweep.active != 0 {
         let steps = sweep.advance(
             usize::MAX,
             Keep {
@@ -263,41 +269,30 @@ pub fn run_batch<'a, R: Semiring>(
         if R::TRACED {
             pointers = &mut pointers[steps * kernel.plan.packing.words..];
         }
-        let arrived = sweep.arrived();
-        if arrived == 0 {
-            continue;
-        }
-        // These come first: reading a vector rescales every lane, but not its last column.
-        let mut done: LaneSet = 0;
-        for lane in members(arrived)
-            .filter(|&lane| chunks[lane].cursor(blocks[lane]).end == chunks[lane].piece.len())
-            .collect::<Vec<_>>()
-        {
-            if direction == Direction::Forward {
-                chunks[lane].record_finish(
-                    blocks[lane],
-                    sweep.take_gain(lane),
-                    sweep.finish(lane, None),
-                );
-            }
-            chunks[lane].strayed |= sweep.strays >> lane & 1 == 1;
-            done |= 1 << lane;
+        let ends_piece =
+            |&lane: &usize| chunks[lane].cursor(blocks[lane]).end == chunks[lane].piece.len();
+        let mut done = members(sweep.arrived)
+            .filter(ends_piece)
+            .fold(0, |set: LaneSet, lane| set | 1 << lane);
+        // Finishing comes first: reading a vector rescales every lane, but not its last column.
+        if direction == Direction::Forward {
+            sweep.finish(done, None, |lane, finish| {
+                chunks[lane].finish = Some(finish)
+            });
         }
         let mut agreed: LaneSet = 0;
-        for lane in members(arrived & !done) {
-            let chunk = &mut chunks[lane];
-            sweep.read(lane, &mut vector);
-            let gain = sweep.take_gain(lane);
-            agreed |= LaneSet::from(chunk.record(blocks[lane], &vector, gain)) << lane;
-            chunk.strayed |= sweep.strays >> lane & 1 == 1;
+        for lane in members(sweep.arrived & !done) {
+            let (vector, gain) = sweep.read(lane);
+            agreed |= LaneSet::from(chunks[lane].record(blocks[lane], vector, gain)) << lane;
             blocks[lane] += 1;
-            let next = chunk.cursor(blocks[lane]);
+            let next = chunks[lane].cursor(blocks[lane]);
             sweep.extend(lane, next.end);
-            done |=
-                LaneSet::from(next.step == next.end || chunk.strayed || gain == f64::NEG_INFINITY)
-                    << lane;
+            done |= LaneSet::from(next.step == next.end || gain == f64::NEG_INFINITY) << lane;
         }
-        let all_agreed = sweep.active() & !(done | agreed) == 0;
+        let strayed = sweep.strays & sweep.active;
+        members(strayed).for_each(|lane| chunks[lane].strayed = true);
+        done |= strayed;
+        let all_agreed = sweep.active & !(done | agreed) == 0;
         sweep.park(if R::TRACED && !all_agreed {
             done
         } else {

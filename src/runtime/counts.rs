@@ -6,7 +6,7 @@ use super::posterior::outcome_of;
 use super::routes::{self, Joining};
 use super::shares::{Members, each_block};
 use super::tally::{EdgeTally, EmissionTally};
-use super::walk::direct_edge;
+
 use super::{Engine, workers};
 use crate::tables::Tables;
 use std::collections::BTreeMap;
@@ -81,20 +81,8 @@ impl Engine {
                 &members,
                 Some(&mut edges),
                 |index, shares, ln_p| {
-                    let (block, first) = (&task[index], task[index].positions.start);
-                    scored.extend(outcome_of(model, block, ln_p));
-                    emissions.add(
-                        model,
-                        block.piece,
-                        first..first + shares.len() / classes,
-                        |family, position, row| {
-                            let shares =
-                                &shares[(position - first) * classes + family.first_class..];
-                            row.iter_mut()
-                                .zip(shares)
-                                .for_each(|(count, share)| *count += share);
-                        },
-                    );
+                    scored.extend(outcome_of(model, &task[index], ln_p));
+                    emissions.add_shares(model, &task[index], shares);
                 },
             );
             (edges, emissions, scored)
@@ -166,7 +154,7 @@ impl Engine {
             .filter(|(record, path)| self.is_silent_route(record) && path.is_ok());
         silent.for_each(|_| *moves.entry((tables.begin(), tables.end())).or_default() += 1);
         for ((source, target), count) in moves {
-            match direct_edge(tables, source, target) {
+            match routes::direct_edge(tables, source, target, Joining::BEST) {
                 Some(edge) => counts.edges[edge] += count as f64,
                 None => routes::count_best(tables, source, target, count as f64, &mut counts.edges),
             }

@@ -1,7 +1,7 @@
 //! Finding the emission entries for a stretch of positions, for every node at once.
 
 use super::context::{Fit, window};
-use super::kernel::vector::vectorized;
+use super::kernel::vector::{LANES, vectorized};
 use super::prepared::Prepared;
 use crate::tables::{CodesRef, Side, Tables, each_width};
 use std::collections::{BTreeMap, HashMap};
@@ -9,6 +9,9 @@ use std::ops::Range;
 
 /// The most positions that are looked up in one go.
 pub const TILE: usize = 64;
+
+/// Entries after the last row, so that eight can be loaded from anywhere in a row.
+const SLACK: usize = LANES - 1;
 
 /// Emissions of one order and side, which find their entry by the same index.
 ///
@@ -21,7 +24,7 @@ pub struct Family {
     pub emissions: Vec<u32>,
     /// The class of the first emission. Classes number the emissions in use, family by family.
     pub first_class: usize,
-    /// The number of entries in the table.
+    /// The number of entries in the table, with the slack.
     pub size: usize,
 }
 
@@ -68,7 +71,7 @@ impl Lookup {
             families.push(Family {
                 order,
                 side,
-                size: rows * emissions.len(),
+                size: rows * emissions.len() + SLACK,
                 emissions,
                 first_class,
             });
@@ -83,6 +86,11 @@ impl Lookup {
             class_of_node,
             classes,
         }
+    }
+
+    /// The row of each code in a table of a memoryless model.
+    pub fn rows_by_code<'a, T>(&self, table: &'a [T]) -> std::slice::Chunks<'a, T> {
+        table[..table.len() - SLACK].chunks(self.classes)
     }
 
     /// Whether no emission depends on its context.
@@ -125,6 +133,15 @@ impl<T> Rare<T> {
         }
     }
 
+    /// Eight entries, from any of a row.
+    #[inline(always)]
+    pub fn eight<'a>(&'a self, table: &'a [T], first: usize) -> &'a [T; LANES] {
+        let entries = table
+            .get(first..first + LANES)
+            .unwrap_or_else(|| &self.values[first - table.len()..]);
+        entries.first_chunk().expect("slack follows the last row")
+    }
+
     #[inline(always)]
     pub fn row_mut<'a>(&'a mut self, table: &'a mut [T], start: u32) -> &'a mut [T] {
         match (start as usize).checked_sub(table.len()) {
@@ -146,9 +163,10 @@ impl Family {
         for row in 0..self.plain_rows(tables) {
             table.extend(emissions().map(|emission| convert(emission.probabilities[row])));
         }
-        for code in self.plain_rows(tables)..self.size / self.emissions.len() {
+        for code in self.plain_rows(tables)..(self.size - SLACK) / self.emissions.len() {
             self.push_row(tables, &[code as u32], &convert, &mut table);
         }
+        table.resize_with(self.size, || convert(0.0));
         table
     }
 
@@ -175,7 +193,7 @@ impl Family {
         symbols: CodesRef,
         positions: Range<usize>,
         (rare, convert): (&mut Rare<T>, impl Fn(f64) -> T),
-        starts: &mut [u32; TILE],
+        starts: &mut [u32],
     ) {
         let (order, size) = (self.order as usize, model.tables.alphabet.size() as u32);
         let whole = match self.side {
@@ -233,7 +251,8 @@ impl Family {
         if window.iter().any(|&code| code >= tables.alphabet.any()) {
             *start = *rare.starts.entry(window).or_insert_with_key(|window| {
                 let start = self.size + rare.values.len();
-                self.push_row(tables, window, convert, &mut rare.values);
+                self.push_row(tables, window, &convert, &mut rare.values);
+                rare.values.extend([0.0; SLACK].map(convert));
                 start as u32
             });
         }
@@ -248,7 +267,8 @@ impl Family {
         counts: &mut [Vec<f64>],
     ) {
         let width = self.emissions.len();
-        let (plain, ambiguous) = table.split_at(self.plain_rows(tables) * width);
+        let (plain, ambiguous) =
+            table[..self.size - SLACK].split_at(self.plain_rows(tables) * width);
         for (entry, row) in plain.chunks(width).enumerate() {
             for (&emission, count) in self.emissions.iter().zip(row) {
                 counts[emission as usize][entry] += count;
@@ -263,7 +283,7 @@ impl Family {
         let windows = windows
             .into_iter()
             .map(|(window, _)| window.clone())
-            .zip(rare.values.chunks(width));
+            .zip(rare.values.chunks(width + SLACK));
         for (window, row) in codes
             .chain(windows)
             .filter(|(_, row)| row.iter().any(|&count| count > 0.0))

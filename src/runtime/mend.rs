@@ -46,7 +46,7 @@ impl<'a, R: Semiring> Mender<'a, R> {
             let (count, steps) = (stale().count(), stale().sum::<usize>());
             let in_lanes = longest.max(steps / LANES) * lane_cost;
             let alone = || steps * self.kernel.solo_layout(self.direction).cost;
-            let too_few = !R::TRACED && count < LANES / 2 && alone() < in_lanes;
+            let too_few = !R::TRACED && steps < longest * LANES / 2 && alone() < in_lanes;
             let stalled = round > 1 && count > stale_before / 2 && spent > alone() / 4;
             if too_few || stalled {
                 break;

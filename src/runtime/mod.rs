@@ -17,6 +17,7 @@ mod evidence;
 mod kernel;
 mod lookup;
 mod mend;
+mod mixing;
 mod pieces;
 mod posterior;
 mod prepared;

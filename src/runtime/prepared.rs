@@ -6,6 +6,9 @@ use super::kernel::semiring::Semiring;
 use super::kernel::sum::{Sum, WideSum};
 use super::kernel::vector::{InstructionSet, Lanes};
 use super::lookup::Lookup;
+use super::mixing::Mixing;
+use super::pieces::Piece;
+use super::routes::Joining;
 use super::walk::Walk;
 use super::workers::Pool;
 use crate::tables::Tables;
@@ -17,6 +20,7 @@ type LazyPlan<R> = OnceLock<Option<Plan<R>>>;
 pub struct Prepared {
     pub tables: Tables,
     pub lookup: Lookup,
+    pub mixing: Mixing,
     pub level: Level,
     /// Told each time that some more symbols are done.
     pub progress: Box<dyn Fn(usize) + Send + Sync>,
@@ -27,12 +31,14 @@ pub struct Prepared {
     best: LazyPlan<Best>,
     wide_best: LazyPlan<WideBest>,
     walk: OnceLock<Walk>,
+    summed_walk: OnceLock<Walk>,
 }
 
 impl Prepared {
     pub fn new(tables: Tables) -> Self {
         Self {
             lookup: Lookup::new(&tables),
+            mixing: Mixing::of(&tables),
             tables,
             level: InstructionSet::Avx512.level(),
             progress: Box::new(|_| ()),
@@ -43,6 +49,7 @@ impl Prepared {
             best: OnceLock::new(),
             wide_best: OnceLock::new(),
             walk: OnceLock::new(),
+            summed_walk: OnceLock::new(),
         }
     }
 
@@ -70,8 +77,20 @@ impl Prepared {
             .expect("valid tables have no more nodes than a tag can name")
     }
 
+    /// Scores paths by their best silent routes.
     pub fn walk(&self) -> &Walk {
-        self.walk.get_or_init(|| Walk::new(self))
+        self.walk.get_or_init(|| Walk::new(self, Joining::BEST))
+    }
+
+    /// Scores paths by all their silent routes.
+    pub fn summed_walk(&self) -> &Walk {
+        self.summed_walk
+            .get_or_init(|| Walk::new(self, Joining::SUM))
+    }
+
+    /// Whether a run through a piece may forget how it started, so that chunks are worth a try.
+    pub fn forgets(&self, piece: &Piece) -> bool {
+        !self.mixing.never_forgets || piece.constraint.is_some()
     }
 
     /// The work of `symbols` steps, as [`workers`](super::workers) counts it.

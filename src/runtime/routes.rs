@@ -138,3 +138,19 @@ pub fn count_best(tables: &Tables, mut source: u32, target: u32, count: f64, cou
         }
     }
 }
+
+/// The edge from `source` to `target`, if no route through silent states can add to its weight.
+pub fn direct_edge(tables: &Tables, source: u32, target: u32, joining: Joining) -> Option<usize> {
+    let range = tables.edges_from(source);
+    let edges = &tables.edges[range.clone()];
+    let found = edges.binary_search_by_key(&target, |edge| edge.to).ok()?;
+    let weight = (joining.weigh)(edges[found].probability);
+    let silent = edges
+        .iter()
+        .rev()
+        .take_while(|edge| edge.to as usize >= tables.nodes.len());
+    let mut detours = silent.filter(|edge| edge.to != tables.end());
+    detours
+        .all(|edge| (joining.join)(weight, (joining.weigh)(edge.probability)) == weight)
+        .then_some(range.start + found)
+}

@@ -2,41 +2,50 @@
 
 use super::blocks::Block;
 use super::chunk::Stop;
+use super::kernel::MAX_RUN;
 use super::kernel::feed::Cursor;
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
-use super::kernel::semiring::{Summing, Vector};
+use super::kernel::semiring::{Summing, Vector, dot};
 use super::kernel::sweep::{Keep, Sweep};
-use super::kernel::vector::{Cell, LANES, LaneSet, members, transpose, vectorized};
+use super::kernel::vector::{Cell, LANES, LaneSet, transpose, vectorized};
 use super::prepared::Prepared;
 use super::tally::EdgeTally;
 use super::workers::{Lent, room};
 use fearless_simd::{Simd, f64x8, prelude::*};
 use std::cmp::Reverse;
+use std::ops::Range;
 
-/// Backward columns are used while they are still in the cache: this many cells of them at once.
+/// Backward vectors are used while they are still in the cache: this many cells of them at once.
 const BACKWARD_CELLS: usize = 256;
+/// Counting edges pays a fixed price for each slab, and so takes longer ones.
+const COUNTING_CELLS: usize = 4096;
 
-/// The nodes of each group, and last those of none.
+/// The nodes of each group.
 pub struct Members {
     groups: usize,
-    ends: Vec<usize>,
+    /// Where each group's nodes start, and where the last one's end.
+    bounds: Vec<usize>,
     nodes: Vec<u32>,
+    /// Whether each group is the one node of its number.
+    alone: bool,
 }
 
 impl Members {
     pub fn new(groups: usize, group_of_node: impl Fn(usize) -> Option<u32>, nodes: usize) -> Self {
         let group =
             |&node: &u32| group_of_node(node as usize).map_or(groups, |group| group as usize);
+        let alone = groups == nodes && (0..nodes as u32).all(|node| group(&node) == node as usize);
         let mut nodes: Vec<_> = (0..nodes as u32).collect();
         nodes.sort_by_key(group);
-        let ends = (0..=groups)
-            .map(|own| nodes.partition_point(|node| group(node) <= own))
+        let bounds = (0..=groups)
+            .map(|own| nodes.partition_point(|node| group(node) < own))
             .collect();
         Self {
             groups,
-            ends,
+            bounds,
             nodes,
+            alone,
         }
     }
 }
@@ -51,12 +60,14 @@ pub fn each_block(
     mut visit: impl FnMut(usize, &[f64], f64),
 ) {
     let mut order: Vec<_> = (0..blocks.len()).collect();
-    order.sort_by_key(|&index| (blocks[index].is_wide(), Reverse(blocks[index].span())));
+    order.sort_by_key(|&index| (blocks[index].is_wide(), Reverse(blocks[index].span)));
+    let (shares, runs) = (model.shares.lend(), Vec::new());
     let mut batch = Batch {
         blocks: Vec::new(),
         members,
-        shares: model.shares.lend(),
+        shares,
         stride: 0,
+        runs,
         ln_p: [0.0; LANES],
     };
     for indexes in order.chunks(LANES) {
@@ -90,35 +101,48 @@ pub fn each_block(
 
 /// Some steps of the backward pass, beside the forward columns of the same positions.
 ///
-/// Time counts positions from the start of each lane's block.
+/// Time counts positions from the start of each lane's block. Neither pass was rescaled within
+/// the slab, so the weight of all paths is the same at each of its times.
 pub struct Slab<'a, C> {
     /// The times, which the steps took from the last to the first.
-    pub times: std::ops::Range<usize>,
+    pub times: Range<usize>,
     pub active: LaneSet,
-    height: usize,
-    width: usize,
-    forward: &'a [C],
-    backward_reach: &'a [C],
-    backward_columns: &'a [C],
+    /// The lanes whose blocks end with the slab.
+    pub starting: LaneSet,
+    pub nodes: usize,
+    /// The cells in a row.
+    pub height: usize,
+    /// The paths up to and with the symbol, a row for each time from 0.
+    pub forward: &'a [C],
+    after: &'a [C],
 }
 
-impl<'a, C> Slab<'a, C> {
-    /// The paths up to and with the symbol at a time.
+impl<'a, C: Cell> Slab<'a, C> {
+    /// The paths up to and with the symbol at a time, and those after it. The time may be the one
+    /// before the slab.
     #[inline(always)]
-    pub fn forward(&self, time: usize) -> &'a [C] {
-        &self.forward[time * self.height..][..self.height]
+    pub fn rows(&self, time: usize) -> (&'a [C], &'a [C]) {
+        let after = &self.after[(self.times.end - 1 - time) * self.height..];
+        (
+            &self.forward[time * self.height..][..self.nodes],
+            &after[..self.nodes],
+        )
     }
 
-    /// The paths after the symbol at a time, which may be the one before the slab.
+    /// One over the weight of all paths at a time, and the lanes where that is too small.
     #[inline(always)]
-    pub fn after(&self, time: usize) -> &'a [C] {
-        &self.backward_reach[(self.times.end - 1 - time) * self.width..][..self.width]
-    }
-
-    /// The paths from the symbol at a time on. Kept only for counting edges.
-    #[inline(always)]
-    pub fn onward(&self, time: usize) -> &'a [C] {
-        &self.backward_columns[(self.times.end - 1 - time) * self.height..][..self.height]
+    pub fn inverse_total<R: Summing<Cell = C>, S: Simd>(
+        &self,
+        simd: S,
+        time: usize,
+    ) -> (Vector<R, S>, LaneSet) {
+        let (forward, after) = self.rows(time);
+        R::inverse(dot::<R, S>(
+            simd,
+            self.nodes,
+            #[inline(always)]
+            |node| (forward[node].load(simd), after[node].load(simd)),
+        ))
     }
 }
 
@@ -128,6 +152,8 @@ struct Batch<'a> {
     /// Each lane's rows, `stride` values apart.
     shares: Lent<'a, Vec<f64>>,
     stride: usize,
+    /// The times that the forward pass took at one scale, and with the same lanes.
+    runs: Vec<Range<usize>>,
     ln_p: [f64; LANES],
 }
 
@@ -137,74 +163,64 @@ impl<'a> Batch<'a> {
         kernel: Kernel<'a, R>,
         mut edges: Option<&mut EdgeTally>,
     ) -> Result<(), Stop> {
-        let layout = kernel.layout(Direction::Forward);
-        let (height, width) = (layout.height, layout.width);
+        let (nodes, height) = (kernel.plan.nodes, kernel.layout(Direction::Forward).height);
         let longest = self
             .blocks
             .iter()
-            .map(|block| block.span())
+            .map(|block| block.span)
             .max()
             .unwrap_or(0);
-        let most_steps = (BACKWARD_CELLS / height).next_multiple_of(LANES).max(LANES);
+        let slab_cells = if edges.is_some() {
+            COUNTING_CELLS
+        } else {
+            BACKWARD_CELLS
+        };
+        let most_steps = (slab_cells / height).clamp(LANES, MAX_RUN);
         let mut cells = kernel.plan.cells.lend();
-        let cells = room(
-            &mut cells,
-            (longest + most_steps) * height + LANES * (height.max(self.members.groups) + 1),
-        );
-        let (forward, rest) = cells.split_at_mut(longest * height);
-        let (backward_columns, scratch) = rest.split_at_mut(most_steps * height);
+        let cells = room(&mut cells, (longest + 2 * most_steps + 3) * height + LANES);
+        let (forward, rest) = cells.split_at_mut((longest + 1) * height);
+        let (after, onward) = rest.split_at_mut((most_steps + 1) * height);
+        let onward = if edges.is_some() { onward } else { &mut [] };
         self.run_forward(kernel, forward)?;
 
         // An odd number of cache lines, so that the lanes' rows do not compete for one place.
         self.stride = ((longest * self.members.groups).div_ceil(LANES) | 1) * LANES;
         room(&mut self.shares, LANES * self.stride);
-        edges.as_deref_mut().map(EdgeTally::discard);
-        let mut sweep = Sweep::new(kernel, Direction::Backward);
-        let mut time = longest;
-        while time > 0 {
-            let starting = self.start_backward(&mut sweep, kernel, time);
-            let next_start = self
-                .blocks
-                .iter()
-                .map(|block| block.span())
-                .filter(|&span| span < time)
-                .max();
-            let columns = if edges.is_some() {
-                &mut *backward_columns
-            } else {
-                &mut []
+        if let Some(edges) = &mut edges {
+            edges.discard();
+        }
+        let mut sweep = Sweep::new(kernel, Direction::Backward, false);
+        while let Some(run) = self.runs.pop() {
+            let starting = self.start_backward(&mut sweep, kernel, run.end);
+            let keep = Keep {
+                reach: after,
+                columns: onward,
+                pointers: &mut [],
             };
-            let limit = most_steps.min(time - next_start.unwrap_or(0));
-            let steps = sweep.advance(
-                limit,
-                Keep {
-                    reach: true,
-                    columns,
-                    pointers: &mut [],
-                },
-            );
-            let (times, active, backward_reach) =
-                (time - steps..time, sweep.active(), sweep.kept_reach());
+            let times = run.end - sweep.advance(most_steps.min(run.len()), keep)..run.end;
+            self.runs
+                .extend(Some(run.start..times.start).filter(|rest| !rest.is_empty()));
             let slab = Slab {
                 times,
-                active,
+                active: sweep.active,
+                starting,
+                nodes,
                 height,
-                width,
                 forward,
-                backward_reach,
-                backward_columns,
+                after,
             };
             let mut lost = sweep.strays;
-            lost |= vectorized!(kernel.model.level, simd => self.write_shares::<R, _>(simd, &slab, scratch));
+            lost |= vectorized!(kernel.model.level, simd => self.write_shares::<R, _>(simd, &slab));
             if let Some(edges) = &mut edges {
-                lost |= edges.add(kernel, &slab, (&self.blocks, starting), scratch);
+                lost |= edges.add(kernel, &self.blocks, &slab, onward);
             }
-            if lost & active != 0 {
+            if lost & sweep.active != 0 {
                 return Err(Stop::OutOfRange);
             }
-            time -= steps;
         }
-        edges.map(EdgeTally::commit);
+        if let Some(edges) = edges {
+            edges.commit(&kernel.model.tables);
+        }
         Ok(())
     }
 
@@ -215,38 +231,36 @@ impl<'a> Batch<'a> {
         forward: &mut [R::Cell],
     ) -> Result<(), Stop> {
         let height = kernel.layout(Direction::Forward).height;
-        let mut sweep = Sweep::new(kernel, Direction::Forward);
-        sweep.gains = self
-            .blocks
+        let mut unscored: LaneSet = 0;
+        self.blocks
             .iter()
-            .any(|block| block.unscored)
-            .then_some([0.0; LANES]);
+            .enumerate()
+            .for_each(|(lane, block)| unscored |= LaneSet::from(block.unscored) << lane);
+        let mut sweep = Sweep::new(kernel, Direction::Forward, unscored != 0);
         for (lane, block) in self.blocks.iter().enumerate() {
             start(&mut sweep, kernel, lane, block, Direction::Forward);
         }
+        self.ln_p = [0.0; LANES];
+        self.runs.clear();
         let mut time = 0;
-        while sweep.active() != 0 {
-            time += sweep.advance(
-                usize::MAX,
+        while sweep.active != 0 {
+            let steps = sweep.advance(
+                MAX_RUN,
                 Keep {
                     columns: &mut forward[time * height..],
                     ..Keep::default()
                 },
             );
-            if sweep.strays & sweep.active() != 0 {
+            self.runs.push(time..time + steps);
+            time += steps;
+            if sweep.strays & sweep.active != 0 {
                 return Err(Stop::OutOfRange);
             }
-            let arrived = sweep.arrived();
-            for lane in members(arrived) {
-                let last_column = Some(&forward[(time - 1) * height..]);
-                let unscored = self.blocks[lane].unscored;
-                self.ln_p[lane] = if unscored {
-                    sweep.take_gain(lane) + sweep.finish(lane, last_column).ln_p
-                } else {
-                    0.0
-                };
-            }
-            sweep.park(arrived);
+            let last_column = Some(&forward[(time - 1) * height..]);
+            sweep.finish(sweep.arrived & unscored, last_column, |lane, finish| {
+                self.ln_p[lane] = finish.ln_p
+            });
+            sweep.park(sweep.arrived);
         }
         Ok(())
     }
@@ -258,64 +272,69 @@ impl<'a> Batch<'a> {
         kernel: Kernel<'a, R>,
         time: usize,
     ) -> LaneSet {
-        let mut starting = 0;
+        let before = sweep.active;
         for (lane, block) in self.blocks.iter().enumerate() {
-            if block.span() == time && self.ln_p[lane] > f64::NEG_INFINITY {
+            if block.span == time && self.ln_p[lane] > f64::NEG_INFINITY {
                 start(sweep, kernel, lane, block, Direction::Backward);
-                starting |= 1 << lane;
             }
         }
-        starting
+        sweep.active & !before
     }
 
     /// Returns the lanes whose total was too small to divide by.
     #[inline(always)]
-    fn write_shares<R: Summing, S: Simd>(
-        &mut self,
-        simd: S,
-        slab: &Slab<R::Cell>,
-        sums: &mut [R::Cell],
-    ) -> LaneSet {
-        let groups = self.members.groups;
-        let mut too_small = 0;
-        for first in slab.times.clone().step_by(LANES) {
-            let mut inverses = sum_groups::<R, S>(simd, slab, first, self.members, sums);
-            for inverse in &mut inverses {
-                let small;
-                (*inverse, small) = R::inverse(*inverse);
-                too_small |= small;
-            }
-            // The sums lie in the order of a lane's rows, so any eight in a row can be transposed.
-            let count = LANES.min(slab.times.end - first) * groups;
-            let (mut row, mut group) = (0, 0);
-            for (index, sums) in sums[..count.next_multiple_of(LANES)]
-                .as_chunks::<LANES>()
-                .0
-                .iter()
-                .enumerate()
-            {
-                let mut shares = [f64x8::splat(simd, 0.0); LANES];
-                for (share, sum) in shares.iter_mut().zip(sums) {
-                    *share = R::plain(R::times(sum.load(simd), inverses[row % LANES]));
-                    (row, group) = if group + 1 == groups {
-                        (row + 1, 0)
-                    } else {
-                        (row, group + 1)
-                    };
-                }
-                let (at, length) = (
-                    first * groups + index * LANES,
-                    LANES.min(count - index * LANES),
-                );
-                for (lane, shares) in transpose(shares).iter().enumerate() {
-                    let place = &mut self.shares[lane * self.stride + at..];
-                    match length {
-                        LANES => shares.store_slice(&mut place[..LANES]),
-                        _ => place[..length].copy_from_slice(&shares.to_array()[..length]),
+    fn write_shares<R: Summing, S: Simd>(&mut self, simd: S, slab: &Slab<R::Cell>) -> LaneSet {
+        let (inverse, too_small) = slab.inverse_total::<R, S>(simd, slab.times.start);
+        let Members {
+            groups,
+            bounds,
+            nodes,
+            alone,
+        } = self.members;
+        let mut out = Transposer::new(
+            simd,
+            &mut self.shares[slab.times.start * groups..],
+            self.stride,
+        );
+        for time in slab.times.clone() {
+            let (forward, after) = slab.rows(time);
+            if *alone {
+                let (whole, rest) = forward.as_chunks::<LANES>();
+                for (forward, after) in whole.iter().zip(after.as_chunks::<LANES>().0) {
+                    let mut shares = [f64x8::splat(simd, 0.0); LANES];
+                    for (node, share) in shares.iter_mut().enumerate() {
+                        *share = R::plain(R::times(
+                            R::times(forward[node].load(simd), after[node].load(simd)),
+                            inverse,
+                        ));
                     }
+                    out.push_eight(shares);
+                }
+                for (forward, after) in rest.iter().zip(&after[whole.len() * LANES..]) {
+                    out.push(R::plain(R::times(
+                        R::times(forward.load(simd), after.load(simd)),
+                        inverse,
+                    )));
+                }
+            } else {
+                for bounds in bounds.windows(2) {
+                    let nodes = &nodes[bounds[0]..bounds[1]];
+                    let weight = dot::<R, S>(
+                        simd,
+                        nodes.len(),
+                        #[inline(always)]
+                        |index| {
+                            (
+                                forward[nodes[index] as usize].load(simd),
+                                after[nodes[index] as usize].load(simd),
+                            )
+                        },
+                    );
+                    out.push(R::plain(R::times(weight, inverse)));
                 }
             }
         }
+        out.flush();
         too_small
     }
 }
@@ -330,59 +349,72 @@ fn start<'a, R: Summing>(
     let piece = block.piece;
     let step = match direction {
         Direction::Forward => block.positions.start,
-        Direction::Backward => piece.len() - block.positions.start - block.span(),
+        Direction::Backward => piece.len() - block.positions.start - block.span,
     };
-    let mut vector = Vec::new();
-    match block.starts[direction as usize] {
-        Some(checkpoint) => checkpoint.write::<R>(&mut vector),
-        None => kernel.plan.rims.start(piece, direction, 0, &mut vector),
-    }
     sweep.start(
         lane,
         Cursor {
             piece,
             step,
-            end: step + block.span(),
+            end: step + block.span,
         },
-        &vector,
+        |vector| match block.starts[direction as usize] {
+            Some(checkpoint) => checkpoint.write::<R>(vector),
+            None => kernel
+                .plan
+                .rims
+                .start(&kernel.model.mixing, piece, direction, 0, vector),
+        },
     );
 }
 
-/// Writes each group's weight at eight times from `first`, a row a time, and returns the totals.
-#[inline(always)]
-fn sum_groups<R: Summing, S: Simd>(
-    simd: S,
-    slab: &Slab<R::Cell>,
-    first: usize,
-    members: &Members,
-    sums: &mut [R::Cell],
-) -> [Vector<R, S>; LANES] {
-    let nodes = members.nodes.len();
-    let mut rows: [(&[R::Cell], &[R::Cell]); LANES] = Default::default();
-    for (offset, row) in rows.iter_mut().enumerate() {
-        let time = (first + offset).min(slab.times.end - 1);
-        *row = (&slab.forward(time)[..nodes], &slab.after(time)[..nodes]);
-    }
-    let zeros = [R::Cell::splat(simd, R::ZERO); LANES];
-    let (mut totals, mut start) = (zeros, 0);
-    for (group, &end) in members.ends.iter().enumerate() {
-        let mut weights = zeros;
-        for &node in &members.nodes[start..end] {
-            for (weight, (forward, after)) in weights.iter_mut().zip(&rows) {
-                *weight = R::times_plus(
-                    forward[node as usize].load(simd),
-                    after[node as usize].load(simd),
-                    *weight,
-                );
-            }
+/// Appends the lanes of vectors to eight lists, which lie `stride` values apart.
+struct Transposer<'a, S: Simd> {
+    lists: &'a mut [f64],
+    stride: usize,
+    length: usize,
+    waiting: [f64x8<S>; LANES],
+    waiting_count: usize,
+}
+
+impl<'a, S: Simd> Transposer<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, lists: &'a mut [f64], stride: usize) -> Self {
+        Self {
+            lists,
+            stride,
+            length: 0,
+            waiting: [f64x8::splat(simd, 0.0); LANES],
+            waiting_count: 0,
         }
-        for (offset, (total, &weight)) in totals.iter_mut().zip(&weights).enumerate() {
-            *total = R::plus(*total, weight);
-            if group < members.groups {
-                sums[offset * members.groups + group] = Cell::store(weight);
-            }
-        }
-        start = end;
     }
-    totals
+
+    #[inline(always)]
+    fn push(&mut self, vector: f64x8<S>) {
+        self.waiting[self.waiting_count % LANES] = vector;
+        self.waiting_count += 1;
+        if self.waiting_count == LANES {
+            self.waiting_count = 0;
+            self.push_eight(self.waiting);
+        }
+    }
+
+    #[inline(always)]
+    fn push_eight(&mut self, vectors: [f64x8<S>; LANES]) {
+        self.flush();
+        for (lane, values) in transpose(vectors).iter().enumerate() {
+            values.store_slice(&mut self.lists[lane * self.stride + self.length..][..LANES]);
+        }
+        self.length += LANES;
+    }
+
+    #[inline(always)]
+    fn flush(&mut self) {
+        for vector in &self.waiting[..std::mem::take(&mut self.waiting_count)] {
+            for (lane, &value) in vector.as_array().iter().enumerate() {
+                self.lists[lane * self.stride + self.length] = value;
+            }
+            self.length += 1;
+        }
+    }
 }

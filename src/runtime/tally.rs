@@ -2,9 +2,10 @@
 
 use super::blocks::Block;
 use super::counts::Counts;
+use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
-use super::kernel::semiring::{Summing, Vector, dot};
-use super::kernel::vector::{Cell, LANES, LaneSet, members, vectorized};
+use super::kernel::semiring::{Summing, dot};
+use super::kernel::vector::{Cell, LANES, LaneSet, members, transpose, vectorized};
 use super::lookup::{Family, Rare, TILE};
 use super::pieces::Piece;
 use super::prepared::Prepared;
@@ -49,15 +50,31 @@ impl EmissionTally {
                     (rare, |_| 0.0),
                     &mut starts,
                 );
-                for (position, &start) in tile.clone().zip(&starts) {
+                let (table, width) = (&mut table[..], family.emissions.len());
+                for (offset, &start) in starts[..tile.len()].iter().enumerate() {
                     count(
                         family,
-                        position,
-                        &mut rare.row_mut(table, start)[..family.emissions.len()],
+                        first + offset,
+                        &mut rare.row_mut(table, start)[..width],
                     );
                 }
             }
         }
+    }
+
+    /// Adds a block's shares, which have a column for each class.
+    pub fn add_shares(&mut self, model: &Prepared, block: &Block, shares: &[f64]) {
+        let (first, classes) = (block.positions.start, model.lookup.classes);
+        vectorized!(model.level, simd => {
+            self.add(model, block.piece, first..first + shares.len() / classes, #[inline(always)] |family, position, row| {
+                let (shares, last_shares) = shares[(position - first) * classes + family.first_class..][..row.len()].as_chunks();
+                let (counts, last_counts) = row.as_chunks_mut();
+                for (counts, shares) in counts.iter_mut().zip(shares) {
+                    (f64x8::load_array_ref(simd, counts) + f64x8::load_array_ref(simd, shares)).store_array(counts);
+                }
+                last_counts.iter_mut().zip(last_shares).for_each(|(count, share)| *count += share);
+            });
+        });
     }
 
     pub fn hand_over(&self, model: &Prepared, counts: &mut Counts) {
@@ -72,6 +89,8 @@ pub struct EdgeTally {
     counts: Vec<f64>,
     /// Those of the current batch, which may yet have to be run again with a wider range.
     pending: Vec<f64>,
+    /// In a dense model, the sums for every pair of vertices, without the edges' own factors.
+    pairs: Vec<f64>,
 }
 
 impl EdgeTally {
@@ -80,32 +99,43 @@ impl EdgeTally {
         Self {
             pending: counts.clone(),
             counts,
+            pairs: Vec::new(),
         }
     }
 
     pub fn discard(&mut self) {
         self.pending.fill(0.0);
+        self.pairs.fill(0.0);
     }
 
-    pub fn commit(&mut self) {
+    pub fn commit(&mut self, tables: &Tables) {
         self.counts
             .iter_mut()
             .zip(&self.pending)
             .for_each(|(count, pending)| *count += pending);
+        if !self.pairs.is_empty() {
+            let (begin, side) = (tables.begin(), pairs_side(tables));
+            for (count, edge) in self.counts.iter_mut().zip(&tables.edges) {
+                if edge.from < begin && edge.to < begin && edge.probability > 0.0 {
+                    *count +=
+                        edge.probability * self.pairs[edge.from as usize * side + edge.to as usize];
+                }
+            }
+        }
     }
 
-    /// Counts a slab, in which some lanes are `starting` from the end of their block. Returns the
-    /// lanes whose total was too small to divide by.
+    /// Counts a slab. `onward` has the paths from the symbol on, a row for each step that the slab
+    /// took. Returns the lanes whose total was too small to divide by.
     pub fn add<R: Summing>(
         &mut self,
         kernel: Kernel<R>,
+        blocks: &[&Block],
         slab: &Slab<R::Cell>,
-        (blocks, starting): (&[&Block], LaneSet),
-        scratch: &mut [R::Cell],
+        onward: &mut [R::Cell],
     ) -> LaneSet {
-        let (tables, times) = (&kernel.model.tables, slab.times.clone());
+        let (tables, times, level) = (&kernel.model.tables, slab.times.clone(), kernel.model.level);
         let (edges, rims) = self.pending.split_at_mut(tables.edges.len());
-        let (firsts, lasts) = rims.split_at_mut(tables.nodes.len());
+        let (firsts, lasts) = rims.split_at_mut(slab.nodes);
         let lanes_where = |lanes, test: &dyn Fn(&Block) -> bool| {
             members(lanes)
                 .filter(|&lane| test(blocks[lane]))
@@ -114,21 +144,28 @@ impl EdgeTally {
         let opening = lanes_where(slab.active, &|block| {
             times.start + block.positions.start == 0 && !block.piece.open_start
         });
-        let closing = lanes_where(starting, &|block| {
+        let closing = lanes_where(slab.starting, &|block| {
             tables.has_end && block.positions.end == block.piece.len() && !block.piece.open_end
         });
-        vectorized!(kernel.model.level, simd => {
-            for (lanes, time, counts) in [(opening, 0, firsts), (closing, times.end - 1, lasts)] {
-                if lanes != 0 {
-                    count_nodes::<R, _>(simd, slab, (lanes, time), counts);
-                }
+        for (lanes, time, counts) in [(opening, 0, firsts), (closing, times.end - 1, lasts)] {
+            if lanes != 0 {
+                vectorized!(level, simd => count_nodes::<R, _>(simd, slab, (lanes, time), counts));
             }
-            let mut too_small = 0;
-            for first in (times.start.max(1)..times.end).step_by(LANES) {
-                too_small |= count_edges(simd, kernel, slab, first, scratch.as_chunks_mut().0, edges);
-            }
-            too_small
-        })
+        }
+
+        let moves = Moves {
+            slab,
+            steps: times.end - times.start.max(1),
+        };
+        let too_small = vectorized!(level, simd => moves.divide::<R, _>(simd, onward));
+        if !R::WIDE && kernel.layout(Direction::Forward).is_dense() {
+            let side = pairs_side(tables);
+            self.pairs.resize(side * side, 0.0);
+            vectorized!(level, simd => moves.count_pairs::<R, _>(simd, onward, (&mut self.pairs, side)));
+        } else {
+            vectorized!(level, simd => moves.count_edges(simd, kernel, onward, edges));
+        }
+        too_small
     }
 
     pub fn hand_over(&self, tables: &Tables, counts: &mut Counts) {
@@ -141,10 +178,9 @@ impl EdgeTally {
             .for_each(|(count, more)| *count += more);
         // A node's count is shared among its silent routes, in proportion to their probability.
         let per_route = |counts: &[f64], weights: Vec<f64>| -> Vec<_> {
-            (0..)
-                .zip(counts.iter().zip(weights))
-                .filter(|(_, (count, _))| **count > 0.0)
-                .map(|(node, (count, weight))| (node, count.ln() - weight))
+            let nodes = (0..counts.len()).filter(|&node| counts[node] > 0.0);
+            nodes
+                .map(|node| (node as u32, counts[node].ln() - weights[node]))
                 .collect()
         };
         let firsts = per_route(firsts, routes::starts(tables, Joining::SUM));
@@ -154,21 +190,11 @@ impl EdgeTally {
     }
 }
 
-/// One over the weight of all paths, as it is scaled at a time.
-#[inline(always)]
-fn inverse_total<R: Summing, S: Simd>(
-    simd: S,
-    slab: &Slab<R::Cell>,
-    time: usize,
-    nodes: usize,
-) -> (Vector<R, S>, LaneSet) {
-    let (forward, after) = (&slab.forward(time)[..nodes], &slab.after(time)[..nodes]);
-    R::inverse(dot::<R, S>(
-        simd,
-        nodes,
-        #[inline(always)]
-        |node| (forward[node].load(simd), after[node].load(simd)),
-    ))
+/// Pairs are summed this many sources by this many targets at a time.
+const SQUARE: usize = 4;
+
+fn pairs_side(tables: &Tables) -> usize {
+    (tables.begin() as usize).next_multiple_of(SQUARE)
 }
 
 /// Adds each node's share of the paths at a time, in some lanes.
@@ -179,13 +205,9 @@ fn count_nodes<R: Summing, S: Simd>(
     (lanes, time): (LaneSet, usize),
     counts: &mut [f64],
 ) {
-    let inverse = inverse_total::<R, S>(simd, slab, time, counts.len()).0;
-    let chosen = mask64x8::from_bitmask(simd, lanes);
-    for ((count, forward), after) in counts
-        .iter_mut()
-        .zip(slab.forward(time))
-        .zip(slab.after(time))
-    {
+    let inverse = slab.inverse_total::<R, S>(simd, time).0;
+    let (chosen, (forward, after)) = (mask64x8::from_bitmask(simd, lanes), slab.rows(time));
+    for ((count, forward), after) in counts.iter_mut().zip(forward).zip(after) {
         let share = R::plain(R::times(
             R::times(forward.load(simd), after.load(simd)),
             inverse,
@@ -194,53 +216,129 @@ fn count_nodes<R: Summing, S: Simd>(
     }
 }
 
-/// Adds each edge's share of the paths on the way into eight times from `first`.
-#[inline(always)]
-fn count_edges<R: Summing, S: Simd>(
-    simd: S,
-    kernel: Kernel<R>,
-    slab: &Slab<R::Cell>,
-    first: usize,
-    onward: &mut [[R::Cell; LANES]],
-    counts: &mut [f64],
-) -> LaneSet {
-    let tables = &kernel.model.tables;
-    let onward = &mut onward[..tables.begin() as usize];
-    let mut too_small = 0;
-    let mut before = [(slab.forward(0), R::Cell::splat(simd, R::ZERO)); LANES];
-    for (offset, before) in before.iter_mut().enumerate() {
-        let time = (first + offset).min(slab.times.end - 1);
-        if time == first + offset {
-            let (inverse, small) = inverse_total::<R, S>(simd, slab, time - 1, tables.nodes.len());
-            *before = (slab.forward(time - 1), inverse);
-            too_small |= small;
-        }
-        for (cells, &cell) in onward.iter_mut().zip(slab.onward(time)) {
-            cells[offset] = cell;
-        }
+/// The moves into the times of a slab, from the time before each. There is none into time 0.
+#[derive(Clone, Copy)]
+struct Moves<'a, C> {
+    slab: &'a Slab<'a, C>,
+    steps: usize,
+}
+
+impl<C: Cell> Moves<'_, C> {
+    /// The row of forward cells that a step's move leaves from, with whatever follows it.
+    #[inline(always)]
+    fn before(&self, step: usize) -> &[C] {
+        &self.slab.forward[(self.slab.times.end - 2 - step) * self.slab.height..]
     }
-    let mut source = u32::MAX;
-    let mut sources = [R::Cell::splat(simd, R::ZERO); LANES];
-    for ((edge, &factor), count) in tables.edges.iter().zip(kernel.edge_factors()).zip(counts) {
-        let Some(onward) = onward
-            .get(edge.to as usize)
-            .filter(|_| edge.from < tables.begin())
-        else {
-            continue;
-        };
-        if source != edge.from {
-            source = edge.from;
-            for (value, &(forward, inverse)) in sources.iter_mut().zip(&before) {
-                *value = R::times(forward[source as usize].load(simd), inverse);
+
+    /// Divides each row of `onward` by the weight of all paths through its move.
+    #[inline(always)]
+    fn divide<R: Summing<Cell = C>, S: Simd>(self, simd: S, onward: &mut [C]) -> LaneSet {
+        let times = &self.slab.times;
+        let (mut inverse, mut too_small) = self.slab.inverse_total::<R, S>(simd, times.start);
+        for (step, row) in onward
+            .chunks_exact_mut(self.slab.height)
+            .take(self.steps)
+            .enumerate()
+        {
+            if step + 1 == times.len() {
+                // The time before the slab may have another scale.
+                (inverse, too_small) = self.slab.inverse_total::<R, S>(simd, times.start - 1);
+            }
+            for cell in row {
+                *cell = C::store(R::times(cell.load(simd), inverse));
             }
         }
-        let sum = dot::<R, S>(
-            simd,
-            LANES,
-            #[inline(always)]
-            |offset| (sources[offset], onward[offset].load(simd)),
-        );
-        *count += R::plain(R::times(sum, R::Cell::splat(simd, factor))).reduce_sum();
+        too_small
     }
-    too_small
+
+    #[inline(always)]
+    fn count_edges<R: Summing<Cell = C>, S: Simd>(
+        self,
+        simd: S,
+        kernel: Kernel<R>,
+        onward: &[C],
+        counts: &mut [f64],
+    ) {
+        let (tables, height) = (&kernel.model.tables, self.slab.height);
+        for ((edge, &factor), count) in tables.edges.iter().zip(kernel.edge_factors()).zip(counts) {
+            if edge.from < tables.begin() && edge.to < tables.begin() {
+                let sum = dot::<R, S>(
+                    simd,
+                    self.steps,
+                    #[inline(always)]
+                    |step| {
+                        (
+                            self.before(step)[edge.from as usize].load(simd),
+                            onward[step * height + edge.to as usize].load(simd),
+                        )
+                    },
+                );
+                *count += R::plain(R::times(sum, C::splat(simd, factor))).reduce_sum();
+            }
+        }
+    }
+
+    /// Squares at the rim reach into the next row, whose sums nobody reads.
+    #[inline(always)]
+    fn count_pairs<R: Summing<Cell = C>, S: Simd>(
+        self,
+        simd: S,
+        onward: &[C],
+        (pairs, side): (&mut [f64], usize),
+    ) {
+        // As many sums as the registers hold.
+        match S::f64s::LEN {
+            LANES => {
+                self.count_squares::<R, S, SQUARE, { SQUARE * SQUARE }>(simd, onward, (pairs, side))
+            }
+            _ => self.count_squares::<R, S, 1, LANES>(simd, onward, (pairs, side)),
+        }
+    }
+
+    #[inline(always)]
+    fn count_squares<R: Summing<Cell = C>, S: Simd, const SOURCES: usize, const SUMS: usize>(
+        self,
+        simd: S,
+        onward: &[C],
+        (pairs, side): (&mut [f64], usize),
+    ) {
+        for first_source in (0..side).step_by(SOURCES) {
+            for first_target in (0..side).step_by(SQUARE) {
+                let mut sums = [C::splat(simd, R::ZERO); SUMS];
+                for step in 0..self.steps {
+                    let sources = &self.before(step)[first_source..][..SOURCES];
+                    let targets = &onward[step * self.slab.height + first_target..][..SQUARE];
+                    for (index, sum) in sums[..SOURCES * SQUARE].iter_mut().enumerate() {
+                        *sum = R::times_plus(
+                            sources[index / SQUARE].load(simd),
+                            targets[index % SQUARE].load(simd),
+                            *sum,
+                        );
+                    }
+                }
+                for (part, sums) in sums.as_chunks::<LANES>().0.iter().enumerate() {
+                    let mut rows = [f64x8::splat(simd, 0.0); LANES];
+                    for (row, &sum) in rows.iter_mut().zip(sums) {
+                        *row = R::plain(sum);
+                    }
+                    let [a, b, c, d, e, f, g, h] = transpose(rows);
+                    let totals = ((a + b) + (c + d)) + ((e + f) + (g + h));
+                    for (offset, totals) in totals
+                        .as_array()
+                        .as_chunks::<SQUARE>()
+                        .0
+                        .iter()
+                        .take(SOURCES)
+                        .enumerate()
+                    {
+                        let row = &mut pairs
+                            [(first_source + 2 * part + offset) * side + first_target..][..SQUARE];
+                        row.iter_mut()
+                            .zip(totals)
+                            .for_each(|(pair, total)| *pair += total);
+                    }
+                }
+            }
+        }
+    }
 }

@@ -103,10 +103,11 @@ impl<'a, R: Semiring> Traceback<'a, R> {
 
     /// A chunk's last node if it ends its piece, and otherwise a good guess at it.
     fn exit(&self, index: usize) -> u32 {
-        match &self.chunks[index] {
-            chunk if chunk.is_lost() => 0,
-            chunk if chunk.steps.end == chunk.piece.len() => chunk.last_node,
-            _ => self.survivors(index)[0],
+        let chunk = &self.chunks[index];
+        match chunk.finish {
+            _ if chunk.is_lost() => 0,
+            Some(finish) => finish.node,
+            None => self.survivors(index)[0],
         }
     }
 

@@ -149,7 +149,11 @@ impl<'a, R: Semiring> Windows<'a, R> {
             // Windows of one size, so that the last is not left with short chunks.
             let windows = (length - first).div_ceil(self.batches * LANES * self.chunk);
             let steps = first..first + (length - first).div_ceil(windows);
-            let traceback = self.run(steps.clone(), &start, unguessed == 0)?;
+            let traceback = self.run(
+                steps.clone(),
+                &start,
+                unguessed == 0 && self.kernel.model.forgets(self.piece),
+            )?;
             let entry = traceback.trace_all(None, &mut path[steps.clone()]);
             unguessed = if traceback.forgot {
                 0

@@ -1,4 +1,4 @@
-//! The probability of a given path by its best silent routes, from the unrounded numbers.
+//! The probability of a given path, from the unrounded numbers.
 
 use super::lookup::{Rare, TILE};
 use super::pieces::Piece;
@@ -20,6 +20,7 @@ const FUSED_CODES: usize = 16;
 const STRETCH: usize = 1 << 16;
 
 pub struct Walk {
+    joining: Joining,
     starts: Vec<f64>,
     finishes: Vec<f64>,
     rows: Vec<OnceLock<Vec<f64>>>,
@@ -29,28 +30,14 @@ pub struct Walk {
     fused: Option<Box<[f64; MOST_NODES_FUSED * MOST_NODES_FUSED * FUSED_CODES]>>,
 }
 
-/// The edge from `source` to `target`, if no route through silent states can be likelier.
-pub fn direct_edge(tables: &Tables, source: u32, target: u32) -> Option<usize> {
-    let range = tables.edges_from(source);
-    let edges = &tables.edges[range.clone()];
-    let found = edges.binary_search_by_key(&target, |edge| edge.to).ok()?;
-    let silent = edges
-        .iter()
-        .rev()
-        .take_while(|edge| edge.to as usize >= tables.nodes.len());
-    let mut detours = silent.filter(|edge| edge.to != tables.end());
-    detours
-        .all(|edge| edge.probability <= edges[found].probability)
-        .then_some(range.start + found)
-}
-
 impl Walk {
-    pub fn new(model: &Prepared) -> Self {
+    pub fn new(model: &Prepared, joining: Joining) -> Self {
         let (tables, lookup) = (&model.tables, &model.lookup);
         let nodes = tables.nodes.len();
         let mut walk = Self {
-            starts: routes::starts(tables, Joining::BEST),
-            finishes: routes::finishes(tables, Joining::BEST),
+            joining,
+            starts: routes::starts(tables, joining),
+            finishes: routes::finishes(tables, joining),
             rows: vec![
                 OnceLock::new();
                 if nodes <= MOST_NODES_IN_ROWS {
@@ -80,7 +67,7 @@ impl Walk {
                 .flat_map(|source| (0..nodes as u32).map(move |target| (source, target)))
             {
                 let transition = walk.transition(tables, source, target, &mut HashMap::new());
-                for (code, row) in walk.emissions[0].chunks(lookup.classes).enumerate() {
+                for (code, row) in lookup.rows_by_code(&walk.emissions[0]).enumerate() {
                     fused[fused_index(source as u8, target as u8, code as u8)] =
                         transition + row[walk.places[target as usize].1];
                 }
@@ -178,11 +165,11 @@ impl Walk {
         target: u32,
         known: &mut HashMap<(u32, u32), f64>,
     ) -> f64 {
-        let reach = || routes::reach(tables, &[(source, 0.0)], Joining::BEST);
+        let reach = || routes::reach(tables, &[(source, 0.0)], self.joining);
         match self.rows.get(source as usize) {
             Some(row) => row.get_or_init(reach)[target as usize],
             None => *known.entry((source, target)).or_insert_with(|| {
-                match direct_edge(tables, source, target) {
+                match routes::direct_edge(tables, source, target, self.joining) {
                     Some(edge) => tables.edges[edge].probability.ln(),
                     None => reach()[target as usize],
                 }

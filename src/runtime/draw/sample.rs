@@ -55,6 +55,6 @@ pub fn sample_paths(
     }
     Ok(paths
         .into_iter()
-        .map(|(nodes, _)| scored_path(engine, engine.model.walk(), &pieces, nodes))
+        .map(|(nodes, _)| scored_path(engine, engine.model.summed_walk(), &pieces, nodes))
         .collect())
 }

@@ -6,7 +6,7 @@
 
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, power_of_two};
-use super::vector::{LaneSet, Lanes};
+use super::vector::{LANES, LaneSet, Lanes};
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 
 const GRID_BITS: i32 = 30;
@@ -82,7 +82,12 @@ impl Semiring for Best {
     }
     #[inline(always)]
     fn plus<S: Simd>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
-        a.min(b)
+        // Positive numbers sort as their bits do, and AVX-512 can compare those beside the additions.
+        if S::f64s::LEN == LANES {
+            f64x8::from_bits(a.to_bits().min(b.to_bits()))
+        } else {
+            a.min(b)
+        }
     }
 
     #[inline(always)]
@@ -199,7 +204,8 @@ impl Semiring for WideBest {
     }
     #[inline(always)]
     fn retag<S: Simd>(self, value: Wide<S>, tags: f64x8<S>) -> Wide<S> {
-        [value[0], FRACTION.retag(value[1], tags)]
+        let [whole, fraction] = Self::settle(value);
+        [whole, FRACTION.retag(fraction, tags)]
     }
     fn tag_unit(self) -> f64 {
         FRACTION.tag_unit()

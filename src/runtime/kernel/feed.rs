@@ -6,7 +6,7 @@ use super::plan::Kernel;
 use super::semiring::{Scalar, Semiring};
 use super::step::Factors;
 use super::vector::{Cell, LANES, Lanes, transpose, vectorized};
-use crate::runtime::lookup::{Rare, TILE};
+use crate::runtime::lookup::{Family, Rare, TILE};
 use crate::runtime::pieces::Piece;
 use crate::runtime::workers::room;
 use crate::tables::CodesRef;
@@ -22,6 +22,29 @@ pub struct Cursor<'a> {
     pub step: usize,
     /// The step before which the run stops.
     pub end: usize,
+}
+
+impl Cursor<'_> {
+    /// Writes where a family's row for each of the next steps starts.
+    pub fn find_rows<R: Semiring>(
+        &self,
+        kernel: Kernel<R>,
+        direction: Direction,
+        (family, rare): (&Family, &mut Rare<Scalar<R>>),
+        starts: &mut [u32],
+    ) {
+        let positions = direction.positions(self.piece, self.step, starts.len());
+        family.find(
+            kernel.model,
+            self.piece.symbols,
+            positions,
+            (rare, |p| R::factor(p.ln())),
+            starts,
+        );
+        if direction == Direction::Backward {
+            starts.reverse();
+        }
+    }
 }
 
 pub type Cursors<'a> = [Option<Cursor<'a>>; LANES];
@@ -72,14 +95,7 @@ impl<C: Cell> Feed<C> {
         }
         let classes = lookup.classes;
         let steps = wanted.min((STAGED_CELLS / classes).next_multiple_of(LANES).max(LANES));
-        let rows = room(&mut self.by_class, steps * classes);
-        for (lane, cursor) in cursors.iter().enumerate() {
-            if let Some(cursor) = cursor {
-                let put =
-                    |step, class, factor| C::set(&mut rows[step * classes + class], lane, factor);
-                each_factor(kernel, &mut self.rare, direction, cursor, steps, put);
-            }
-        }
+        self.stage(kernel, direction, cursors, steps);
         if !constrained {
             return (
                 Factors::Staged {
@@ -99,6 +115,45 @@ impl<C: Cell> Feed<C> {
             },
             steps,
         )
+    }
+
+    /// Writes out each class's factor.
+    fn stage<R: Semiring<Cell = C>>(
+        &mut self,
+        kernel: Kernel<R>,
+        direction: Direction,
+        cursors: &Cursors,
+        steps: usize,
+    ) {
+        let lookup = &kernel.model.lookup;
+        let by_class = room(&mut self.by_class, steps * lookup.classes);
+        self.rare.resize_with(lookup.families.len(), Rare::default);
+        let mut starts = [[0; TILE]; LANES];
+        for ((family, table), rare) in lookup
+            .families
+            .iter()
+            .zip(&kernel.plan.factors)
+            .zip(&mut self.rare)
+        {
+            rare.trim();
+            for (cursor, starts) in cursors.iter().zip(&mut starts) {
+                if let Some(cursor) = cursor {
+                    cursor.find_rows(kernel, direction, (family, rare), &mut starts[..steps]);
+                }
+            }
+            let width = family.emissions.len();
+            vectorized!(kernel.model.level, simd => {
+                for first in (0..width).step_by(LANES) {
+                    for (step, cells) in by_class.chunks_exact_mut(lookup.classes).enumerate() {
+                        let mut rows = [rare.eight(table, 0); LANES];
+                        for (row, starts) in rows.iter_mut().zip(&starts) {
+                            *row = rare.eight(table, starts[step % TILE] as usize + first);
+                        }
+                        C::gather(simd, &rows, &mut cells[family.first_class..][first..width]);
+                    }
+                }
+            });
+        }
     }
 
     /// Writes out each node's own factor, which is zero where its lane's constraint forbids it.
@@ -136,61 +191,6 @@ impl<C: Cell> Feed<C> {
                     *cell = C::store(R::times(by_class[class as usize].load(simd), allowed.load(simd)));
                 }
             });
-        }
-    }
-}
-
-/// Gives `put` the factor of each class at each of a run's next `steps`.
-#[inline(always)]
-pub fn each_factor<R: Semiring>(
-    kernel: Kernel<R>,
-    rare: &mut Vec<Rare<Scalar<R>>>,
-    direction: Direction,
-    cursor: &Cursor,
-    steps: usize,
-    mut put: impl FnMut(usize, usize, Scalar<R>),
-) {
-    let model = kernel.model;
-    let positions = direction.positions(cursor.piece, cursor.step, steps);
-    let mut starts = [0; TILE];
-    rare.resize_with(model.lookup.families.len(), Rare::default);
-    for ((family, table), rare) in model
-        .lookup
-        .families
-        .iter()
-        .zip(&kernel.plan.factors)
-        .zip(rare)
-    {
-        rare.trim();
-        let rows = (&mut *rare, |p: f64| R::factor(p.ln()));
-        family.find(
-            model,
-            cursor.piece.symbols,
-            positions.clone(),
-            rows,
-            &mut starts,
-        );
-        let starts = &mut starts[..steps];
-        if direction == Direction::Backward {
-            starts.reverse();
-        }
-        let width = family.emissions.len();
-        if width < LANES {
-            for column in 0..width {
-                for (step, &start) in starts.iter().enumerate() {
-                    put(
-                        step,
-                        family.first_class + column,
-                        rare.row(table, start)[column],
-                    );
-                }
-            }
-        } else {
-            for (step, &start) in starts.iter().enumerate() {
-                for (column, &factor) in rare.row(table, start)[..width].iter().enumerate() {
-                    put(step, family.first_class + column, factor);
-                }
-            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::best::on_grid;
 use super::semiring::{Scalar, Semiring};
 use super::vector::{Cell, vectorized};
+use crate::runtime::mixing::Mixing;
 use crate::runtime::pieces::Piece;
 use crate::runtime::routes::{self, Joining};
 use crate::tables::Tables;
@@ -81,7 +82,6 @@ pub struct Rims<R: Semiring> {
     finishes: Vec<Scalar<R>>,
     free_finishes: Vec<Scalar<R>>,
     origin: Scalar<R>,
-    phases: Option<Phases>,
 }
 
 impl<R: Semiring> Rims<R> {
@@ -110,7 +110,6 @@ impl<R: Semiring> Rims<R> {
             free_finishes: vec![R::factor(0.0); tables.nodes.len()],
             starts: weights.map(|weights| weights.iter().map(value).collect()),
             origin: ring.origin(),
-            phases: Phases::of(tables),
         }
     }
 
@@ -118,6 +117,7 @@ impl<R: Semiring> Rims<R> {
     /// that gives weight to every node that can have any.
     pub fn start(
         &self,
+        mixing: &Mixing,
         piece: &Piece,
         direction: Direction,
         step: usize,
@@ -131,70 +131,18 @@ impl<R: Semiring> Rims<R> {
         if open || step > 0 {
             vector.fill(self.origin);
         }
-        if let Some(phases) = self.phases.as_ref().filter(|_| !piece.open_start) {
-            let phase = direction.position(piece, step) % phases.period;
-            for (value, _) in vector
-                .iter_mut()
-                .zip(&phases.of_node)
-                .filter(|&(_, &own)| own != Some(phase))
-            {
-                *value = R::ZERO;
-            }
+        if !piece.open_start {
+            mixing
+                .out_of_phase(direction.position(piece, step))
+                .for_each(|node| vector[node] = R::ZERO);
         }
     }
 
-    pub fn finishes(&self, piece: &Piece) -> &[Scalar<R>] {
-        if piece.open_end {
+    pub fn finishes(&self, open_end: bool) -> &[Scalar<R>] {
+        if open_end {
             &self.free_finishes
         } else {
             &self.finishes
         }
-    }
-}
-
-/// In a periodic model each node stands only at positions of one remainder. A guess that knows
-/// this is forgotten; one that does not keeps the other remainders alive for ever.
-struct Phases {
-    period: usize,
-    of_node: Vec<Option<usize>>,
-}
-
-impl Phases {
-    fn of(tables: &Tables) -> Option<Self> {
-        let mut emitted = vec![None; tables.end() as usize];
-        emitted[tables.begin() as usize] = Some(0);
-        let mut period = 0;
-        let mut open = vec![(tables.begin(), 0)];
-        while let Some((vertex, before)) = open.pop() {
-            for edge in tables.edges[tables.edges_from(vertex)]
-                .iter()
-                .filter(|edge| edge.to != tables.end())
-            {
-                let after = before + usize::from((edge.to as usize) < tables.nodes.len());
-                match emitted[edge.to as usize] {
-                    Some(known) => period = greatest_common_divisor(period, after.abs_diff(known)),
-                    None => {
-                        emitted[edge.to as usize] = Some(after);
-                        open.push((edge.to, after));
-                    }
-                }
-            }
-            if period == 1 {
-                return None;
-            }
-        }
-        let phase = |emitted: &Option<usize>| emitted.map(|emitted| (emitted - 1) % period);
-        (period > 1).then(|| Self {
-            period,
-            of_node: emitted[..tables.nodes.len()].iter().map(phase).collect(),
-        })
-    }
-}
-
-fn greatest_common_divisor(a: usize, b: usize) -> usize {
-    if b == 0 {
-        a
-    } else {
-        greatest_common_divisor(b, a % b)
     }
 }

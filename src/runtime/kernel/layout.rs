@@ -14,9 +14,9 @@ const SPARSE_EDGE_COST: usize = 3;
 pub struct Layout<R: Semiring> {
     /// The number of nodes that the loops are unrolled for, or 0 if they are not.
     pub unrolled: usize,
-    /// The length of a vector of nodes, with padding.
-    pub width: usize,
-    /// The length of a column: the nodes, then the silent states.
+    /// The vertices in a column: the nodes, then the silent states.
+    pub sources: usize,
+    /// The cells from one column to the next.
     pub height: usize,
     /// The work of one step, in dense edges.
     pub cost: usize,
@@ -45,86 +45,144 @@ impl<R: Semiring> Layout<R> {
         } else {
             nodes.next_multiple_of(LANES)
         };
-        let height = unrolled.max(nodes + graph.silent.len());
+        let sources = unrolled.max(nodes + graph.silent.len());
+        // An odd number of cache lines, so that a node's cells in many columns do not compete for one place.
+        let height = if small {
+            unrolled
+        } else {
+            sources.max(width) | 1
+        };
         let sparse_cost = SPARSE_EDGE_COST * graph.nodes.iter().map(Vec::len).sum::<usize>();
         let silent = Sparse::new(graph.silent);
-        let (transit, transit_cost) = if small || (!R::WIDE && width * height < sparse_cost) {
+        let (transit, transit_cost) = if small || (!R::WIDE && width * sources < sparse_cost) {
             let mut factors =
-                vec![[R::factor(f64::NEG_INFINITY); TILE]; width.div_ceil(TILE) * height];
+                vec![[R::factor(f64::NEG_INFINITY); TILE]; width.div_ceil(TILE) * sources];
             for (target, incoming) in graph.nodes.into_iter().enumerate() {
                 for (source, factor) in incoming {
-                    factors[target / TILE * height + source as usize][target % TILE] = factor;
+                    factors[target / TILE * sources + source as usize][target % TILE] = factor;
                 }
             }
-            (Transit::Dense(factors), width * height)
+            (Transit::Dense(factors), width * sources)
         } else {
             let mut rows: Vec<_> = (0..).zip(graph.nodes).collect();
             rows.sort_by_key(|(_, incoming)| incoming.len());
             (Transit::Sparse(Sparse::new(rows)), sparse_cost)
         };
-        let cost = transit_cost + SPARSE_EDGE_COST * (silent.sources.len() + height);
+        let cost = transit_cost + SPARSE_EDGE_COST * (silent.edge_count() + sources);
         Self {
             unrolled,
-            width,
+            sources,
             height,
             cost,
             silent,
             transit,
         }
     }
+
+    pub fn is_dense(&self) -> bool {
+        matches!(self.transit, Transit::Dense(_))
+    }
 }
 
 impl<R: Semiring> Transit<R> {
     /// Sums the column into what reaches each node next.
     #[inline(always)]
-    pub fn apply<S: Simd, const UNROLLED: usize>(
-        &self,
-        simd: S,
-        column: &[R::Cell],
-        reach: &mut [R::Cell],
-    ) {
+    pub fn apply<S: Simd>(&self, simd: S, column: &[R::Cell], reach: &mut [R::Cell]) {
         match self {
             Self::Dense(factors) if !R::WIDE => {
-                for (tile, reach) in reach.chunks_mut(TILE).enumerate() {
-                    let factors = &factors[tile * column.len()..][..column.len()];
-                    // As many sums as the registers hold beside a source.
-                    match S::f64s::LEN.min(if UNROLLED > 0 { UNROLLED } else { TILE }) {
-                        8 => dense::<R, S, 8>(simd, factors, column, reach),
-                        4 => dense::<R, S, 4>(simd, factors, column, reach),
-                        _ => dense::<R, S, 2>(simd, factors, column, reach),
-                    }
+                let mut factors = factors.chunks_exact(column.len());
+                let mut tiles = reach.as_chunks_mut::<TILE>().0;
+                while S::f64s::LEN == LANES && factors.len() >= 2 {
+                    // With 32 registers, two tiles can share each source.
+                    let both = [
+                        factors.next().unwrap_or_default(),
+                        factors.next().unwrap_or_default(),
+                    ];
+                    let pair;
+                    (pair, tiles) = tiles.split_at_mut(2);
+                    sum_into::<R, S, { 2 * TILE }>(
+                        simd,
+                        column,
+                        pair.as_flattened_mut(),
+                        #[inline(always)]
+                        |source, target| both[target / TILE][..column.len()][source][target % TILE],
+                    );
+                }
+                for (factors, tile) in factors.zip(tiles) {
+                    dense::<R, S, TILE>(simd, factors, column, tile);
                 }
             }
-            Self::Sparse(rows) if UNROLLED == 0 => {
-                rows.apply(simd, &mut IntoReach { column, reach })
-            }
-            _ => unreachable!("wide models are sparse, and unrolled ones dense"),
+            Self::Dense(_) => unreachable!("wide models are sparse"),
+            Self::Sparse(rows) => rows.apply(simd, &mut IntoReach { column, reach }),
+        }
+    }
+
+    /// The one tile of an unrolled layout.
+    #[inline(always)]
+    pub fn unrolled<const NODES: usize>(&self) -> &[[Scalar<R>; TILE]] {
+        let Self::Dense(factors) = self else {
+            unreachable!("unrolled models are dense")
+        };
+        &factors[..NODES]
+    }
+}
+
+/// Sums the column into one tile, with as many sums at a time as the registers hold.
+#[inline(always)]
+pub fn dense<R: Semiring, S: Simd, const TARGETS: usize>(
+    simd: S,
+    factors: &[[Scalar<R>; TILE]],
+    column: &[R::Cell],
+    reach: &mut [R::Cell; TARGETS],
+) {
+    let (factors, sums) = (&factors[..column.len()], S::f64s::LEN.min(TARGETS));
+    for first in (0..TARGETS).step_by(sums) {
+        let reach = &mut reach[first..];
+        match sums {
+            8 => sum_into::<R, S, 8>(
+                simd,
+                column,
+                reach,
+                #[inline(always)]
+                |source, target| factors[source][target],
+            ),
+            4 => sum_into::<R, S, 4>(
+                simd,
+                column,
+                reach,
+                #[inline(always)]
+                |source, target| factors[source][first + target],
+            ),
+            _ => sum_into::<R, S, 2>(
+                simd,
+                column,
+                reach,
+                #[inline(always)]
+                |source, target| factors[source][first + target],
+            ),
         }
     }
 }
 
 #[inline(always)]
-fn dense<R: Semiring, S: Simd, const SUMS: usize>(
+fn sum_into<R: Semiring, S: Simd, const SUMS: usize>(
     simd: S,
-    factors: &[[Scalar<R>; TILE]],
     column: &[R::Cell],
     reach: &mut [R::Cell],
+    factor: impl Fn(usize, usize) -> Scalar<R>,
 ) {
-    for (part, reach) in reach.as_chunks_mut::<SUMS>().0.iter_mut().enumerate() {
-        let first = part * SUMS % TILE;
-        let mut sums = [column[0].load(simd); SUMS];
+    let mut sums = [column[0].load(simd); SUMS];
+    for (target, sum) in sums.iter_mut().enumerate() {
+        *sum = R::times(*sum, R::Cell::splat(simd, factor(0, target)));
+    }
+    for (source, value) in column.iter().enumerate().skip(1) {
+        let value = value.load(simd);
         for (target, sum) in sums.iter_mut().enumerate() {
-            *sum = R::times(*sum, R::Cell::splat(simd, factors[0][first + target]));
+            *sum = R::times_plus(value, R::Cell::splat(simd, factor(source, target)), *sum);
         }
-        for (source, factors) in column[1..].iter().zip(&factors[1..]) {
-            let source = source.load(simd);
-            for (target, sum) in sums.iter_mut().enumerate() {
-                *sum = R::times_plus(source, R::Cell::splat(simd, factors[first + target]), *sum);
-            }
-        }
-        for (cell, &sum) in reach.iter_mut().zip(&sums) {
-            *cell = Cell::store(sum);
-        }
+    }
+    for (cell, &sum) in reach[..SUMS].iter_mut().zip(&sums) {
+        *cell = Cell::store(sum);
     }
 }
 

@@ -50,7 +50,7 @@ impl<R: Semiring> Plan<R> {
             .collect();
         let pick = |&class: &u32| {
             let mut cell = R::Cell::filled(R::factor(f64::NEG_INFINITY));
-            for (code, row) in factors[0].chunks(lookup.classes).take(LANES).enumerate() {
+            for (code, row) in lookup.rows_by_code(&factors[0]).take(LANES).enumerate() {
                 cell.set(code, row[class as usize]);
             }
             cell

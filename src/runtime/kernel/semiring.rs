@@ -75,7 +75,7 @@ pub trait Semiring: Copy + Send + Sync + 'static {
     fn tag<S: Simd>(self, simd: S, _value: Vector<Self, S>) -> u64x8<S> {
         fearless_simd::SimdBase::splat(simd, 0)
     }
-    /// Makes a traced value name other nodes, given as multiples of [`tag_unit`](Self::tag_unit).
+    /// Settles a traced value and makes it name other nodes, given as multiples of [`tag_unit`](Self::tag_unit).
     #[inline(always)]
     fn retag<S: Simd>(self, value: Vector<Self, S>, _tags: f64x8<S>) -> Vector<Self, S> {
         value

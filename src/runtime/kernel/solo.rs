@@ -1,6 +1,7 @@
 //! One run with lanes across states, for a stretch that cannot be cut into chunks.
 
-use super::feed::{Cursor, each_factor};
+use super::MAX_RUN;
+use super::feed::Cursor;
 use super::graph::{Direction, Graph};
 use super::layout::{IntoSilent, Sparse};
 use super::plan::Kernel;
@@ -9,6 +10,7 @@ use super::sweep::Finish;
 use super::vector::{Cell, LANES, Lanes, lane_numbers, vectorized};
 use crate::runtime::lookup::Rare;
 use crate::runtime::pieces::Piece;
+use crate::tables::{CodesRef, each_width};
 use fearless_simd::{Simd, f64x8, prelude::*};
 use std::collections::BTreeMap;
 
@@ -62,7 +64,7 @@ impl<R: Semiring> SoloLayout<R> {
         if model.lookup.is_memoryless()
             && model.tables.alphabet.code_count() * inflows.len() <= CELLS_BY_CODE
         {
-            for row in kernel.plan.factors[0].chunks(model.lookup.classes) {
+            for row in model.lookup.rows_by_code(&kernel.plan.factors[0]) {
                 let factors = model
                     .lookup
                     .class_of_node
@@ -138,6 +140,7 @@ pub struct Solo<'a, R: Semiring> {
     direction: Direction,
     layout: &'a SoloLayout<R>,
     reach: Vec<R::Cell>,
+    /// The last column, and room for another.
     column: Vec<R::Cell>,
     staged: Vec<R::Cell>,
     by_class: Vec<Scalar<R>>,
@@ -149,7 +152,7 @@ pub struct Solo<'a, R: Semiring> {
 impl<'a, R: Semiring> Solo<'a, R> {
     pub fn new(kernel: Kernel<'a, R>, direction: Direction) -> Self {
         let layout = kernel.solo_layout(direction);
-        let column = vec![Cell::filled(R::ZERO); layout.height];
+        let column = vec![Cell::filled(R::ZERO); 2 * layout.height];
         let (reach, staged, by_class, rare) = Default::default();
         Self {
             kernel,
@@ -199,7 +202,10 @@ impl<'a, R: Semiring> Solo<'a, R> {
 
     /// Finishes the paths after a run to the end of `piece`, going forward.
     pub fn finish(&mut self, piece: &Piece) -> Finish {
-        let (ring, factors) = (self.kernel.plan.ring, self.kernel.plan.rims.finishes(piece));
+        let (ring, factors) = (
+            self.kernel.plan.ring,
+            self.kernel.plan.rims.finishes(piece.open_end),
+        );
         let (total, strays) = vectorized!(self.kernel.model.level, simd => {
             let total = dot::<R, _>(simd, factors.len(), #[inline(always)] |node| {
                 let value = self.column[node / LANES].get(node % LANES);
@@ -228,57 +234,61 @@ impl<'a, R: Semiring> Solo<'a, R> {
     }
 
     fn take_steps(&mut self, cursor: &Cursor, steps: usize) {
-        let (layout, piece) = (self.layout, cursor.piece);
-        let mut rows = [0; super::MAX_RUN];
-        let by_code = !layout.by_code.is_empty() && piece.constraint.is_none();
-        for (step, row) in rows[..steps].iter_mut().enumerate() {
-            let position = self.direction.position(piece, cursor.step + step);
-            *row = if by_code {
-                piece.symbols.get(position) as usize
-            } else {
-                step
-            };
-        }
-        if !by_code {
+        let (kernel, layout) = (self.kernel, self.layout);
+        let mut rows: [u32; MAX_RUN] = std::array::from_fn(|step| step as u32);
+        let rows = &mut rows[..steps];
+        let factors = if layout.by_code.is_empty() || cursor.piece.constraint.is_some() {
             self.stage(cursor, steps);
-        }
-        let factors = if by_code {
-            &layout.by_code
-        } else {
             &self.staged
+        } else {
+            let codes = cursor.piece.symbols.slice(self.direction.positions(
+                cursor.piece,
+                cursor.step,
+                steps,
+            ));
+            each_width!(CodesRef, codes, codes => rows.iter_mut().zip(codes).for_each(|(row, &code)| *row = code.into()));
+            if self.direction == Direction::Backward {
+                rows.reverse();
+            }
+            &layout.by_code
         };
-        let (kernel, rows, reach, column) = (
-            self.kernel,
-            &rows[..steps],
-            &mut self.reach,
-            &mut self.column,
-        );
-        self.strayed |= if kernel.model.tables.begin() as usize == kernel.plan.nodes
-            && layout.height == 1
-        {
+        let (reach, (column, spare)) = (&mut self.reach, self.column.split_at_mut(layout.height));
+        self.strayed |= if layout.height == 1 && kernel.model.tables.silent.is_empty() {
             vectorized!(kernel.model.level, simd => {
-                let (mut one_reach, mut one_column) = ([reach[0]], [column[0]]);
-                recur::<R, _, true>(simd, kernel, layout, (factors, rows), &mut one_reach, &mut one_column);
+                let [mut one_reach, mut one_column, mut spare] = [[reach[0]]; 3];
+                recur::<R, _, true>(simd, kernel, layout, (factors, rows), &mut one_reach, [&mut one_column, &mut spare]);
                 (reach[0], column[0]) = (one_reach[0], one_column[0]);
                 false
             })
         } else {
-            vectorized!(kernel.model.level, simd => recur::<R, _, false>(simd, kernel, layout, (factors, rows), reach, column))
+            vectorized!(kernel.model.level, simd => recur::<R, _, false>(simd, kernel, layout, (factors, rows), reach, [column, spare]))
         };
     }
 
     fn stage(&mut self, cursor: &Cursor, steps: usize) {
         let (lookup, never) = (&self.kernel.model.lookup, R::factor(f64::NEG_INFINITY));
         self.by_class.resize(steps * lookup.classes, never);
-        let put = |step, class, factor| self.by_class[step * lookup.classes + class] = factor;
-        each_factor(
-            self.kernel,
-            &mut self.rare,
-            self.direction,
-            cursor,
-            steps,
-            put,
-        );
+        self.rare.resize_with(lookup.families.len(), Rare::default);
+        let mut starts = [0; MAX_RUN];
+        for ((family, table), rare) in lookup
+            .families
+            .iter()
+            .zip(&self.kernel.plan.factors)
+            .zip(&mut self.rare)
+        {
+            rare.trim();
+            cursor.find_rows(
+                self.kernel,
+                self.direction,
+                (family, rare),
+                &mut starts[..steps],
+            );
+            let width = family.emissions.len();
+            for (row, &start) in self.by_class.chunks_mut(lookup.classes).zip(&starts) {
+                row[family.first_class..][..width]
+                    .copy_from_slice(&rare.row(table, start)[..width]);
+            }
+        }
         self.staged.clear();
         for (step, row) in self.by_class.chunks(lookup.classes).enumerate() {
             let set = cursor
@@ -301,27 +311,56 @@ impl<'a, R: Semiring> Solo<'a, R> {
 }
 
 /// Takes one step for each of `rows`, which name rows of `factors`, and tells whether a value left
-/// the range. With `ONE_CELL` there are no silent states, and the vector stays in a register.
+/// the range. The last column ends up in the first of `columns`.
+///
+/// Each step waits for the one before, so a sum is weighed at once instead of being stored first.
+/// With `ONE_CELL` there are no silent states, and the column stays in a register.
 #[inline(always)]
 fn recur<R: Semiring, S: Simd, const ONE_CELL: bool>(
     simd: S,
     kernel: Kernel<R>,
     layout: &SoloLayout<R>,
-    (factors, rows): (&[R::Cell], &[usize]),
+    (factors, rows): (&[R::Cell], &[u32]),
     reach: &mut [R::Cell],
-    column: &mut [R::Cell],
+    [mut column, mut next]: [&mut [R::Cell]; 2],
 ) -> bool {
     let (ring, width) = (kernel.plan.ring, reach.len());
-    let tags = kernel.plan.tags.as_chunks::<LANES>().0;
+    let (tags, inflows) = (
+        &kernel.plan.tags.as_chunks::<LANES>().0[..width],
+        &layout.inflows[..width],
+    );
+    if !ONE_CELL && rows.len() % 2 == 0 {
+        std::mem::swap(&mut column, &mut next);
+    }
     let mut strays = 0;
-    for row in rows {
-        let factors = &factors[row * width..][..width];
+    for step in 0..=rows.len() {
+        let factors = rows
+            .get(step)
+            .map(|&row| &factors[row as usize * width..][..width]);
         for cell in 0..width {
-            let weighed = R::settle(R::times(reach[cell].load(simd), factors[cell].load(simd)));
-            column[cell] =
-                Cell::store(ring.retag(weighed, f64x8::load_array_ref(simd, &tags[cell])));
+            let reached = if step == 0 {
+                reach[cell].load(simd)
+            } else {
+                inflows[cell].sum::<R, S, ONE_CELL>(simd, column)
+            };
+            let Some(factors) = factors else {
+                reach[cell] = Cell::store(reached);
+                continue;
+            };
+            let weighed = ring.retag(
+                R::times(reached, factors[cell].load(simd)),
+                f64x8::load_array_ref(simd, &tags[cell]),
+            );
+            *if ONE_CELL || step == 0 {
+                &mut column[cell]
+            } else {
+                &mut next[cell]
+            } = Cell::store(weighed);
         }
-        if !ONE_CELL {
+        if !ONE_CELL && factors.is_some() {
+            if step > 0 {
+                std::mem::swap(&mut column, &mut next);
+            }
             let mut silent = IntoSilent::<R, true> {
                 ring,
                 column,
@@ -329,9 +368,6 @@ fn recur<R: Semiring, S: Simd, const ONE_CELL: bool>(
             };
             layout.silent.apply(simd, &mut silent);
             strays = silent.strays;
-        }
-        for (cell, inflow) in reach.iter_mut().zip(&layout.inflows[..width]) {
-            *cell = Cell::store(inflow.sum::<R, S, ONE_CELL>(simd, column));
         }
     }
     strays != 0

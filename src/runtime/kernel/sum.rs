@@ -2,7 +2,7 @@
 
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, Summing, power_of_two};
-use super::vector::{LANES, LaneSet, Lanes};
+use super::vector::{EXPONENT_BIAS, LaneSet, Lanes, scale};
 use fearless_simd::{Simd, f64x8, prelude::*};
 use std::f64::consts::LN_2;
 
@@ -35,12 +35,6 @@ impl Semiring for Sum {
 
     fn fitted(extremes: Extremes) -> Option<Self> {
         let interval = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
-        // Posteriors are formed eight steps at a time.
-        let interval = if interval < LANES {
-            interval
-        } else {
-            interval / LANES * LANES
-        };
         let fall = interval as f64 * extremes.step + extremes.once;
         (fall <= DEPTH).then(|| Self {
             floor: (fall - DEPTH).exp2(),
@@ -118,20 +112,17 @@ impl Summing for Sum {
 }
 
 /// Probabilities as a mantissa and an exponent of two, each in an `f64` of its own.
+///
+/// Between rescalings the mantissas are left to grow, but not beyond `ORIGIN`.
 #[derive(Clone, Copy, Debug)]
-pub struct WideSum;
+pub struct WideSum {
+    interval: usize,
+}
 
 type Wide<S> = [f64x8<S>; 2];
 
 /// The exponent of zero: below every real one, and finite so that differences stay numbers.
 const ZERO_EXPONENT: f64 = -1e30;
-/// Added to a small whole number, this leaves the number's biased exponent in the low bits.
-const BIAS: f64 = power_of_two(52) + 1023.0;
-
-#[inline(always)]
-fn two_to_the<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
-    f64x8::from_bits((exponent.max(-1023.0) + BIAS).to_bits() << 52)
-}
 
 impl Semiring for WideSum {
     type Cell = [Lanes; 2];
@@ -139,11 +130,15 @@ impl Semiring for WideSum {
     const WIDE: bool = true;
     const ZERO: [f64; 2] = [0.0, ZERO_EXPONENT];
 
-    fn fitted(_: Extremes) -> Option<Self> {
-        Some(Self)
+    fn fitted(extremes: Extremes) -> Option<Self> {
+        // A step multiplies by two mantissas below 2, and sums over the nodes and silent states.
+        let growth = 4.0 + (extremes.nodes as f64).log2();
+        Some(Self {
+            interval: ((ORIGIN.log2() / growth) as usize).min(MAX_RUN),
+        })
     }
     fn interval(self) -> usize {
-        MAX_RUN
+        self.interval
     }
 
     fn factor(ln_p: f64) -> [f64; 2] {
@@ -171,13 +166,15 @@ impl Semiring for WideSum {
     #[inline(always)]
     fn plus<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
         let exponent = a[1].max(b[1]);
-        let scaled = a[0] * two_to_the(a[1] - exponent);
-        [b[0].mul_add(two_to_the(b[1] - exponent), scaled), exponent]
+        [
+            scale(a[0], a[1] - exponent) + scale(b[0], b[1] - exponent),
+            exponent,
+        ]
     }
     #[inline(always)]
     fn settle<S: Simd>([mantissa, exponent]: Wide<S>) -> Wide<S> {
         let bits = mantissa.to_bits();
-        let carry = f64x8::from_bits((bits >> 52) | power_of_two(52).to_bits()) - BIAS;
+        let carry = f64x8::from_bits((bits >> 52) | power_of_two(52).to_bits()) - EXPONENT_BIAS;
         let fraction = f64x8::from_bits((bits & ((1 << 52) - 1)) | 1f64.to_bits());
         let zero = mantissa.simd_eq(0.0);
         [
@@ -211,7 +208,7 @@ impl Summing for WideSum {
     }
     #[inline(always)]
     fn plain<S: Simd>([mantissa, exponent]: Wide<S>) -> f64x8<S> {
-        mantissa * two_to_the(exponent)
+        scale(mantissa, exponent)
     }
     fn from_parts(mantissa: f64, exponent: f64) -> [f64; 2] {
         if mantissa == 0.0 {

@@ -6,23 +6,25 @@ use super::graph::Direction;
 use super::layout::Layout;
 use super::plan::Kernel;
 use super::semiring::{Scalar, Semiring, dot, rescale_all, top};
-use super::step::{self, Buffers, Strided};
+use super::step::{Buffers, RowOrder, Steps};
 use super::vector::{Cell, LANES, LaneSet, Lanes, members, vectorized};
 use crate::runtime::workers::{Lent, room};
 
 /// The buffers of a [`Sweep`].
 #[derive(Default)]
 pub struct Scratch<C: Cell> {
-    reach: Vec<C>,
-    column: Vec<C>,
+    rows: Vec<C>,
+    vector: Vec<C::Scalar>,
     feed: Feed<C>,
 }
 
-/// What to keep of each step. An empty buffer keeps nothing.
+/// What to keep of each step. An empty buffer keeps nothing. A row is [`Layout::height`] cells,
+/// and there must be room for one more than there are steps.
 #[derive(Default)]
 pub struct Keep<'a, C> {
-    /// The vectors before and after the steps, for [`Sweep::kept_reach`].
-    pub reach: bool,
+    /// The vector before each step, and the one after the last.
+    pub reach: &'a mut [C],
+    /// The vector after each step's symbol, with the silent states.
     pub columns: &'a mut [C],
     pub pointers: &'a mut [Lanes],
 }
@@ -30,7 +32,7 @@ pub struct Keep<'a, C> {
 /// How the paths of a piece finish.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Finish {
-    /// Their log-weight, beyond what rescaling took out before.
+    /// Their log-weight, since the vector was last read.
     pub ln_p: f64,
     /// The best path's last node.
     pub node: u32,
@@ -42,22 +44,25 @@ pub struct Sweep<'a, R: Semiring> {
     layout: &'a Layout<R>,
     scratch: Lent<'a, Scratch<R::Cell>>,
     cursors: Cursors<'a>,
-    /// The row of `scratch.reach` that holds the current vector.
+    /// Which of the two rows holds the current vector. The other holds the last column.
     row: usize,
     since_rescale: usize,
     /// For each lane, the log-weight that rescaling has taken out, if anyone wants it.
-    pub gains: Option<[f64; LANES]>,
+    gains: Option<[f64; LANES]>,
+    pub active: LaneSet,
+    /// The lanes that the last [`advance`](Self::advance) took to their cursor's end.
+    pub arrived: LaneSet,
     /// The lanes that have left the range of the semiring.
     pub strays: LaneSet,
 }
 
 impl<'a, R: Semiring> Sweep<'a, R> {
-    pub fn new(kernel: Kernel<'a, R>, direction: Direction) -> Self {
+    /// Gains cost a logarithm each, so they are added up only if `scored`.
+    pub fn new(kernel: Kernel<'a, R>, direction: Direction, scored: bool) -> Self {
         let layout = kernel.layout(direction);
         let mut scratch = kernel.plan.scratch.lend();
-        room(&mut scratch.reach, layout.width).fill(Cell::filled(R::ZERO));
-        room(&mut scratch.column, layout.height);
-        let cursors = [None; LANES];
+        room(&mut scratch.rows, 2 * layout.height)[..layout.height].fill(Cell::filled(R::ZERO));
+        let (cursors, gains) = ([None; LANES], scored.then_some([0.0; LANES]));
         Self {
             kernel,
             direction,
@@ -66,32 +71,37 @@ impl<'a, R: Semiring> Sweep<'a, R> {
             cursors,
             row: 0,
             since_rescale: 0,
-            gains: None,
+            gains,
+            active: 0,
+            arrived: 0,
             strays: 0,
         }
     }
 
     fn reach(&mut self) -> &mut [R::Cell] {
-        let width = self.layout.width;
-        if self.row > 0 {
-            self.scratch
-                .reach
-                .copy_within(self.row * width..(self.row + 1) * width, 0);
-            self.row = 0;
-        }
-        &mut self.scratch.reach[..width]
+        &mut self.scratch.rows[self.row * self.layout.height..][..self.kernel.plan.nodes]
     }
 
-    /// Starts a run in a lane, from a value for each node.
-    pub fn start(&mut self, lane: usize, cursor: Cursor<'a>, vector: &[Scalar<R>]) {
-        for (cell, &value) in self.reach().iter_mut().zip(vector) {
+    /// Starts a run in a lane, from the value that `write` gives each node.
+    pub fn start(
+        &mut self,
+        lane: usize,
+        cursor: Cursor<'a>,
+        write: impl FnOnce(&mut Vec<Scalar<R>>),
+    ) {
+        let Scratch { rows, vector, feed } = &mut *self.scratch;
+        write(vector);
+        for (cell, &value) in rows[self.row * self.layout.height..]
+            .iter_mut()
+            .zip(&*vector)
+        {
             cell.set(lane, value);
         }
+        feed.forget(lane);
         self.cursors[lane] = Some(cursor);
-        self.scratch.feed.forget(lane);
-        self.since_rescale = usize::MAX;
+        self.since_rescale = MAX_RUN;
+        self.active |= 1 << lane;
         self.strays &= !(1 << lane);
-        self.take_gain(lane);
     }
 
     /// Lets a lane that has arrived go on to a later step.
@@ -103,10 +113,10 @@ impl<'a, R: Semiring> Sweep<'a, R> {
 
     /// Idles some lanes.
     pub fn park(&mut self, lanes: LaneSet) {
-        let others_go_on = self.active() & !lanes != 0;
+        self.active &= !lanes;
         for lane in members(lanes) {
             self.cursors[lane] = None;
-            if others_go_on {
+            if self.active != 0 {
                 // Left to run on, the values could become subnormal, which is slow.
                 self.reach()
                     .iter_mut()
@@ -115,94 +125,86 @@ impl<'a, R: Semiring> Sweep<'a, R> {
         }
     }
 
-    fn lanes_where(&self, test: impl Fn(&Cursor) -> bool) -> LaneSet {
-        (0..LANES).fold(0, |set, lane| {
-            set | LaneSet::from(self.cursors[lane].as_ref().is_some_and(&test)) << lane
-        })
-    }
-
-    pub fn active(&self) -> LaneSet {
-        self.lanes_where(|_| true)
-    }
-
-    /// The lanes that are at their cursor's end.
-    pub fn arrived(&self) -> LaneSet {
-        self.lanes_where(|cursor| cursor.step == cursor.end)
-    }
-
-    /// Takes at most `limit` steps, stopping where a lane arrives, and tells how many.
+    /// Takes at most `limit` steps at one scale, stopping where a lane arrives, and tells how many.
     pub fn advance(&mut self, limit: usize, keep: Keep<R::Cell>) -> usize {
-        let (plan, layout) = (self.kernel.plan, self.layout);
-        if self.since_rescale >= plan.ring.interval() {
-            self.rescale();
-        }
-        let to_arrival = self
+        let (plan, layout, interval) = (
+            self.kernel.plan,
+            self.layout,
+            self.kernel.plan.ring.interval(),
+        );
+        let mut wanted = self
             .cursors
             .iter()
             .flatten()
-            .fold(MAX_RUN, |steps, cursor| steps.min(cursor.end - cursor.step));
-        let wanted = limit
-            .min(to_arrival)
-            .min(plan.ring.interval() - self.since_rescale);
-        self.reach();
-        let Scratch {
-            reach,
-            column,
-            feed,
-        } = &mut *self.scratch;
-        let (factors, steps) = feed.next(self.kernel, self.direction, &self.cursors, wanted);
-        if keep.reach {
-            reach.resize(
-                reach.len().max((steps + 1) * layout.width),
-                Cell::filled(R::ZERO),
-            );
-            self.row = steps;
+            .fold(limit.min(interval), |steps, cursor| {
+                steps.min(cursor.end - cursor.step)
+            });
+        // A score is rescaled at its own fixed steps, so its digits do not depend on other lanes.
+        if self.since_rescale + if self.gains.is_some() { 1 } else { wanted } > interval {
+            self.rescale();
         }
-        let buffers = Buffers {
-            reach: Strided {
-                cells: reach,
-                stride: if keep.reach { layout.width } else { 0 },
-            },
-            columns: match keep.columns {
-                [] => Strided {
-                    cells: column,
-                    stride: 0,
-                },
-                cells => Strided {
-                    cells,
-                    stride: layout.height,
-                },
-            },
-            pointers: keep.pointers,
-        };
-        self.strays |= step::run(
-            self.kernel.model.level,
-            plan,
-            layout,
-            steps,
-            factors,
-            buffers,
-        );
-        self.since_rescale += steps;
-        self.cursors
-            .iter_mut()
-            .flatten()
-            .for_each(|cursor| cursor.step += steps);
-        steps
-    }
+        wanted = wanted.min(interval - self.since_rescale);
 
-    /// The vector before each step of the last [`advance`](Self::advance), and the one after all.
-    pub fn kept_reach(&self) -> &[R::Cell] {
-        &self.scratch.reach[..(self.row + 1) * self.layout.width]
+        let Scratch { rows, feed, .. } = &mut *self.scratch;
+        let (factors, count) = feed.next(self.kernel, self.direction, &self.cursors, wanted);
+        let (steps, level) = (
+            Steps {
+                plan,
+                layout,
+                factors,
+                count,
+            },
+            self.kernel.model.level,
+        );
+        let row = |row: usize| row * layout.height..(row + 1) * layout.height;
+        let Keep {
+            reach,
+            columns,
+            pointers,
+        } = keep;
+        if columns.is_empty() {
+            let order = RowOrder::Alternating(self.row);
+            self.strays |= steps.run(
+                level,
+                Buffers {
+                    rows,
+                    order,
+                    reach,
+                    pointers,
+                },
+            );
+            self.row = order.row(count);
+        } else {
+            columns[row(0)].copy_from_slice(&rows[row(self.row)]);
+            self.strays |= steps.run(
+                level,
+                Buffers {
+                    rows: columns,
+                    order: RowOrder::Kept,
+                    reach,
+                    pointers,
+                },
+            );
+            rows[row(self.row)].copy_from_slice(&columns[row(count)]);
+        }
+        if !reach.is_empty() {
+            reach[row(count)].copy_from_slice(&rows[row(self.row)]);
+        }
+
+        self.since_rescale += count;
+        self.arrived = 0;
+        for (lane, cursor) in self.cursors.iter_mut().enumerate() {
+            if let Some(cursor) = cursor {
+                cursor.step += count;
+                self.arrived |= LaneSet::from(cursor.step == cursor.end) << lane;
+            }
+        }
+        count
     }
 
     fn rescale(&mut self) {
-        let (ring, nodes, level) = (
-            self.kernel.plan.ring,
-            self.kernel.plan.nodes,
-            self.kernel.model.level,
-        );
-        let reach = &mut self.reach()[..nodes];
+        let (ring, level) = (self.kernel.plan.ring, self.kernel.model.level);
+        let reach = self.reach();
         let (tops, strays) = vectorized!(level, simd => {
             let tops = top::<R, _>(simd, reach);
             (R::Cell::store(tops), rescale_all(simd, ring, reach, tops))
@@ -210,56 +212,66 @@ impl<'a, R: Semiring> Sweep<'a, R> {
         self.strays |= strays;
         self.since_rescale = 0;
         if let Some(gains) = &mut self.gains {
-            for (lane, gain) in gains
-                .iter_mut()
-                .enumerate()
-                .filter(|&(lane, _)| self.cursors[lane].is_some())
-            {
-                *gain += ring.ln(tops.get(lane));
-            }
+            members(self.active).for_each(|lane| gains[lane] += ring.ln(tops.get(lane)));
         }
     }
 
-    /// Writes a lane's vector, scaled so that its likeliest node has probability 1.
-    pub fn read(&mut self, lane: usize, vector: &mut Vec<Scalar<R>>) {
+    /// A lane's vector, scaled so that its likeliest node has probability 1, and the log-weight
+    /// that rescaling has taken out since the last time.
+    pub fn read(&mut self, lane: usize) -> (&[Scalar<R>], f64) {
         if self.since_rescale > 0 {
             self.rescale();
         }
-        let nodes = self.kernel.plan.nodes;
+        let Scratch { rows, vector, .. } = &mut *self.scratch;
         vector.clear();
-        vector.extend(self.reach()[..nodes].iter().map(|cell| cell.get(lane)));
-    }
-
-    /// What rescaling has taken out of a lane since this was last asked.
-    pub fn take_gain(&mut self, lane: usize) -> f64 {
-        self.gains
-            .as_mut()
-            .map_or(0.0, |gains| std::mem::take(&mut gains[lane]))
-    }
-
-    /// Finishes the paths of a lane that is at the end of its piece, going forward. `column` is
-    /// its last column, if the caller kept that.
-    pub fn finish(&mut self, lane: usize, column: Option<&[R::Cell]>) -> Finish {
-        let Some(cursor) = self.cursors[lane] else {
-            unreachable!("an idle lane has no paths")
-        };
-        let (ring, factors) = (
-            self.kernel.plan.ring,
-            self.kernel.plan.rims.finishes(cursor.piece),
+        vector.extend(
+            rows[self.row * self.layout.height..][..self.kernel.plan.nodes]
+                .iter()
+                .map(|cell| cell.get(lane)),
         );
-        let column = &column.unwrap_or(&self.scratch.column)[..factors.len()];
-        let (total, strays) = vectorized!(self.kernel.model.level, simd => {
-            let total = dot::<R, _>(simd, factors.len(), #[inline(always)] |node| {
-                (column[node].load(simd), R::Cell::splat(simd, factors[node]))
+        (
+            vector,
+            self.gains
+                .as_mut()
+                .map_or(0.0, |gains| std::mem::take(&mut gains[lane])),
+        )
+    }
+
+    /// Finishes the paths of lanes that have just come forward to the end of their piece. `column`
+    /// is their last column, if the caller kept that.
+    pub fn finish(
+        &mut self,
+        lanes: LaneSet,
+        column: Option<&[R::Cell]>,
+        mut visit: impl FnMut(usize, Finish),
+    ) {
+        let (plan, level) = (self.kernel.plan, self.kernel.model.level);
+        let column = &column.unwrap_or(&self.scratch.rows[(1 - self.row) * self.layout.height..])
+            [..plan.nodes];
+        let mut totals = [None; 2];
+        for lane in members(lanes) {
+            let open = self.cursors[lane].is_some_and(|cursor| cursor.piece.open_end);
+            let (totals, strays) = totals[usize::from(open)].get_or_insert_with(|| {
+                let factors = plan.rims.finishes(open);
+                vectorized!(level, simd => {
+                    let total = dot::<R, _>(simd, column.len(), #[inline(always)] |node| {
+                        (column[node].load(simd), R::Cell::splat(simd, factors[node]))
+                    });
+                    (R::Cell::store(total), if R::TRACED { plan.ring.strays(total) } else { 0 })
+                })
             });
-            (R::Cell::store(total).get(lane), ring.strays(total))
-        });
-        if R::TRACED {
-            self.strays |= strays & 1 << lane;
-        }
-        Finish {
-            ln_p: ring.ln(total),
-            node: ring.scalar_tag(total),
+            self.strays |= *strays & 1 << lane;
+            let (total, gain) = (
+                totals.get(lane),
+                self.gains.map_or(0.0, |gains| gains[lane]),
+            );
+            visit(
+                lane,
+                Finish {
+                    ln_p: gain + plan.ring.ln(total),
+                    node: plan.ring.scalar_tag(total),
+                },
+            );
         }
     }
 }

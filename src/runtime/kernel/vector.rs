@@ -104,6 +104,15 @@ pub trait Cell: Copy + Default + Send + Sync + 'static {
     fn store<S: Simd>(vector: Self::Vector<S>) -> Self;
     /// Gives each lane the entry that the low three bits of its index name.
     fn pick<S: Simd>(&self, indexes: u64x8<S>) -> Self::Vector<S>;
+    /// Turns a row of values for each lane into a cell for each column, as far as `cells` goes.
+    #[inline(always)]
+    fn gather<S: Simd>(_simd: S, rows: &[&[Self::Scalar; LANES]; LANES], cells: &mut [Self]) {
+        for (column, cell) in cells.iter_mut().take(LANES).enumerate() {
+            rows.iter()
+                .enumerate()
+                .for_each(|(lane, row)| cell.set(lane, row[column]));
+        }
+    }
 }
 
 impl Cell for Lanes {
@@ -150,6 +159,18 @@ impl Cell for Lanes {
         }
         f64x8::load_array(simd, picked)
     }
+    #[inline(always)]
+    fn gather<S: Simd>(simd: S, rows: &[&[f64; LANES]; LANES], cells: &mut [Self]) {
+        let mut vectors = [f64x8::splat(simd, 0.0); LANES];
+        for (vector, row) in vectors.iter_mut().zip(rows) {
+            *vector = f64x8::load_array_ref(simd, row);
+        }
+        for (column, &vector) in transpose(vectors).iter().enumerate() {
+            if let Some(cell) = cells.get_mut(column) {
+                *cell = Self::store(vector);
+            }
+        }
+    }
 }
 
 impl Cell for [Lanes; 2] {
@@ -186,11 +207,22 @@ impl Cell for [Lanes; 2] {
     }
 }
 
-/// The portable swizzle works on bytes, which takes several times as many instructions on AVX2.
+/// What the portable operations would take several times as many instructions for.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use fearless_simd::{f64x4, f64x8, prelude::*, u64x4, u64x8};
     use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn scale_avx512(simd: Avx512, value: [f64; 8], power: [f64; 8]) -> [f64; 8] {
+            let (value, power) = (
+                f64x8::load_array(simd, value),
+                f64x8::load_array(simd, power),
+            );
+            f64x8::simd_from(simd, _mm512_scalef_pd(value.into(), power.into())).to_array()
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]
@@ -225,6 +257,22 @@ mod x86 {
     );
 }
 
+/// Added to a small whole number, this leaves the number's biased exponent in the low bits.
+pub const EXPONENT_BIAS: f64 = (1u64 << 52) as f64 + 1023.0;
+
+/// Multiplies by 2 to a whole power that is at most 1023. A tiny power may count as zero.
+#[inline(always)]
+pub fn scale<S: Simd>(value: f64x8<S>, power: f64x8<S>) -> f64x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = value.simd.level().as_avx512() {
+        return f64x8::load_array(
+            value.simd,
+            x86::scale_avx512(avx512, value.to_array(), power.to_array()),
+        );
+    }
+    value * f64x8::from_bits((power.max(-1023.0) + EXPONENT_BIAS).to_bits() << 52)
+}
+
 /// Swaps rows and lanes.
 #[inline(always)]
 pub fn transpose<S: Simd>(mut rows: [f64x8<S>; LANES]) -> [f64x8<S>; LANES] {
@@ -244,6 +292,10 @@ pub fn lane_numbers<S: Simd>(simd: S) -> u64x8<S> {
 }
 
 /// The lanes of a set, in order.
+#[inline]
 pub fn members(set: LaneSet) -> impl Iterator<Item = usize> {
-    (0..LANES).filter(move |lane| set >> lane & 1 == 1)
+    let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests
+        .take_while(|&rest| rest != 0)
+        .map(|rest| rest.trailing_zeros() as usize)
 }
