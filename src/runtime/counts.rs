@@ -80,7 +80,7 @@ impl Engine {
                 &task,
                 &members,
                 Some(&mut edges),
-                |index, shares, ln_p| {
+                &mut |index, shares, ln_p| {
                     scored.extend(outcome_of(model, &task[index], ln_p));
                     emissions.add_shares(model, &task[index], shares);
                 },

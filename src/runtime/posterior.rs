@@ -117,7 +117,7 @@ impl Engine {
         );
         let digest_task = |task: Vec<Block>| {
             let mut digests: Vec<_> = task.iter().map(|_| (None, None)).collect();
-            each_block(model, &task, &members, None, |index, values, ln_p| {
+            each_block(model, &task, &members, None, &mut |index, values, ln_p| {
                 let Block {
                     piece, positions, ..
                 } = &task[index];

@@ -57,7 +57,7 @@ pub fn each_block(
     blocks: &[Block],
     members: &Members,
     mut edges: Option<&mut EdgeTally>,
-    mut visit: impl FnMut(usize, &[f64], f64),
+    visit: &mut dyn FnMut(usize, &[f64], f64),
 ) {
     let mut order: Vec<_> = (0..blocks.len()).collect();
     order.sort_by_key(|&index| (blocks[index].is_wide(), Reverse(blocks[index].span)));
