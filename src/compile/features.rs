@@ -127,7 +127,7 @@ fn strands(model: &Model, feature: &Feature) -> Fallible<&'static [Strand]> {
         Extent::Over(states) => states.iter().all(|&state| mirrored(state)),
         Extent::Between { from, to } => {
             let anchors = || from.iter().chain(to);
-            let stranded = anchors().any(|anchor| false /*anchor*/ || mirrored(anchor.state));
+            let stranded = anchors().any(|anchor| anchor.mirrored || mirrored(anchor.state));
             if let Some(anchor) = anchors().find(|anchor| stranded && !mirrored(anchor.state)) {
                 let name = &model.states[anchor.state].name;
                 return Err(vec![catalogue::anchor_outside_mirror(&anchor.span, name)]);
@@ -288,7 +288,7 @@ impl<'a> Locator<'a> {
                 } else {
                     self.widths[anchor.state]
                 };
-                let minus = (strand == Strand::Minus) != false /*anchor*/;
+                let minus = (strand == Strand::Minus) != anchor.mirrored;
                 (anchor.state, minus, anchor.symbol.unwrap_or(default))
             })
             .collect();

@@ -52,7 +52,7 @@ fn check_rows(model: &Model) -> Fallible<()> {
             };
             let (inside, host) = match (block(from), block(to)) {
                 (Some(a), Some(b)) if a == b => return None,
-                _ if false /*row*/ => return Some(catalogue::crossing_outside_mirror(span)),
+                _ if row.mirrored => return Some(catalogue::crossing_outside_mirror(span)),
                 (None, None) => return None,
                 (Some(_), Some(_)) => return Some(catalogue::mirror_to_mirror(span)),
                 (Some(inside), None) => (inside, to),
@@ -108,7 +108,7 @@ impl<'m> Block<'m> {
         vertices.sort_unstable();
         vertices.dedup();
         let (crossings, links) = (links.into_iter())
-            .partition(|&link| row_of(model, &graph.links[link]).is_some_and(|row| false /*row*/));
+            .partition(|&link| row_of(model, &graph.links[link]).is_some_and(|row| row.mirrored));
         Self {
             model,
             span,

@@ -9,8 +9,15 @@ pub fn probability(model: &Model, symbols: &[u32]) -> f64 {
         panic!("the brute force knows no stationary start");
     };
     let rows = model.states.iter().map(|state| &state.transitions);
-    let has_end = rows.flat_map(|row| &row.targets).any(|(to, _)| *to == Target::End);
-    Reader { model, symbols, has_end }.outside(begin, 0)
+    let has_end = rows
+        .flat_map(|row| &row.targets)
+        .any(|(to, _)| *to == Target::End);
+    Reader {
+        model,
+        symbols,
+        has_end,
+    }
+    .outside(begin, 0)
 }
 
 #[derive(Clone, Copy)]
@@ -28,10 +35,17 @@ impl Reader<'_> {
         }
         let rest = |target| match target {
             Target::End => f64::from(at == self.symbols.len()),
-            Target::State(state) if self.model.states[state].mirror.is_some() => self.either_strand(state, at),
-            Target::State(state) => self.visit(state, at, &|end| self.outside(&self.model.states[state].transitions, end)),
+            Target::State(state) if self.model.states[state].mirror.is_some() => {
+                self.either_strand(state, at)
+            }
+            Target::State(state) => self.visit(state, at, &|end| {
+                self.outside(&self.model.states[state].transitions, end)
+            }),
         };
-        row.targets.iter().map(|&(target, p)| p * rest(target)).sum()
+        row.targets
+            .iter()
+            .map(|&(target, p)| p * rest(target))
+            .sum()
     }
 
     /// A stretch scores on the minus strand as its reverse complement does on the plus strand.
@@ -61,14 +75,21 @@ impl Reader<'_> {
                 Target::State(next) if after <= end => p * self.stretch(next, after, end),
                 _ => 0.0,
             };
-            self.model.states[state].transitions.targets.iter().map(onward).sum()
+            self.model.states[state]
+                .transitions
+                .targets
+                .iter()
+                .map(onward)
+                .sum()
         })
     }
 
     /// One visit from `at`, times `rest` of where it stops.
     fn visit(self, state: usize, mut at: usize, rest: &dyn Fn(usize) -> f64) -> f64 {
         let state = &self.model.states[state];
-        let lengths = state.duration.map(|index| &self.model.durations[index].lengths);
+        let lengths = state
+            .duration
+            .map(|index| &self.model.durations[index].lengths);
         let (mut total, mut emitted, mut this_long) = (0.0, 1.0, 1.0);
         for repeats in 1.. {
             for part in &state.parts {
@@ -82,7 +103,11 @@ impl Reader<'_> {
                 break;
             }
             let exactly = length_probability(lengths, repeats);
-            total += if exactly > 0.0 { emitted * exactly * rest(at) } else { 0.0 };
+            total += if exactly > 0.0 {
+                emitted * exactly * rest(at)
+            } else {
+                0.0
+            };
             this_long -= exactly;
             if this_long < 1e-14 {
                 break;
@@ -99,21 +124,44 @@ impl Reader<'_> {
         };
         let allowed = |text: &[u32]| !part.except.iter().any(|word| text.ends_with(word));
         match &self.model.emissions[part.emission].table {
-            Table::Words { words, probabilities } => {
-                let words = || words.iter().zip(probabilities).filter(|(word, _)| allowed(word));
-                let seen = |word: &[u32]| (at..).zip(word).all(|(i, &symbol)| fits(Some(i), symbol));
+            Table::Words {
+                words,
+                probabilities,
+            } => {
+                let words = || {
+                    words
+                        .iter()
+                        .zip(probabilities)
+                        .filter(|(word, _)| allowed(word))
+                };
+                let seen =
+                    |word: &[u32]| (at..).zip(word).all(|(i, &symbol)| fits(Some(i), symbol));
                 let fitting: f64 = words().filter(|(word, _)| seen(word)).map(|(_, p)| p).sum();
-                (words().next().unwrap().0.len(), fitting / words().map(|(_, p)| p).sum::<f64>())
+                (
+                    words().next().unwrap().0.len(),
+                    fitting / words().map(|(_, p)| p).sum::<f64>(),
+                )
             }
             Table::Symbols { probabilities, .. } => {
                 // No random model looks further back than two symbols.
-                let contexts = (0..16_u32).filter(|c| fits(at.checked_sub(2), c / 4) && fits(at.checked_sub(1), c % 4));
+                let contexts = (0..16_u32)
+                    .filter(|c| fits(at.checked_sub(2), c / 4) && fits(at.checked_sub(1), c % 4));
                 let row = |context: u32| {
-                    let entry = |symbol: u32| probabilities[(context * 4 + symbol) as usize % probabilities.len()];
-                    let symbols = || (0..4).filter(|&symbol| allowed(&[context / 4, context % 4, symbol]));
-                    symbols().filter(|&s| fits(Some(at), s)).map(entry).sum::<f64>() / symbols().map(entry).sum::<f64>()
+                    let entry = |symbol: u32| {
+                        probabilities[(context * 4 + symbol) as usize % probabilities.len()]
+                    };
+                    let symbols =
+                        || (0..4).filter(|&symbol| allowed(&[context / 4, context % 4, symbol]));
+                    symbols()
+                        .filter(|&s| fits(Some(at), s))
+                        .map(entry)
+                        .sum::<f64>()
+                        / symbols().map(entry).sum::<f64>()
                 };
-                (1, contexts.clone().map(row).sum::<f64>() / contexts.count() as f64)
+                (
+                    1,
+                    contexts.clone().map(row).sum::<f64>() / contexts.count() as f64,
+                )
             }
         }
     }
@@ -122,10 +170,13 @@ impl Reader<'_> {
 fn length_probability(lengths: Option<&Lengths>, length: u32) -> f64 {
     match lengths {
         None => f64::from(length == 1),
-        Some(Lengths::Listed(listed)) => (listed.iter().find(|entry| entry.0 == length)).map_or(0.0, |entry| entry.1),
+        Some(Lengths::Listed(listed)) => {
+            (listed.iter().find(|entry| entry.0 == length)).map_or(0.0, |entry| entry.1)
+        }
         Some(Lengths::Geometric { minimum, mean }) => {
             let stop = 1.0 / (mean - f64::from(*minimum) + 1.0);
-            (length.checked_sub(*minimum)).map_or(0.0, |extra| stop * (1.0 - stop).powi(extra as i32))
+            (length.checked_sub(*minimum))
+                .map_or(0.0, |extra| stop * (1.0 - stop).powi(extra as i32))
         }
     }
 }

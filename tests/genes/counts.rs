@@ -26,8 +26,10 @@ fn each_row(model: &mut Model, counts: &ModelCounts, mut change: impl FnMut(&mut
     for (emission, counts) in model.emissions.iter_mut().zip(&counts.emissions) {
         match &mut emission.table {
             Table::Words { probabilities, .. } => change(probabilities, counts),
-            Table::Symbols { probabilities, .. } => (probabilities.chunks_mut(4).zip(counts.chunks(4)))
-                .for_each(|(row, counts)| change(row, counts)),
+            Table::Symbols { probabilities, .. } => {
+                (probabilities.chunks_mut(4).zip(counts.chunks(4)))
+                    .for_each(|(row, counts)| change(row, counts))
+            }
         }
     }
     for (duration, counts) in model.durations.iter_mut().zip(&counts.durations) {
@@ -44,7 +46,13 @@ fn each_row(model: &mut Model, counts: &ModelCounts, mut change: impl FnMut(&mut
 }
 
 /// ln P after a step in a random direction, and the slope that the counts predict.
-fn nudged(model: &Model, counts: &ModelCounts, symbols: &[u32], seed: u64, step: f64) -> (f64, f64) {
+fn nudged(
+    model: &Model,
+    counts: &ModelCounts,
+    symbols: &[u32],
+    seed: u64,
+    step: f64,
+) -> (f64, f64) {
     let (mut model, mut random, mut slope) = (model.clone(), Random::new(seed), 0.0);
     each_row(&mut model, counts, |row, counts| {
         let total: f64 = counts.iter().sum();
@@ -56,7 +64,10 @@ fn nudged(model: &Model, counts: &ModelCounts, symbols: &[u32], seed: u64, step:
         let sum: f64 = row.iter().sum();
         row.iter_mut().for_each(|p| *p /= sum);
     });
-    (probability(&Trainable::new(&model).unwrap().tables, symbols).ln(), slope)
+    (
+        probability(&Trainable::new(&model).unwrap().tables, symbols).ln(),
+        slope,
+    )
 }
 
 #[test]
@@ -65,17 +76,27 @@ fn counts_are_those_of_a_true_em_step() {
     for seed in 0..400 {
         let mut random = Random::new(seed);
         let ending = [Ending::End, Ending::Anywhere][random.below(2)];
-        let source = random.model(Recipe { ending, mirror: seed % 2 == 0, context: true });
+        let source = random.model(Recipe {
+            ending,
+            mirror: seed % 2 == 0,
+            context: true,
+        });
         let (model, symbols) = (compiled(&source).model, random.symbols(10));
         let trainable = Trainable::new(&model).unwrap();
         let mut counts = Counts::zeros(&trainable.tables);
-        if reference::expected_counts(&trainable.tables, (&codes(&symbols)).into(), &mut counts).is_err() {
+        if reference::expected_counts(&trainable.tables, (&codes(&symbols)).into(), &mut counts)
+            .is_err()
+        {
             continue;
         }
         let counts = trainable.model_counts(&model, &counts);
-        let [(up, slope), (down, _)] = [STEP, -STEP].map(|step| nudged(&model, &counts, &symbols, seed, step));
+        let [(up, slope), (down, _)] =
+            [STEP, -STEP].map(|step| nudged(&model, &counts, &symbols, seed, step));
         let measured = (up - down) / (2.0 * STEP);
-        assert!((measured - slope).abs() < 1e-6, "{measured} is not {slope}: {symbols:?}\n{source}");
+        assert!(
+            (measured - slope).abs() < 1e-6,
+            "{measured} is not {slope}: {symbols:?}\n{source}"
+        );
         checked += 1;
     }
     assert!(checked > 200, "only {checked} sequences were possible");
@@ -84,7 +105,11 @@ fn counts_are_those_of_a_true_em_step() {
 #[test]
 fn zeros_from_training_keep_the_layout_and_make_no_nan() {
     for seed in 0..100 {
-        let recipe = Recipe { ending: Ending::Stationary, mirror: true, context: false };
+        let recipe = Recipe {
+            ending: Ending::Stationary,
+            mirror: true,
+            context: false,
+        };
         let source = Random::new(seed).model(recipe);
         let mut model = compiled(&source).model;
         let before = Trainable::new(&model).unwrap();
@@ -94,9 +119,22 @@ fn zeros_from_training_keep_the_layout_and_make_no_nan() {
                 (*first, *last) = (0.0, *first + *last);
             }
         });
-        let Ok(after) = Trainable::new(&model) else { continue };
-        let ends = |trainable: &Trainable| -> Vec<_> { trainable.tables.edges.iter().map(|e| (e.from, e.to)).collect() };
+        let Ok(after) = Trainable::new(&model) else {
+            continue;
+        };
+        let ends = |trainable: &Trainable| -> Vec<_> {
+            trainable
+                .tables
+                .edges
+                .iter()
+                .map(|e| (e.from, e.to))
+                .collect()
+        };
         assert_eq!(after.tables.validate(), Ok(()), "{source}");
-        assert_eq!((&after.tables.nodes, ends(&after)), (&before.tables.nodes, ends(&before)), "{source}");
+        assert_eq!(
+            (&after.tables.nodes, ends(&after)),
+            (&before.tables.nodes, ends(&before)),
+            "{source}"
+        );
     }
 }

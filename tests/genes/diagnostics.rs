@@ -16,7 +16,11 @@ fn snapshot(name: &str, code: &str, statements: &str) {
 }
 
 fn state(name: &str, code: &str, emission: &str) {
-    snapshot(name, code, &format!("state a emits {emission}\nbegin -> a\na -> a"));
+    snapshot(
+        name,
+        code,
+        &format!("state a emits {emission}\nbegin -> a\na -> a"),
+    );
 }
 
 fn mirror(name: &str, code: &str, outside: &str, inside: &str) {
@@ -33,24 +37,53 @@ fn stationary() {
 
 #[test]
 fn except() {
-    state("emptied_row", "except-empties-row", "{A, G} except {TAA, TAG}");
-    state("emptied_words", "except-empties-row", "words {TAA, TGA} except {A}");
-    state("except_too_long", "except-too-long", "words {AA, AC} except {TAA}");
+    state(
+        "emptied_row",
+        "except-empties-row",
+        "{A, G} except {TAA, TAG}",
+    );
+    state(
+        "emptied_words",
+        "except-empties-row",
+        "words {TAA, TGA} except {A}",
+    );
+    state(
+        "except_too_long",
+        "except-too-long",
+        "words {AA, AC} except {TAA}",
+    );
 }
 
 #[test]
 fn limits() {
-    state("long_duration", "too-large", "uniform then uniform lasts 60000");
-    state("long_except", "too-large", "uniform except {ACGTACGTACGTACGTACGT}");
+    state(
+        "long_duration",
+        "too-large",
+        "uniform then uniform lasts 60000",
+    );
+    state(
+        "long_except",
+        "too-large",
+        "uniform except {ACGTACGTACGTACGTACGT}",
+    );
     let features = "for i in 1..300 {\n    feature F over a\n}";
-    snapshot("many_features", "too-large", &format!("state a emits uniform lasts 90000\nbegin -> a\na -> a\n{features}"));
+    snapshot(
+        "many_features",
+        "too-large",
+        &format!("state a emits uniform lasts 90000\nbegin -> a\na -> a\n{features}"),
+    );
 }
 
 #[test]
 fn links_of_a_mirror() {
     let other = format!("{HOST}state other emits uniform\nother -> host\n");
     mirror("two_hosts", "mirror-link", &other, "a -> other");
-    mirror("begin_inside", "mirror-link", &HOST.replace("begin -> host", "begin -> {host, a}"), "a -> host");
+    mirror(
+        "begin_inside",
+        "mirror-link",
+        &HOST.replace("begin -> host", "begin -> {host, a}"),
+        "a -> host",
+    );
     mirror("end_inside", "mirror-link", HOST, "a -> {host, end}");
     let second = format!("{HOST}mirror {{\n    state b emits uniform\n    b -> host\n}}\n");
     mirror("two_blocks", "mirror-link", &second, "a -> b");
@@ -60,15 +93,26 @@ fn links_of_a_mirror() {
 #[test]
 fn crossings() {
     mirror("crossing_out", "strand-crossing", HOST, "a -> mirror host");
-    let unreached = "state b emits uniform\nstate c emits uniform\na -> {host, b}\nb -> mirror c\nc -> host";
+    let unreached =
+        "state b emits uniform\nstate c emits uniform\na -> {host, b}\nb -> mirror c\nc -> host";
     mirror("crossing_to_nothing", "strand-crossing", HOST, unreached);
     let silent_host = "silent host\nbegin -> host\nhost -> {a, s, t}\n";
-    mirror("silent_crossing", "strand-crossing", silent_host, "silent s, t\na -> host\ns -> mirror t\nt -> a");
+    mirror(
+        "silent_crossing",
+        "strand-crossing",
+        silent_host,
+        "silent s, t\na -> host\ns -> mirror t\nt -> a",
+    );
 }
 
 #[test]
 fn features() {
-    mirror("anchor_outside", "feature-strand", HOST, "a -> host\nfeature gene from a to host");
+    mirror(
+        "anchor_outside",
+        "feature-strand",
+        HOST,
+        "a -> host\nfeature gene from a to host",
+    );
     let skips = "state b emits uniform\na -> {b, host}\nb -> host\nfeature gene from a to b";
     mirror("not_balanced", "feature-not-balanced", HOST, skips);
 }

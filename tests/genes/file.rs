@@ -38,12 +38,18 @@ fn every_cut_and_every_changed_byte_is_refused() {
         changed[index] ^= 0x10;
         assert!(Tables::from_bytes(&changed).is_err(), "byte {index}");
     }
-    assert_eq!(Tables::from_bytes(&[&bytes[..], b"\n"].concat()), Err(LoadError::Damaged));
+    assert_eq!(
+        Tables::from_bytes(&[&bytes[..], b"\n"].concat()),
+        Err(LoadError::Damaged)
+    );
 }
 
 #[test]
 fn text_and_other_versions_are_named() {
-    assert_eq!(Tables::from_bytes(b"alphabet dna"), Err(LoadError::NotCompiled));
+    assert_eq!(
+        Tables::from_bytes(b"alphabet dna"),
+        Err(LoadError::NotCompiled)
+    );
     assert_eq!(Tables::from_bytes(b""), Err(LoadError::NotCompiled));
     let mut bytes = tables().to_bytes();
     bytes[8] = 99;
@@ -72,6 +78,9 @@ fn tables_that_break_a_rule_are_refused_even_with_a_right_checksum() {
         let mut tables = tables();
         fault(&mut tables);
         let loaded = Tables::from_bytes(&tables.to_bytes());
-        assert!(matches!(loaded, Err(LoadError::Invalid(_))), "fault {index}");
+        assert!(
+            matches!(loaded, Err(LoadError::Invalid(_))),
+            "fault {index}"
+        );
     }
 }

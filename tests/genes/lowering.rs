@@ -9,7 +9,11 @@ fn agrees_with_brute_force(ending: Ending, mirror: bool) {
     let mut possible = 0;
     for seed in 0..150 {
         let mut random = Random::new(seed);
-        let source = random.model(Recipe { ending, mirror, context: true });
+        let source = random.model(Recipe {
+            ending,
+            mirror,
+            context: true,
+        });
         let model = compiled(&source).model;
         let forms = [unroll(&model).unwrap(), compile(&model).unwrap()];
         for length in 1..9 {
@@ -21,7 +25,11 @@ fn agrees_with_brute_force(ending: Ending, mirror: bool) {
             possible += usize::from(wanted > 0.0);
             for tables in &forms {
                 assert_eq!(tables.validate(), Ok(()), "{source}");
-                assert_close(probability(tables, &symbols), wanted, &format!("{symbols:?}\n{source}"));
+                assert_close(
+                    probability(tables, &symbols),
+                    wanted,
+                    &format!("{symbols:?}\n{source}"),
+                );
             }
         }
     }
@@ -47,12 +55,24 @@ fn two_strands() {
 fn a_stationary_mirror_scores_both_strands_and_every_offset_alike() {
     for seed in 0..100 {
         let mut random = Random::new(seed);
-        let source = random.model(Recipe { ending: Ending::Stationary, mirror: true, context: false });
+        let source = random.model(Recipe {
+            ending: Ending::Stationary,
+            mirror: true,
+            context: false,
+        });
         let tables = compiled(&source).tables;
         let symbols = random.symbols(6);
         let wanted = probability(&tables, &symbols);
-        assert_close(probability(&tables, &reverse_complement(&symbols)), wanted, &source);
-        assert_close(probability(&tables, &[&[4, 4], &symbols[..]].concat()), wanted, &source);
+        assert_close(
+            probability(&tables, &reverse_complement(&symbols)),
+            wanted,
+            &source,
+        );
+        assert_close(
+            probability(&tables, &[&[4, 4], &symbols[..]].concat()),
+            wanted,
+            &source,
+        );
     }
 }
 

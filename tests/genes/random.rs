@@ -34,14 +34,18 @@ impl Random {
     }
 
     fn word(&mut self, length: usize) -> String {
-        (0..length).map(|_| ['A', 'C', 'G', 'T'][self.below(4)]).collect()
+        (0..length)
+            .map(|_| ['A', 'C', 'G', 'T'][self.below(4)])
+            .collect()
     }
 
     fn weights(&mut self, keys: impl IntoIterator<Item = impl ToString>) -> String {
         let mut keys: Vec<String> = keys.into_iter().map(|key| key.to_string()).collect();
         keys.sort();
         keys.dedup();
-        let items: Vec<_> = (keys.iter()).map(|key| format!("{key}: {}", 1 + self.below(9))).collect();
+        let items: Vec<_> = (keys.iter())
+            .map(|key| format!("{key}: {}", 1 + self.below(9)))
+            .collect();
         format!("normalize {{{}}}", items.join(", "))
     }
 
@@ -58,10 +62,24 @@ impl Random {
                 let words: Vec<_> = (0..2 + self.below(12)).map(|_| self.word(length)).collect();
                 format!("words {}", self.weights(words))
             }
-            3 => format!("words {} except {{{}}}", self.weights(["AA", "AC", "CA", "GT", "TT"]), self.word(1)),
-            4 => format!("order 2 {{AC: {}, GA: {}, _: {}}}", self.row(), self.row(), self.row()),
+            3 => format!(
+                "words {} except {{{}}}",
+                self.weights(["AA", "AC", "CA", "GT", "TT"]),
+                self.word(1)
+            ),
+            4 => format!(
+                "order 2 {{AC: {}, GA: {}, _: {}}}",
+                self.row(),
+                self.row(),
+                self.row()
+            ),
             5 => format!("shared except {{{}}}", self.word(length)),
-            _ => format!("order 1 {{T: {}, _: {}}} except {{{}}}", self.row(), self.row(), self.word(length)),
+            _ => format!(
+                "order 1 {{T: {}, _: {}}} except {{{}}}",
+                self.row(),
+                self.row(),
+                self.word(length)
+            ),
         }
     }
 
@@ -91,8 +109,12 @@ impl Random {
             Ending::Anywhere => ("host", "host"),
             Ending::Stationary => ("stationary", "host"),
         };
-        text += &format!("begin -> {begin}\nhost -> {}\n", self.weights(["host", "a", "s", last]));
-        let mut block = self.state("a", recipe.context) + &self.state("b", recipe.context) + "silent s\n";
+        text += &format!(
+            "begin -> {begin}\nhost -> {}\n",
+            self.weights(["host", "a", "s", last])
+        );
+        let mut block =
+            self.state("a", recipe.context) + &self.state("b", recipe.context) + "silent s\n";
         for (state, needed) in [("a", "host"), ("b", "a"), ("s", "b")] {
             let others = ["host", "a", "b", "s"].into_iter();
             let mut targets: Vec<_> = others.filter(|_| self.below(2) == 0).collect();
@@ -102,6 +124,10 @@ impl Random {
         }
         // A feature changes how a duration is written out, and must change no probability.
         block += ["", "feature F from a to a\n"][self.below(2)];
-        text + &if recipe.mirror { format!("mirror {{\n{block}}}\n") } else { block }
+        text + &if recipe.mirror {
+            format!("mirror {{\n{block}}}\n")
+        } else {
+            block
+        }
     }
 }

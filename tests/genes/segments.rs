@@ -11,16 +11,21 @@ use hmmc::tables::{Codes, Strand};
 /// feature, `/phase` and `^parent`.
 fn decode(source: &str, letters: &str, report: Report) -> Vec<String> {
     let tables = compiled(source).tables;
-    let path = reference::viterbi(&tables, (&codes(&dna(letters))).into()).path().unwrap();
+    let path = reference::viterbi(&tables, (&codes(&dna(letters))).into())
+        .path()
+        .unwrap();
     let segmenter = Segmenter::new(&tables, report);
     let mark = |flag: bool, text: &str| if flag { text.to_owned() } else { String::new() };
     (segmenter.segments(&path))
         .map(|s| {
             let name = segmenter.names()[s.name as usize];
             let (before, after) = (mark(s.partial_start, "<"), mark(s.partial_end, ">"));
-            let strand = mark(s.strand == Strand::Plus, " +") + &mark(s.strand == Strand::Minus, " -");
+            let strand =
+                mark(s.strand == Strand::Plus, " +") + &mark(s.strand == Strand::Minus, " -");
             let phase = mark(name == "CDS", &format!(" /{}", s.phase));
-            let parent = s.parent.map_or(String::new(), |parent| format!(" ^{parent}"));
+            let parent = s
+                .parent
+                .map_or(String::new(), |parent| format!(" ^{parent}"));
             format!("{name} {before}{:?}{after}{strand}{phase}{parent}", s.range)
         })
         .collect()
@@ -50,7 +55,11 @@ const SPLICED: &str = "alphabet dna
 
 #[test]
 fn children_get_their_parent_and_phase_on_both_strands() {
-    let found = decode(SPLICED, "TACACCACAGCACCAGACTGTCTGGTGCTGTGGTGTT", Report::Features);
+    let found = decode(
+        SPLICED,
+        "TACACCACAGCACCAGACTGTCTGGTGCTGTGGTGTT",
+        Report::Features,
+    );
     let plus = ["mRNA 1..18 +", "CDS 1..8 + /0 ^0", "CDS 10..18 + /2 ^0"];
     let minus = ["mRNA 19..36 -", "CDS 19..27 - /2 ^3", "CDS 29..36 - /0 ^3"];
     assert_eq!(found, [plus, minus].concat());
@@ -59,8 +68,14 @@ fn children_get_their_parent_and_phase_on_both_strands() {
 #[test]
 fn a_read_inside_a_feature_is_partial_and_in_phase() {
     let features = |letters| decode(SPLICED, letters, Report::Features);
-    assert_eq!(features("CACCACCACC"), ["mRNA <0..10> +", "CDS <0..10> + /2 ^0"]);
-    assert_eq!(features("GTGGTGGTGGT"), ["mRNA <0..11> -", "CDS <0..11> - /1 ^0"]);
+    assert_eq!(
+        features("CACCACCACC"),
+        ["mRNA <0..10> +", "CDS <0..10> + /2 ^0"]
+    );
+    assert_eq!(
+        features("GTGGTGGTGGT"),
+        ["mRNA <0..11> -", "CDS <0..11> - /1 ^0"]
+    );
     assert_eq!(features("AGAGAGAG"), ["mRNA <0..8> +"]);
     assert_eq!(features("ACACCAGAC"), ["mRNA 0..9 +", "CDS 0..9 + /0 ^0"]);
 }
@@ -68,9 +83,18 @@ fn a_read_inside_a_feature_is_partial_and_in_phase() {
 #[test]
 fn labels_and_states_are_reported_by_strand() {
     let letters = "TACACCAGACTGTCTGGTGTT";
-    let labels = ["host 0..1", "coding 1..10 +", "host 10..11", "coding 11..20 -", "host 20..21"];
+    let labels = [
+        "host 0..1",
+        "coding 1..10 +",
+        "host 10..11",
+        "coding 11..20 -",
+        "host 20..21",
+    ];
     assert_eq!(decode(SPLICED, letters, Report::Labels), labels);
-    assert_eq!(decode(SPLICED, letters, Report::States)[5], "-stop 11..14 -");
+    assert_eq!(
+        decode(SPLICED, letters, Report::States)[5],
+        "-stop 11..14 -"
+    );
 }
 
 #[test]
@@ -103,7 +127,10 @@ fn a_feature_spans_all_the_repeats_of_its_state() {
             "alphabet dna\nstate host emits {{T: 1}}\nstate a emits words {{AC}} lasts {lasts}
             begin -> host\nhost -> {{a, end}}\na -> host\nfeature F from a.2 to a"
         );
-        assert_eq!(decode(&source, "TACACACACTACT", Report::Features), ["F 2..9", "F 11..12"]);
+        assert_eq!(
+            decode(&source, "TACACACACTACT", Report::Features),
+            ["F 2..9", "F 11..12"]
+        );
     }
 }
 
@@ -124,8 +151,14 @@ fn without_a_frame_in_the_model_the_phase_is_counted_from_the_whole_end() {
         feature gene from start to stop
         feature CDS over start, exon, stop";
     let features = |letters| decode(source, letters, Report::Features);
-    assert_eq!(features("TAAACGGCCAACT")[1..], ["CDS 1..5 /0 ^0", "CDS 7..12 /2 ^0"]);
-    assert_eq!(features("CCGGCCAACT")[1..], ["CDS <0..2 /1 ^0", "CDS 4..9 /2 ^0"]);
+    assert_eq!(
+        features("TAAACGGCCAACT")[1..],
+        ["CDS 1..5 /0 ^0", "CDS 7..12 /2 ^0"]
+    );
+    assert_eq!(
+        features("CCGGCCAACT")[1..],
+        ["CDS <0..2 /1 ^0", "CDS 4..9 /2 ^0"]
+    );
 }
 
 #[test]
@@ -136,7 +169,9 @@ fn runs_agree_with_a_plain_scan_and_stop_at_gaps() {
     let tables = compiled(source).tables;
     let label = |node: u32| tables.states[node as usize].label;
     let mut random = Random::new(1);
-    let nodes: Vec<u32> = (0..400).flat_map(|_| vec![random.below(9) as u32; 1 + random.below(50)]).collect();
+    let nodes: Vec<u32> = (0..400)
+        .flat_map(|_| vec![random.below(9) as u32; 1 + random.below(50)])
+        .collect();
     let pieces = vec![0..1000, 1000..1001, 1100..nodes.len()];
     let mut wanted = Vec::new();
     for piece in &pieces {
@@ -148,11 +183,20 @@ fn runs_agree_with_a_plain_scan_and_stop_at_gaps() {
     }
     for limit in [9, 300, 70_000] {
         let labels = Codes::collect(limit, nodes.iter().map(|&node| label(node)));
-        let found: Vec<_> = runs_of(labels.view(), &pieces).map(|s| (s.name, s.range)).collect();
+        let found: Vec<_> = runs_of(labels.view(), &pieces)
+            .map(|s| (s.name, s.range))
+            .collect();
         assert_eq!(found, wanted);
-        let path = Path { ln_p: 0.0, nodes: Codes::collect(limit, nodes.iter().copied()), pieces: pieces.clone() };
+        let path = Path {
+            ln_p: 0.0,
+            nodes: Codes::collect(limit, nodes.iter().copied()),
+            pieces: pieces.clone(),
+        };
         let segmenter = Segmenter::new(&tables, Report::Labels);
-        let found: Vec<_> = segmenter.segments(&path).map(|s| (s.name, s.range)).collect();
+        let found: Vec<_> = segmenter
+            .segments(&path)
+            .map(|s| (s.name, s.range))
+            .collect();
         assert_eq!(found, wanted);
     }
 }
