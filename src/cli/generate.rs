@@ -1,10 +1,331 @@
 //! `hmmc generate`.
 
-use super::Failure;
+use super::inputs::{self, Threads};
+use super::output::Output;
+use super::{Failure, load, progress, seed};
+use crate::formats::results::paths::{Call, Format, Found, Writer};
+use crate::formats::sequences::Record;
+use crate::formats::text::{Append, LINE_SYMBOLS, Speller};
+use crate::runtime::draw::{self, Blocks, GenerateError, Generator};
+use crate::runtime::segments::{Report, Segmenter};
+use crate::runtime::{Path, workers};
+use crate::tables::{Codes, CodesRef, Tables};
+use std::io::{self, Write};
+use std::ops::{ControlFlow, Range};
+use std::path::PathBuf;
 
+/// About how many symbols one thread draws at a time.
+const JOB_SYMBOLS: usize = 1 << 17;
+/// The most symbols that a job holds as text. What does not fit is written as it is drawn.
+const DRAFT_SYMBOLS: usize = 1 << 21;
+/// What a sequence is guessed to hold when `end` decides its length.
+const USUAL_LENGTH: usize = 256;
+
+/// Draw random sequences from a model, as FASTA
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  hmmc generate casino.hmm --length 300 --seed 1
+  hmmc generate cpg_islands.hmm --length 1000000 -o simulated.fa --truth islands.bed
+  hmmc generate casino.hmm --most-likely --length 8")]
+pub struct Args {
+    /// A .hmm source or a compiled .hmmc file
+    model: PathBuf,
+    /// Give every sequence this many symbols; a model without `end` needs it
+    #[arg(long, value_name = "N")]
+    length: Option<usize>,
+    /// Draw this many sequences
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    count: u64,
+    /// The same seed gives the same sequences [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Also write the labels or features of each sequence's path, as BED
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+    /// Write states to the --truth file instead of labels or features
+    #[arg(long, requires = "truth")]
+    states: bool,
+    /// Write the sequence of the most likely pair of a sequence and a path
+    #[arg(long, requires = "length", conflicts_with_all = ["count", "seed"])]
+    most_likely: bool,
+    #[command(flatten)]
+    threads: Threads,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+/// Where the sequences and their paths go: files, or one job's text.
+struct Sinks<W> {
+    fasta: W,
+    truth: Option<W>,
+}
+
+/// Turns sequences and paths into text.
+struct Printer<'a> {
+    tables: &'a Tables,
+    speller: Speller,
+    segmenter: Segmenter<'a>,
+    bed: Writer,
+}
+
+struct Drawing<'a> {
+    args: &'a Args,
+    generator: Generator<'a>,
+    seed: u64,
+    printer: &'a Printer<'a>,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let mut sinks = args.open()?;
+    let tables = load::tables(&args.model)?;
+    let printer = Printer::new(&tables, args.states);
+    match args.length.filter(|_| args.most_likely) {
+        Some(length) => args.write_most_likely(length, &printer, &mut sinks)?,
+        None => args.write_random(&printer, &mut sinks)?,
+    }
+    // A full disk must not leave one file new and the other old.
+    sinks.fasta.flush()?;
+    sinks.truth.map_or(Ok(()), Output::finish)?;
+    sinks.fasta.finish()
+}
+
+impl Args {
+    fn open(&self) -> Result<Sinks<Output>, Failure> {
+        let fasta = self.output.as_deref().unwrap_or("-".as_ref());
+        if self.truth.as_deref().map(resolved) == Some(resolved(fasta)) {
+            return Err(Failure::Usage(
+                "the sequences and --truth need a file each".into(),
+            ));
+        }
+        let create = |path| Output::create(Some(path), [self.model.as_path()]);
+        Ok(Sinks {
+            fasta: create(fasta)?,
+            truth: self.truth.as_deref().map(create).transpose()?,
+        })
+    }
+
+    fn refusal(&self, error: GenerateError) -> Failure {
+        match error {
+            GenerateError::NeedsLength => Failure::Usage(format!("{error}; give --length N")),
+            GenerateError::EndTooFar => {
+                Failure::in_file(&self.model, format!("{error}; give --length N"))
+            }
+            _ => Failure::in_file(&self.model, error),
+        }
+    }
+
+    fn write_most_likely(
+        &self,
+        length: usize,
+        printer: &Printer,
+        sinks: &mut Sinks<Output>,
+    ) -> Result<(), Failure> {
+        const NAME: &str = "most_likely";
+        self.threads.start(length <= JOB_SYMBOLS);
+        let engine = inputs::engine(printer.tables.clone())?;
+        let (symbols, path) =
+            draw::most_likely(&engine, length).map_err(|error| self.refusal(error))?;
+        let mut text = Vec::new();
+        text.text(">")
+            .text(NAME)
+            .text(" ln_p=")
+            .number(path.ln_p)
+            .end_line();
+        printer.speller.push_lines(symbols.view(), &mut text);
+        sinks.fasta.write_all(&text)?;
+        Ok(printer.write_truth(NAME.into(), path.nodes, sinks)?)
+    }
+
+    fn write_random(&self, printer: &Printer, sinks: &mut Sinks<Output>) -> Result<(), Failure> {
+        let generator =
+            Generator::new(printer.tables, self.length).map_err(|error| self.refusal(error))?;
+        let seed = seed::or_fresh(self.seed);
+        let at_once = (JOB_SYMBOLS / self.length.unwrap_or(USUAL_LENGTH).max(LINE_SYMBOLS)).max(1);
+        self.threads.start(self.count <= at_once as u64);
+        progress::start(self.count.saturating_mul(self.length.unwrap_or(1) as u64));
+
+        let drawing = Drawing {
+            args: self,
+            generator,
+            seed,
+            printer,
+        };
+        let starts = (0..self.count).step_by(at_once);
+        let jobs = starts.map(|start| start..self.count.min(start.saturating_add(at_once as u64)));
+        let mut outcome = Ok(());
+        workers::stream(
+            jobs,
+            usize::MAX,
+            |indexes| drawing.draft(indexes),
+            |draft| {
+                outcome = drawing.finish(draft, sinks);
+                if outcome.is_ok() {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        );
+        outcome
+    }
+}
+
+/// A path in a form that two names of one file share, even if it does not exist yet.
+fn resolved(path: &std::path::Path) -> PathBuf {
+    let folder = || {
+        PathBuf::from(".")
+            .join(path)
+            .with_file_name("")
+            .canonicalize()
+    };
+    let name = path.file_name().unwrap_or_default();
+    let found = path
+        .canonicalize()
+        .or_else(|_| folder().map(|folder| folder.join(name)));
+    found.unwrap_or_else(|_| path.into())
+}
+
+/// The text of some sequences, and the numbers of those after them that it had no room for.
+type Draft = (Sinks<Vec<u8>>, Range<u64>);
+
+impl Drawing<'_> {
+    /// The part of a job that any thread can do in little memory.
+    fn draft(&self, mut indexes: Range<u64>) -> Draft {
+        let truth = self.args.truth.as_ref().map(|_| Vec::new());
+        let (mut text, mut room) = (
+            Sinks {
+                fasta: Vec::new(),
+                truth,
+            },
+            DRAFT_SYMBOLS,
+        );
+        while !indexes.is_empty()
+            && let Ok(blocks) = self.generator.blocks(self.seed, indexes.start)
+            && blocks.length() <= room
+        {
+            room -= blocks.length();
+            self.write(indexes.start, blocks, &mut text)
+                .expect("writing to memory cannot fail");
+            indexes.start += 1;
+        }
+        (text, indexes)
+    }
+
+    fn finish(&self, (text, indexes): Draft, sinks: &mut Sinks<Output>) -> Result<(), Failure> {
+        sinks.fasta.write_all(&text.fasta)?;
+        if let Some((sink, text)) = sinks.truth.as_mut().zip(text.truth) {
+            sink.write_all(&text)?;
+        }
+        for index in indexes {
+            let blocks = self.generator.blocks(self.seed, index);
+            self.write(
+                index,
+                blocks.map_err(|error| self.args.refusal(error))?,
+                sinks,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, index: u64, blocks: Blocks, sinks: &mut Sinks<impl Write>) -> io::Result<()> {
+        let (name, printer) = (format!("seq{}", index + 1), self.printer);
+        let mut nodes = Codes::zeros(printer.tables.nodes.len(), 0);
+        let (mut text, mut column) = (Vec::with_capacity(4 * LINE_SYMBOLS), 0);
+        text.text(">").text(&name).end_line();
+        for block in blocks {
+            printer.push_wrapped(block.symbols.view(), &mut column, &mut text);
+            sinks.fasta.write_all(&text)?;
+            text.clear();
+            if sinks.truth.is_some() {
+                nodes.extend(block.nodes.view().iter());
+            }
+            progress::advance(self.args.length.map_or(0, |_| block.symbols.len()));
+        }
+        if self.args.length.is_none() {
+            progress::advance(1);
+        }
+        sinks
+            .fasta
+            .write_all(text.text(if column > 0 { "\n" } else { "" }))?;
+        printer.write_truth(name, nodes, sinks)
+    }
+}
+
+impl<'a> Printer<'a> {
+    fn new(tables: &'a Tables, by_state: bool) -> Self {
+        let report = if by_state {
+            Report::States
+        } else {
+            Report::default_for(tables)
+        };
+        let segmenter = Segmenter::new(tables, report);
+        let bed = Writer::new(Format::Bed, tables, segmenter.names());
+        Self {
+            tables,
+            speller: Speller::of(&tables.alphabet),
+            segmenter,
+            bed,
+        }
+    }
+
+    /// Goes on with lines of FASTA, of which the last has `column` symbols so far.
+    fn push_wrapped(&self, symbols: CodesRef, column: &mut usize, text: &mut Vec<u8>) {
+        let mut start = 0;
+        while start < symbols.len() {
+            let end = symbols.len().min(start + LINE_SYMBOLS - *column);
+            text.text(if *column > 0 {
+                self.speller.separator()
+            } else {
+                ""
+            });
+            self.speller.push(symbols.slice(start..end), text);
+            *column = (*column + end - start) % LINE_SYMBOLS;
+            if *column == 0 {
+                text.end_line();
+            }
+            start = end;
+        }
+    }
+
+    fn write_truth(
+        &self,
+        name: String,
+        nodes: Codes,
+        sinks: &mut Sinks<impl Write>,
+    ) -> io::Result<()> {
+        let Some(sink) = sinks.truth.as_mut().filter(|_| !nodes.is_empty()) else {
+            return Ok(());
+        };
+        // BED needs neither the symbols nor ln P.
+        let record = Record {
+            name,
+            index: 0,
+            offset: 0,
+            symbols: Codes::U8(Vec::new()),
+        };
+        let pieces = std::iter::once(0..nodes.len()).collect();
+        let call = Call {
+            record: &record,
+            path: Path {
+                ln_p: f64::NAN,
+                nodes,
+                pieces,
+            },
+            rank: None,
+        };
+        let segments = self.segmenter.segments(&call.path).enumerate();
+        let found = segments.map(|(index, segment)| Found {
+            segment,
+            index,
+            confidence: None,
+        });
+        let mut text = Vec::new();
+        self.bed.parts(&call, found).try_for_each(|part| {
+            text.clear();
+            self.bed.push(&call, part, &mut text);
+            sink.write_all(&text)
+        })
+    }
 }

@@ -2,6 +2,9 @@
 
 mod brute;
 mod case;
+mod command;
+#[path = "../common/mod.rs"]
+mod common;
 mod engine;
 mod generate;
 mod hard;
@@ -9,3 +12,4 @@ mod judge;
 mod laws;
 mod paths;
 mod random;
+mod source;
