@@ -2,9 +2,9 @@
 
 use super::emitted::Emitted;
 use super::ranking::{BestFew, Search, worth};
-use super::scored_path;
 use super::sweep::Graph;
 use super::trace::trace_back;
+use super::{Progress, scored_path};
 use crate::runtime::{Engine, Evidence, NoPath, Path};
 
 /// The `count` most likely paths, best first; fewer if there are no more.
@@ -22,10 +22,12 @@ pub fn best_paths(engine: &Engine, record: Evidence, count: usize) -> Result<Vec
     });
     let mut worths = vec![None; tables.nodes.len()];
     let pieces = engine.cut(&[record]);
+    let mut progress = Progress::new(engine);
     let paths = trace_back(tables.nodes.len(), record.symbols.len(), |trace| {
         let mut search = Search::new(&graph, BestFew::new(count), trace);
         for piece in &pieces {
             for (step, position) in piece.range().enumerate() {
+                progress.reach(position);
                 emitted.write(piece, step, &mut worths);
                 if !search.advance(position, piece.open_start && step == 0, |node| worths[node]) {
                     return Err(NoPath { position });
@@ -39,6 +41,7 @@ pub fn best_paths(engine: &Engine, record: Evidence, count: usize) -> Result<Vec
         }
         Ok(search.winners())
     })?;
+    progress.finish(record.symbols.len());
     Ok(paths
         .into_iter()
         .map(|nodes| scored_path(engine, engine.model.walk(), &pieces, nodes))

@@ -88,3 +88,28 @@ fn scored_path(engine: &Engine, walk: &Walk, pieces: &[Piece], nodes: Codes) -> 
         nodes,
     }
 }
+
+/// Tells an engine's observer how far along a record the work has come.
+struct Progress<'a> {
+    engine: &'a Engine,
+    told: usize,
+}
+
+impl<'a> Progress<'a> {
+    const STEP: usize = 1 << 14;
+
+    fn new(engine: &'a Engine) -> Self {
+        Self { engine, told: 0 }
+    }
+
+    fn reach(&mut self, position: usize) {
+        if position >= self.told + Self::STEP {
+            self.finish(position);
+        }
+    }
+
+    fn finish(&mut self, length: usize) {
+        (self.engine.model.progress)(length - self.told);
+        self.told = length;
+    }
+}
