@@ -1,0 +1,3 @@
+#![no_main]
+
+hmmc_fuzz::fuzz!(COUNTS);
