@@ -246,19 +246,23 @@ impl Climb<'_> {
         } = *self.options;
         let mut curve = Curve::default();
         let mut latest: Option<Estimate> = None;
+        let mut is_last = iterations == 0;
         loop {
             let estimate = latest.as_ref().unwrap_or(start);
             curve.steps.push(Step {
                 ln_p: pass.ln_p,
                 objective: pass.ln_p + self.prior.ln_density(&estimate.values),
             });
-            curve.converged = tolerance > 0.0 && curve.gain().is_some_and(|gain| gain < tolerance);
+            let gain = curve.gain().unwrap_or(f64::INFINITY);
+            curve.converged |= tolerance > 0.0 && gain < tolerance;
             report(&curve);
-            if curve.converged || curve.steps.len() > iterations {
+            if is_last || (curve.converged && gain <= 0.0) {
                 return Ok((estimate.model.clone(), curve));
             }
+            // The pass that showed the gain to be small has counts too, which give one last update.
+            is_last = curve.converged || curve.steps.len() == iterations;
             if let Some(next) = estimate.improved(self.layout, &pass.counts, self.prior) {
-                if curve.steps.len() == iterations {
+                if is_last {
                     pass.ln_p = self.data.ln_p(&next.trainable.tables, method)?;
                 } else {
                     pass = self.data.pass(&next.trainable.tables, method)?;

@@ -124,10 +124,8 @@ fn a_model_may_leave_the_stop_codon_out_of_its_cds() {
         .replace("start to stop", "start to exon");
     let source = source.replace("    feature mRNA from start to exon\n", "");
     let run = train_on(&source, GENOME, &clean(), "--pseudocount 0");
-    assert_close(
-        run.reports("2  CDS were shortened").emission("stop", 0),
-        &[0.5, 0.5],
-    );
+    run.reports("2  CDS were shortened").reports("and 0 left out");
+    assert_close(run.emission("exon", 0), &shares(&[2.0, 0.0, 1.0, 0.0]));
 }
 
 #[test]
@@ -159,7 +157,7 @@ fn of_two_genes_that_overlap_the_later_is_left_out() {
         &labels,
         "--pseudocount 0",
     );
-    run.reports("1  features overlap another")
+    run.reports("1  features fit no path beside or across another")
         .reports("(first: line 2)")
         .reports("22  symbols are trained on, and 15 left out");
     assert_close(run.emission("start", 0), &[0.5, 0.5]);

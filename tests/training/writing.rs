@@ -61,7 +61,7 @@ for i in 1..n {
 }
 begin -> fixed {only[A], only[C], only[G], only[T]}
 ";
-    insta::assert_snapshot!(train_on(source, "ACGTTGCAACGT", "", "--iterations 1").text);
+    insta::assert_snapshot!(train_on(source, "ACGTTGCAACGT", "", "--iterations 2").text);
 }
 
 #[test]

@@ -12,8 +12,8 @@ pub enum Reason {
     StopCodonTaken,
     ShorterIsoform,
     FitsNoPath,
-    /// It fits a path on its own, but not together with a feature that began before it.
-    Overlaps,
+    /// It fits a path on its own, but not with a feature that it overlaps or follows closely.
+    Neighbour,
     /// It lies wholly in the span of a feature that was left out.
     InsideSkipped,
     /// It reaches past the end of its record.
@@ -49,7 +49,7 @@ pub struct Tally {
 impl Tally {
     /// How many features fit no path, alone or with their neighbours.
     pub fn unfit(&self) -> usize {
-        let cases = [Reason::FitsNoPath, Reason::Overlaps].map(|reason| self.features.get(&reason));
+        let cases = [Reason::FitsNoPath, Reason::Neighbour].map(|reason| self.features.get(&reason));
         cases.into_iter().flatten().map(|cases| cases.count).sum()
     }
 
