@@ -17,6 +17,9 @@ pub fn check(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnost
         return Vec::new();
     }
     let mut diagnostics = paths::check(&evaluation.model, &evaluation.doubts);
+    // A loop gets one message for all its turns.
+    let mut places = BTreeSet::new();
+    diagnostics.retain(|diagnostic| places.insert((diagnostic.code, diagnostic.span.start)));
     diagnostics.extend(never_emitted(evaluation));
     diagnostics.extend(unused(source, file, evaluation));
     diagnostics

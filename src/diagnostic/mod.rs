@@ -7,7 +7,7 @@ mod report;
 pub use nearest::nearest;
 pub use report::Reporter;
 
-/// Past this many problems in one file, no more are looked for.
+/// Past this many errors in one file, no more are looked for.
 pub const MOST_DIAGNOSTICS: usize = 1000;
 
 /// A range of bytes in the source text.

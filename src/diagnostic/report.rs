@@ -3,11 +3,13 @@
 use super::{Diagnostic, Fix, Severity, apply};
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile};
-use codespan_reporting::term::{self, Config, termcolor::Buffer};
+use codespan_reporting::term::{self, Config, DisplayStyle, termcolor::Buffer};
 use std::borrow::Cow;
 
 /// A repaired line is shown only up to this many bytes.
-const LONGEST_SHOWN_LINE: usize = 160;
+const LONGEST_REPAIRED_LINE: usize = 160;
+/// A message that points into a longer line gives the place, but not the line.
+const LONGEST_SHOWN_LINE: usize = 1000;
 
 /// Writes the diagnostics of one source file.
 pub struct Reporter<'a> {
@@ -50,9 +52,31 @@ impl<'a> Reporter<'a> {
         } else {
             Buffer::no_color()
         };
-        term::emit_to_write_style(&mut buffer, &Config::default(), &self.file, &report)
+        term::emit_to_write_style(&mut buffer, &self.layout(diagnostic), &self.file, &report)
             .expect("a span lies inside its source");
         String::from_utf8_lossy(buffer.as_slice()).into_owned()
+    }
+
+    fn layout(&self, diagnostic: &Diagnostic) -> Config {
+        let is_long = |offset| {
+            let line = (self.file.line_index((), offset))
+                .and_then(|index| self.file.line_range((), index));
+            line.is_ok_and(|line| line.len() > LONGEST_SHOWN_LINE)
+        };
+        let mut spans = diagnostic
+            .related
+            .iter()
+            .map(|other| &other.span)
+            .chain([&diagnostic.span]);
+        let display_style = if spans.any(|span| is_long(span.start)) {
+            DisplayStyle::Medium
+        } else {
+            DisplayStyle::Rich
+        };
+        Config {
+            display_style,
+            ..Config::default()
+        }
     }
 
     /// A fix's title and, where it changes one short line, that line as it would become.
@@ -69,14 +93,17 @@ impl<'a> Reporter<'a> {
             .line_index((), fix.edits.first()?.span.start)
             .ok()?;
         let line = self.file.line_range((), index).ok()?;
-        if line.len() > LONGEST_SHOWN_LINE || fix.edits.last()?.span.end > line.end {
+        let text = &self.file.source()[line.clone()];
+        if line.len() > LONGEST_REPAIRED_LINE
+            || fix.edits.last()?.span.end > line.end - usize::from(text.ends_with('\n'))
+        {
             return None;
         }
         let mut edits = fix.edits.clone();
         for edit in &mut edits {
             edit.span = edit.span.start - line.start..edit.span.end - line.start;
         }
-        let repaired = apply(&self.file.source()[line], &edits);
+        let repaired = apply(text, &edits);
         let repaired = repaired.trim();
         (!repaired.is_empty() && !repaired.contains('\n')).then(|| repaired.to_owned())
     }

@@ -3,7 +3,9 @@
 mod evaluate;
 pub mod names;
 
-pub use evaluate::{Doubts, Evaluation, NumberValue, RowValue, Values, evaluate, unroll_loops};
+pub use evaluate::{
+    Doubts, Evaluation, NumberValue, RowValue, Values, evaluate, is_rounding, unroll_loops,
+};
 
 use crate::diagnostic::Span;
 use crate::tables::Alphabet;

@@ -172,6 +172,14 @@ impl<'a> Cutter<'a> {
                     limits::NESTING.check(depth + open.len(), &token.span)?;
                 }
                 kind if kind.closes() && !self.close(&mut cut, &mut open, block) => break,
+                Stray
+                    if open.is_empty()
+                        && !cut.tokens.is_empty()
+                        && token.text(self.source) == ";" =>
+                {
+                    self.semicolon(&mut cut);
+                    break;
+                }
                 Unclosed => cut.spoil(wording::unclosed_quote(&token.span)),
                 _ => {}
             }
@@ -182,6 +190,18 @@ impl<'a> Cutter<'a> {
             self.give_up(&mut cut, opener, open.is_empty());
         }
         Ok(cut)
+    }
+
+    /// Passes a `;` that was meant to end a statement.
+    fn semicolon(&mut self, cut: &mut Cut) {
+        let span = &self.tokens[self.next].span;
+        self.advance();
+        cut.slips.push(match self.tokens.get(self.next) {
+            Some(next) if !matches!(next.kind, Newline | Comment | CloseBrace) => {
+                wording::two_statements(span, &(span.start..next.span.start))
+            }
+            _ => wording::semicolon(span),
+        });
     }
 
     /// Whether commas belong to the statement so far, and so cannot end it.
@@ -269,15 +289,15 @@ impl<'a> Cutter<'a> {
     /// Reports a bracket as never closed.
     fn give_up(&mut self, cut: &mut Cut, opener: Opener, is_outermost: bool) {
         self.missing_braces -= isize::from(opener.token.kind == OpenBrace);
-        let end = cut.tokens[cut.tokens.len() - 1].span.end;
-        let place = (is_outermost && opener.token.kind != OpenParen).then_some(end);
-        let (opening, closing) = (opener.token.text(self.source), partner(opener.token.kind).1);
-        cut.spoil(wording::unclosed_bracket(
+        cut.tokens.pop_if(|last| last.kind == Newline);
+        let (span, end) = (
             &opener.token.span,
-            opening,
-            closing,
-            place,
-        ));
+            cut.tokens[cut.tokens.len() - 1].span.end,
+        );
+        let (opening, closing) = (opener.token.text(self.source), partner(opener.token.kind).1);
+        let is_plain = is_outermost && opener.token.kind != OpenParen;
+        let place = (is_plain && !self.source[span.start..end].contains('\n')).then_some(end);
+        cut.spoil(wording::unclosed_bracket(span, opening, closing, place));
     }
 
     /// Passes a line end and the blank lines after it. Returns whether the statement goes on.
@@ -323,7 +343,8 @@ impl<'a> Cutter<'a> {
         });
         has_arrow
             || matches!(tokens, [first, second, ..] if self.is_word(first, STATEMENT_KEYWORDS)
-                && (second.kind.is_atom() || matches!(second.kind, OpenBrace | OpenBracket)))
+                && (second.kind.is_atom() || second.kind == OpenBrace
+                    || second.kind == OpenBracket && first.span.end < second.span.start))
     }
 }
 

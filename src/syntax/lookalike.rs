@@ -32,13 +32,13 @@ pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic
     let start = tokens[0].span.start;
     let mut text = String::with_capacity(tokens[tokens.len() - 1].span.end - start);
     let mut slips: Vec<(Lookalike, Vec<Edit>)> = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
+    for token in tokens {
         text.extend(std::iter::repeat_n(
             ' ',
             token.span.start - start - text.len(),
         ));
         let written = token.text(source);
-        let Some((kind, standard)) = standard(token.kind, written, tokens.get(index + 1)) else {
+        let Some((kind, standard)) = standard(token.kind, written) else {
             text.push_str(written);
             continue;
         };
@@ -58,7 +58,7 @@ pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic
 }
 
 /// What a token should have been, if it is a lookalike. That is never longer than the token.
-fn standard(kind: TokenKind, written: &str, next: Option<&Token>) -> Option<(Lookalike, String)> {
+fn standard(kind: TokenKind, written: &str) -> Option<(Lookalike, String)> {
     let (lookalike, standard) = match (kind, written) {
         (TokenKind::Arrow, "->") | (TokenKind::Dots, "..") => return None,
         (TokenKind::Arrow, _) => (Lookalike::Arrow, "->"),
@@ -70,7 +70,7 @@ fn standard(kind: TokenKind, written: &str, next: Option<&Token>) -> Option<(Loo
         (TokenKind::Quoted, _) if !written.starts_with('"') => {
             return Some((Lookalike::Quotes, quote(&unquote(written))));
         }
-        (TokenKind::Stray, ";") if next.is_none() => (Lookalike::Semicolon, ""),
+
         (TokenKind::Stray, "，") => (Lookalike::Punctuation, ","),
         (TokenKind::Stray, "：") => (Lookalike::Punctuation, ":"),
         _ => return None,

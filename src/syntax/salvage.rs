@@ -8,15 +8,17 @@ use crate::diagnostic::nearest;
 pub fn salvage(source: &str, tokens: &[Token]) -> Broken {
     let outer = outside_brackets(tokens);
     let position = |text| outer.iter().position(|token| token.text(source) == text);
-    let first = tokens[0].text(source);
+
     let arrow = outer
         .iter()
         .position(|token| token.kind == TokenKind::Arrow);
+    let is_verb = |token: &&&Token| token.kind == TokenKind::Arrow || token.text(source) == "emits";
     let keyword = match (position("emits"), arrow) {
+        // Two statements have run together.
+        _ if outer.iter().filter(is_verb).count() > 1 => None,
         (None, Some(_)) => Some("->"),
-        (Some(_), None) => Some("state"),
-        (Some(_), Some(_)) => None,
-        (None, None) => intended_keyword(first),
+        (Some(_), _) => Some("state"),
+        (None, None) => intended_keyword(source, tokens),
     };
     let end = match keyword {
         Some("->") => arrow,
@@ -31,17 +33,22 @@ pub fn salvage(source: &str, tokens: &[Token]) -> Broken {
     }
 }
 
-/// The keyword of a statement that starts with this word, or with one much like it.
-pub fn intended_keyword(word: &str) -> Option<&'static str> {
-    match &*word.to_lowercase() {
-        "var" | "const" | "set" | "def" | "define" | "param" | "parameter" => Some("let"),
-        "symbols" | "observations" => Some("alphabet"),
-        "name" | "hmm" => Some("model"),
-        "assert" | "test" => Some("expect"),
-        "hidden" => Some("state"),
-        "start" => None,
-        _ => nearest(word, STATEMENT_KEYWORDS.iter().copied()),
-    }
+/// The keyword that a statement starts with, or that its first word seems meant to be.
+pub fn intended_keyword(source: &str, tokens: &[Token]) -> Option<&'static str> {
+    let word = tokens[0].text(source).to_lowercase();
+    let keyword = match &*word {
+        "var" | "const" | "set" | "def" | "define" | "param" | "parameter" => "let",
+        "symbols" | "observations" => "alphabet",
+        "name" | "hmm" => "model",
+        "assert" | "test" => "expect",
+        "hidden" => "state",
+        "start" => return None,
+        _ => nearest(&word, STATEMENT_KEYWORDS.iter().copied())?,
+    };
+    // `stay = 0.9` is a name without its `let`, however like `state` it is.
+    let has_name_next = tokens.get(1).is_some_and(|next| next.kind.is_atom());
+    (has_name_next || word.starts_with(keyword) || matches!(keyword, "alphabet" | "mirror"))
+        .then_some(keyword)
 }
 
 fn outside_brackets(tokens: &[Token]) -> Vec<&Token> {

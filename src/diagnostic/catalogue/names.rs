@@ -84,12 +84,11 @@ pub fn unknown_index(name: &str, span: &Span, first: &str, last: &str) -> Diagno
     Diagnostic::error(
         "unknown-name",
         span,
-        format!("there is no state {}", shown(name)),
-    )
-    .note(note)
+        format!("there is no state {}", shown(name))).note(note)
+.help("declare it, or keep the index within these: the last state of a chain often needs a statement of its own")
 }
 
-pub const ALSO_HERE: &str = "also used here";
+pub const ALSO_HERE: &str = "and here";
 
 /// Tells in which turn of the loops around it a problem shows.
 pub fn in_turn(bindings: &[String]) -> String {
@@ -105,6 +104,25 @@ pub fn wrong_kind(name: &str, span: &Span, is: &str, wanted: &str) -> Diagnostic
     )
 }
 
+pub fn label_for_state(label: &str, span: &Span, states: &[&str]) -> Diagnostic {
+    wrong_kind(label, span, "a label", "a state").help(format!(
+        "labels are for output; this one is that of {}",
+        listed(states)
+    ))
+}
+
+/// The first of the symbols, words and contexts that are written in the wrong case, or with `U`
+/// for `T`. The others join its fix.
+pub fn respell(name: &str, span: &Span, right: &str) -> Diagnostic {
+    Diagnostic::error(
+        "unknown-name",
+        span,
+        format!("the alphabet has {}, not {}", shown(right), shown(name)),
+    )
+    .note("a model spells symbols as its alphabet does, though sequences need not")
+    .fix("respell it, and any others like it", span, right)
+}
+
 pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {
     Diagnostic::error(
         "unknown-name",
@@ -115,8 +133,8 @@ pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {
     .help("leave it out of the model")
 }
 
-pub fn used_too_soon(name: &str, span: &Span, definition: &Span) -> Diagnostic {
-    let (message, help) = if definition.start > span.start {
+pub fn used_too_soon(name: &str, span: &Span, definition: &Span, is_let: bool) -> Diagnostic {
+    let (message, help) = if is_let && definition.start > span.start {
         (
             "is used before its `let`",
             "move the `let` above its first use",
@@ -269,13 +287,7 @@ pub fn unknown_is_symbol(name: &str, span: &Span, symbol: &Span) -> Diagnostic {
 }
 
 /// `kind` is `context` or `word`.
-pub fn bad_word(
-    kind: &str,
-    word: &str,
-    symbol: &str,
-    span: &Span,
-    nearest: Option<&str>,
-) -> Diagnostic {
+pub fn bad_word(kind: &str, word: &str, symbol: &str, span: &Span) -> Diagnostic {
     let message = if word == symbol {
         format!("{} is not a symbol of the alphabet", shown(word))
     } else {
@@ -285,13 +297,9 @@ pub fn bad_word(
             shown(symbol)
         )
     };
-    let error = Diagnostic::error("unknown-name", span, message);
-    match nearest {
-        Some(nearest) => error.fix(format!("did you mean {}?", shown(nearest)), span, nearest),
-        None => error.help(format!(
-            "a {kind} is a run of symbols: `CG`, or `\"walk shop\"` where symbols are words"
-        )),
-    }
+    Diagnostic::error("unknown-name", span, message).help(format!(
+        "a {kind} is a run of symbols: `CG`, or `\"walk shop\"` where symbols are words"
+    ))
 }
 
 pub fn context_length(context: &str, span: &Span, length: usize, order: usize) -> Diagnostic {

@@ -283,3 +283,21 @@ pub fn rest_as_key(span: &Span) -> Diagnostic {
     Diagnostic::error("misplaced-rest", span, "`rest` is a probability, not a key")
         .help("write `P: rest` for one key, or `_: rest` for all that are not listed")
 }
+
+/// Stands for the warnings of a table with many rounded rows. `table` is where `normalize` goes.
+pub fn many_rounded(first: Diagnostic, count: usize, table: usize) -> Diagnostic {
+    let first = Diagnostic {
+        fixes: Vec::new(),
+        ..first
+    };
+    first
+        .note(format!(
+            "in all, this table has {} that may be rounded",
+            counted(count, "row")
+        ))
+        .fix(
+            "if they are, `normalize` the whole table",
+            &(table..table),
+            "normalize ",
+        )
+}

@@ -126,7 +126,7 @@ pub fn unreachable(group: &[(&str, &Span)], is_stationary: bool) -> Diagnostic {
     let mut warning = Diagnostic::warning(
         "unreachable-state",
         group[0].1,
-        format!("no path reaches {names}"),
+        format!("{names} can never be reached"),
     )
     .help(format!(
         "add a transition to {}, or remove it",

@@ -46,7 +46,6 @@ pub enum Lookalike {
     Punctuation,
     Quotes,
     Range,
-    Semicolon,
 }
 
 /// `edits` replace each such mark; there is at least one.
@@ -87,10 +86,6 @@ pub fn lookalike(kind: Lookalike, source: &str, edits: Vec<Edit>) -> Diagnostic 
             format!("a range is written with `..`, not {written}"),
             replace,
         ),
-        Lookalike::Semicolon => (
-            "a statement ends with its line, without `;`".to_owned(),
-            "remove the `;`".to_owned(),
-        ),
     };
     repeated("wrong-mark", message, title, edits)
 }
@@ -100,6 +95,7 @@ fn repeated(code: &'static str, message: String, title: String, edits: Vec<Edit>
     let error = Diagnostic::error(code, &edits[0].span, message);
     match edits.len() {
         1 => error.fix_all(title, edits),
+        2 => error.fix_all(format!("{title}, in both places"), edits),
         count => error.fix_all(format!("{title}, in all {count} places"), edits),
     }
 }
@@ -123,7 +119,16 @@ pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagn
         span,
         format!("no `{found}` belongs after `{after}`"),
     )
-    .fix("remove it", gap, " ")
+    .fix("remove it", gap, if gap == span { "" } else { " " })
+}
+
+pub fn semicolon(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "wrong-mark",
+        span,
+        "a statement ends with its line, without `;`",
+    )
+    .fix("remove the `;`", span, "")
 }
 
 pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
@@ -419,6 +424,19 @@ pub fn rest_in_formula(span: &Span) -> Diagnostic {
         "`rest` is not a number to compute with",
     )
     .help("let it stand alone after a key; to share it evenly, write `_: rest` or `{A, T}: rest`")
+}
+
+pub fn order_without_number(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "syntax",
+        span,
+        "`order` needs the number of symbols in a context",
+    )
+    .fix(
+        "for the one symbol before, write `order 1`",
+        span,
+        "order 1",
+    )
 }
 
 pub fn range_of_symbols(span: &Span) -> Diagnostic {

@@ -1,10 +1,12 @@
 //! The alphabet, and the words and contexts that are spelled in it.
 
 use super::Evaluator;
+use super::measure::Sizes;
+use super::walk::Descend;
 use crate::diagnostic::catalogue::{names, structure};
 use crate::diagnostic::{Span, nearest};
-use crate::syntax::tree::{self, Name, StatementKind, Symbols, each_statement};
-use crate::syntax::{spell_symbol, spell_word};
+use crate::syntax::spell_symbol;
+use crate::syntax::tree::{self, Name, Reference, StatementKind, Symbols, Turns, each_statement};
 use crate::tables::{Alphabet, Unknown};
 use std::collections::HashMap;
 
@@ -15,9 +17,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn read_alphabet(&mut self) {
-        let mut visible: Vec<&Name> = Vec::new();
-        let mut variables: Vec<&str> = Vec::new();
-        let mut first_state = None;
+        let mut first_need = None;
         each_statement(
             &self.file.statements,
             &mut |statement| match &statement.kind {
@@ -26,43 +26,54 @@ impl<'a> Evaluator<'a> {
                         self.model.alphabet = alphabet;
                     }
                 }
-                StatementKind::For { variable, .. } => variables.push(&variable.text),
-                StatementKind::Visible(states) => {
-                    first_state.get_or_insert(&states[0].span);
-                    let plain = states.iter().filter_map(|state| state.plain());
-                    visible.extend(
-                        plain.filter(|name| !variables.iter().any(|variable| name.is(variable))),
-                    );
-                }
-                StatementKind::State(state) => _ = first_state.get_or_insert(&state.name.span),
+                StatementKind::For {
+                    over: Turns::Alphabet(span),
+                    ..
+                } => _ = first_need.get_or_insert(span),
+                StatementKind::Visible(states) => _ = first_need.get_or_insert(&states[0].span),
+                StatementKind::State(state) => _ = first_need.get_or_insert(&state.name.span),
                 _ => {}
             },
         );
-        let is_excused = ["alphabet", "visible"]
-            .iter()
-            .any(|keyword| self.names.is_broken(keyword));
-        if !self.singles.contains_key("alphabet") && !is_excused {
-            self.alphabet_of_visible_states(&visible, first_state);
+        let is_given = self.singles.contains_key("alphabet") || self.names.is_broken("alphabet");
+        if let Some(span) = first_need.filter(|_| !is_given && !self.names.is_broken("visible")) {
+            self.alphabet_of_visible_states(span);
         }
-        let symbols = self.model.alphabet.symbols.iter().cloned();
-        self.names.symbols = symbols.zip(0..).collect();
-        self.names.has_letters = self
-            .names
-            .symbols
-            .keys()
-            .all(|symbol| symbol.chars().count() == 1);
-        self.doubts.emissions |= self.alphabet_size().is_none();
+        let symbols = &self.model.alphabet.symbols;
+        self.names.symbols = symbols.iter().cloned().zip(0..).collect();
+        self.names.has_letters = symbols.iter().all(|symbol| symbol.chars().count() == 1);
+        self.doubts.emissions |= symbols.is_empty();
     }
 
-    fn alphabet_of_visible_states(&mut self, visible: &[&Name], first_state: Option<&Span>) {
-        if let ([], Some(span)) = (visible, first_state) {
-            return self.report(structure::no_alphabet(span));
+    /// Loops may name the visible states, so this takes a run of its own, within the limits.
+    fn alphabet_of_visible_states(&mut self, first_need: &Span) {
+        self.names.awaits_alphabet = true;
+        self.measure();
+        self.sizes = Sizes::default();
+        self.run(|this, statement| {
+            if let StatementKind::Visible(states) = &statement.kind {
+                states
+                    .iter()
+                    .for_each(|state| this.add_visible_symbol(state));
+            }
+            Descend::Yes
+        });
+        self.names.awaits_alphabet = false;
+        if self.alphabet_size().is_none() && !self.doubts.everything && !self.doubts.states {
+            self.report(structure::no_alphabet(first_need));
         }
-        // A repeat is reported when the states are declared.
-        let mut seen = std::collections::HashSet::new();
-        let distinct = visible.iter().filter(|name| seen.insert(&name.text));
-        let symbols = distinct.map(|name| self.symbol_name(name)).collect();
-        self.model.alphabet = Alphabet::custom(symbols, Unknown::Nothing);
+    }
+
+    /// A repeat is reported later, when the states are declared.
+    fn add_visible_symbol(&mut self, state: &Reference) {
+        let Some(symbol) = self.spell(state).map(String::from) else {
+            self.doubts.states = true;
+            return;
+        };
+        self.symbol_name(&state.name);
+        if self.names.symbols.insert(symbol.clone(), 0).is_none() {
+            self.model.alphabet.symbols.push(symbol);
+        }
     }
 
     fn declared_alphabet(&mut self, alphabet: &tree::Alphabet) -> Option<Alphabet> {
@@ -139,31 +150,19 @@ impl<'a> Evaluator<'a> {
             Ok(word) => return Some(word),
             Err(stranger) => stranger,
         };
-        if let Some(value) = self.bound(name) {
-            if let Ok(word) = self.split_word(&self.spelled(value)?) {
-                return Some(word);
-            }
+        if let Some(value) = self.bound(name)
+            && let Ok(word) = self.split_word(&self.spelled(value)?)
+        {
+            return Some(word);
         }
-        let alphabet = &self.model.alphabet;
-        let upper = name.text.to_uppercase();
-        let meant = [
-            upper.clone(),
-            name.text.to_lowercase(),
-            other_nucleic_acid(alphabet, &upper),
-        ];
-        let meant = meant.iter().find_map(|text| self.split_word(text).ok());
-        let meant = meant.map(|word| spell_word(&alphabet.symbols, &word));
-        self.fail(names::bad_word(
-            kind,
-            &name.text,
-            stranger,
-            &name.span,
-            meant.as_deref(),
-        ))
+        if self.respell(name, None) {
+            return None;
+        }
+        self.fail(names::bad_word(kind, &name.text, stranger, &name.span))
     }
 
     /// The symbols of a text, or the first part of it that is none.
-    fn split_word<'t>(&self, text: &'t str) -> Result<Vec<u32>, &'t str> {
+    pub(super) fn split_word<'t>(&self, text: &'t str) -> Result<Vec<u32>, &'t str> {
         let code = |part: &'t str| self.names.symbols.get(part).copied().ok_or(part);
         let word: Result<Vec<u32>, _> = if self.names.has_letters {
             let letters = text.split_inclusive(|_| true);
@@ -175,14 +174,5 @@ impl<'a> Evaluator<'a> {
             text.split_whitespace().map(code).collect()
         };
         word.and_then(|word| if word.is_empty() { Err(text) } else { Ok(word) })
-    }
-}
-
-/// A text with `U` for `T` or the reverse, whichever a nucleotide alphabet has.
-pub fn other_nucleic_acid(alphabet: &Alphabet, text: &str) -> String {
-    if alphabet.is_nucleotide() {
-        text.replace(['T', 'U'], &alphabet.symbols[3])
-    } else {
-        text.to_owned()
     }
 }

@@ -5,7 +5,7 @@ use super::Evaluator;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{limits, rows};
 use crate::model::{Duration, Lengths, Part, Table};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// A part of an emission as it is written.
 #[derive(Clone)]
@@ -30,6 +30,8 @@ pub struct Drafts {
     /// Each state's index, parts and duration.
     pub states: Vec<(usize, Vec<Draft>, Option<Duration>)>,
     pub null: Option<(Vec<Draft>, Span)>,
+    /// The shared emissions that have been written out.
+    used: HashSet<usize>,
     /// How many parts have been written out.
     expanded: usize,
 }
@@ -69,6 +71,26 @@ impl Evaluator<'_> {
         self.doubts.emitting = emitting
             .filter(|&state| self.model.states[state].parts.is_empty())
             .collect();
+        self.link_null();
+        self.find_cycles();
+    }
+
+    /// An emission that no state uses may still be defined by itself.
+    fn find_cycles(&mut self) {
+        self.drafts.expanded = 0;
+        for shared in 0..self.drafts.shared.len() {
+            let parts = self.drafts.shared[shared].1.clone().unwrap_or_default();
+            if parts
+                .iter()
+                .any(|part| matches!(part.origin, Origin::Shared(_)))
+                && !self.drafts.used.contains(&shared)
+            {
+                self.expand(&parts, &mut vec![shared]);
+            }
+        }
+    }
+
+    fn link_null(&mut self) {
         if let Some((drafts, span)) = self.drafts.null.take() {
             self.drafts.expanded = 0;
             let is_plain = |this: &Self, part: &Part| {
@@ -104,10 +126,14 @@ impl Evaluator<'_> {
                 }),
                 Origin::Shared(shared) if within.contains(&shared) => {
                     self.doubts.emissions = true;
-                    self.report(rows::circular_emission(&self.drafts.shared[shared].0, span));
+                    // Emptied, it cannot be met a second time.
+                    if self.drafts.shared[shared].1.take().is_some() {
+                        self.report(rows::circular_emission(&self.drafts.shared[shared].0, span));
+                    }
                 }
                 Origin::Shared(shared) => {
                     let inner = self.drafts.shared[shared].1.clone().unwrap_or_default();
+                    self.drafts.used.insert(shared);
                     within.push(shared);
                     parts.extend(self.expand(&inner, within));
                     within.pop();

@@ -1,18 +1,13 @@
-//! Finds what a name stands for, and says why where it stands for nothing.
+//! Finds what a name stands for.
 
 use super::Evaluator;
-use super::alphabet::other_nucleic_acid;
-use crate::diagnostic::catalogue::names::{self, Wanted};
-use crate::diagnostic::{Diagnostic, Edit, Span, nearest};
+use super::scope::Bound;
+use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::names::Wanted;
 use crate::syntax::tree::{Block, Expr, ExprKind, Name, Reference, StatementKind, each_statement};
-use crate::syntax::{spell_name, spell_symbol};
+
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-
-/// The nearest name is looked for only this many times, since each search reads every name.
-const MOST_SEARCHES: usize = 50;
-/// One message points at no more uses of an unknown name than this.
-const MOST_USES_SHOWN: usize = 3;
 
 /// Everything that is declared, and everything that a broken statement may have declared.
 #[derive(Default)]
@@ -20,14 +15,18 @@ pub struct Names<'a> {
     pub symbols: HashMap<String, u32>,
     /// Whether every symbol is one character.
     pub has_letters: bool,
+    /// The visible states are being gathered into the alphabet, so no loop runs over it yet.
+    pub awaits_alphabet: bool,
     pub states: HashMap<String, usize>,
     /// The indexes of the states that emit, rising.
     pub emitting: Vec<u32>,
     pub labels: HashMap<String, Vec<usize>>,
     /// Each `emission`: its index among the drafts, and its name's place.
     pub emissions: HashMap<String, (usize, Span)>,
-    /// The first place where each `let` and loop variable is made.
-    pub variables: HashMap<&'a str, &'a Span>,
+    /// The first place where each `let` and loop variable is made, and whether it is a `let`.
+    pub variables: HashMap<&'a str, (&'a Span, bool)>,
+    /// The `let`s that are known not to be whole numbers where one is needed.
+    pub blamed: HashSet<&'a str>,
     /// Names, without indexes, that may have been declared. `None` stands for every name.
     excused: HashSet<Option<&'a str>>,
     /// Names, without indexes, whose transitions may have been given.
@@ -35,13 +34,19 @@ pub struct Names<'a> {
     /// The keywords of the broken statements, with `None` for one that cannot be told.
     broken: HashSet<Option<&'static str>>,
     /// The index of the diagnostic for each unknown name.
-    unknown: HashMap<(Wanted, String), usize>,
+    pub unknown: HashMap<(Wanted, String), usize>,
+    /// The index of the diagnostic for all symbols that are in the wrong case.
+    pub respelled: Option<usize>,
 }
 
 impl<'a> Names<'a> {
     /// Whether a statement with a syntax error may be of this kind.
     pub fn is_broken(&self, keyword: &'static str) -> bool {
         self.broken.contains(&Some(keyword))
+    }
+
+    pub fn is_excused(&self, name: &str) -> bool {
+        self.excused.contains(&None) || self.excused.contains(&Some(name))
     }
 
     pub fn excuse(&mut self, name: &'a Name) {
@@ -64,7 +69,7 @@ impl<'a> Names<'a> {
 }
 
 /// A state's name without its indexes.
-fn base(name: &str) -> &str {
+pub fn base(name: &str) -> &str {
     name.split_once('[').map_or(name, |(base, _)| base)
 }
 
@@ -73,7 +78,11 @@ impl<'a> Evaluator<'a> {
         each_statement(&self.file.statements, &mut |statement| {
             let broken = match &statement.kind {
                 StatementKind::Let { name, .. } | StatementKind::For { variable: name, .. } => {
-                    self.names.variables.entry(&name.text).or_insert(&name.span);
+                    let is_let = matches!(statement.kind, StatementKind::Let { .. });
+                    self.names
+                        .variables
+                        .entry(&name.text)
+                        .or_insert((&name.span, is_let));
                     return;
                 }
                 StatementKind::Broken(broken) => broken,
@@ -91,7 +100,7 @@ impl<'a> Evaluator<'a> {
                 if may_be(&["->"]) {
                     self.names.excuse_source(&name.text);
                 }
-                if may_be(&["state", "silent", "visible", "let", "emission"]) {
+                if may_be(&["state", "silent", "visible", "let", "for", "emission"]) {
                     self.names.excuse(name);
                 }
             }
@@ -169,16 +178,15 @@ impl<'a> Evaluator<'a> {
         };
         match &index.kind {
             ExprKind::Name(name) => match self.bound(name) {
-                Some(value @ super::scope::Bound::Symbol(_)) => return self.spelled(value),
+                Some(value @ Bound::Symbol(_)) => return self.spelled(value),
                 Some(_) => {}
                 None if self.names.symbols.contains_key(written) => {
                     return Some(written.to_owned());
                 }
-                None => {
-                    return self
-                        .alphabet_size()
-                        .and_then(|_| self.unknown(Wanted::Index, written, name, &name.span));
+                None if self.alphabet_size().is_none() && !self.names.awaits_alphabet => {
+                    return None;
                 }
+                None => return self.unknown(Wanted::Index, written, name, &name.span),
             },
             ExprKind::Number(_) if self.names.symbols.contains_key(written) => {
                 return Some(written.to_owned());
@@ -223,190 +231,5 @@ impl<'a> Evaluator<'a> {
         self.find(reference, wanted, |names, name| {
             names.symbols.get(name).copied()
         })
-    }
-
-    /// Reports a name that stands for nothing here: once, however often it is used. `spelled` is
-    /// the name with its indexes evaluated.
-    pub(super) fn unknown<T>(
-        &mut self,
-        wanted: Wanted,
-        spelled: &str,
-        name: &Name,
-        span: &Span,
-    ) -> Option<T> {
-        let is_excused = [None, Some(&*name.text)]
-            .iter()
-            .any(|name| self.names.excused.contains(name));
-        if is_excused && wanted != Wanted::Symbol || self.has_error_at(span) {
-            return None;
-        }
-        let key = (wanted, self.text(span).to_owned());
-        if let Some(&index) = self.names.unknown.get(&key) {
-            self.reported.insert((span.clone(), true));
-            add_use(&mut self.diagnostics[index], span);
-            return None;
-        }
-        self.names.unknown.insert(key, self.diagnostics.len());
-        let diagnostic = self.explain_unknown(wanted, spelled, name, span);
-        self.fail(diagnostic)
-    }
-
-    /// The name that was offered for an unknown state.
-    pub(super) fn state_meant_by(&self, reference: &Reference) -> Option<String> {
-        let key = (Wanted::State, self.text(&reference.span).to_owned());
-        let fix = self.diagnostics[*self.names.unknown.get(&key)?]
-            .fixes
-            .first()?;
-        Some(fix.edits[0].text.trim_matches('"').to_owned())
-    }
-
-    fn explain_unknown(
-        &mut self,
-        wanted: Wanted,
-        spelled: &str,
-        name: &Name,
-        span: &Span,
-    ) -> Diagnostic {
-        let is_number = matches!(wanted, Wanted::Number | Wanted::Index);
-        if let Some(definition) = self
-            .names
-            .variables
-            .get(spelled)
-            .filter(|_| is_number && !name.quoted)
-        {
-            return names::used_too_soon(spelled, span, definition);
-        }
-        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
-            && self.is_ambiguity_code(spelled)
-        {
-            return names::ambiguity_code(spelled, span);
-        }
-        let known = if self.names.unknown.len() > MOST_SEARCHES {
-            Vec::new()
-        } else {
-            self.known(wanted)
-        };
-        let mut family = known.iter().filter(|known| {
-            base(known) == base(spelled) && matches!(wanted, Wanted::State | Wanted::StateOrLabel)
-        });
-        if let Some(first) = family.next() {
-            return names::unknown_index(spelled, span, first, family.next_back().unwrap_or(first));
-        }
-        let meant = self.meant(wanted, name, spelled, &known);
-        let is_case_slip = meant
-            .as_ref()
-            .is_some_and(|meant| meant.eq_ignore_ascii_case(spelled));
-        if let Some(kind) = self.kind_of(spelled).filter(|_| !is_case_slip) {
-            let belongs = match wanted {
-                Wanted::State | Wanted::StateOrLabel => "a state",
-                Wanted::Symbol | Wanted::SymbolOrEmission => "a symbol",
-                Wanted::Number => "a number",
-                Wanted::Index => "a number or a symbol",
-            };
-            return names::wrong_kind(spelled, span, kind, belongs);
-        }
-        let fix = meant.as_deref().map(|meant| (&name.span, meant));
-        let diagnostic = names::unknown(wanted, spelled, span, fix, &known);
-        self.doubts
-            .meant
-            .extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
-        diagnostic
-    }
-
-    fn is_ambiguity_code(&self, name: &str) -> bool {
-        let codes = match &self.model.alphabet {
-            alphabet if alphabet.is_nucleotide() => "NRYSWKMBDHV",
-            alphabet if alphabet.kind == crate::tables::AlphabetKind::Protein => "XBZJ",
-            _ => "",
-        };
-        name.len() == 1 && codes.contains(name) && !self.names.states.contains_key(name)
-    }
-
-    /// The names that could stand at a place, in order of declaration.
-    fn known(&self, wanted: Wanted) -> Vec<&str> {
-        let states = self.model.states.iter();
-        let symbols = self.model.alphabet.symbols.iter().map(String::as_str);
-        let mut known: Vec<&str> = match wanted {
-            Wanted::State => states.map(|state| &*state.name).collect(),
-            Wanted::StateOrLabel => states
-                .flat_map(|state| [&*state.name, &state.label])
-                .collect(),
-            Wanted::Symbol => symbols.collect(),
-            Wanted::SymbolOrEmission => symbols.chain(self.drafts.shared_names()).collect(),
-            Wanted::Number | Wanted::Index => self.scope.names().collect(),
-        };
-        let mut seen = HashSet::new();
-        known.retain(|name| seen.insert(*name));
-        known
-    }
-
-    /// The source text that a name was probably meant to be.
-    fn meant(&self, wanted: Wanted, name: &Name, spelled: &str, known: &[&str]) -> Option<String> {
-        let has_indexes = spelled != name.text;
-        let keywords: &[&str] = match wanted {
-            _ if has_indexes => &[],
-            Wanted::State => &["begin", "end", "uniform", "stationary"],
-            Wanted::SymbolOrEmission => &["uniform"],
-            Wanted::Number => &["rest"],
-            _ => &[],
-        };
-        let synonym = match &*name.text.to_lowercase() {
-            "start" | "init" | "initial" if !self.sources.contains_key(&None) => "begin",
-            "stop" | "finish" | "final" => "end",
-            "remainder" | "remaining" | "else" | "other" => "rest",
-            "equal" | "even" | "random" => "uniform",
-            _ => "",
-        };
-        let symbols = self
-            .model
-            .alphabet
-            .symbols
-            .iter()
-            .filter(|_| wanted == Wanted::Index);
-        let candidates = (known
-            .iter()
-            .filter(|known| known.contains('[') == has_indexes)
-            .map(|known| base(known)))
-        .chain(symbols.map(String::as_str));
-        let written = match wanted {
-            Wanted::Symbol | Wanted::SymbolOrEmission if name.text.len() == 1 => {
-                other_nucleic_acid(&self.model.alphabet, &name.text)
-            }
-            _ => name.text.clone(),
-        };
-        let meant = nearest(&written, candidates.chain(keywords.iter().copied()))
-            .or(keywords.contains(&synonym).then_some(synonym))?;
-        Some(match wanted {
-            _ if keywords.contains(&meant) && !known.contains(&meant) => meant.to_owned(),
-            Wanted::Symbol | Wanted::SymbolOrEmission => spell_symbol(meant).into_owned(),
-            _ => spell_name(meant).into_owned(),
-        })
-    }
-
-    /// What a name is declared as, with its article.
-    fn kind_of(&self, name: &str) -> Option<&'static str> {
-        let kinds = [
-            (self.names.states.contains_key(name), "a state"),
-            (self.names.symbols.contains_key(name), "a symbol"),
-            (self.names.emissions.contains_key(name), "an emission"),
-            (self.scope.get(name).is_some(), "a number"),
-            (self.names.labels.contains_key(name), "a label"),
-        ];
-        kinds.into_iter().find_map(|(is, kind)| is.then_some(kind))
-    }
-}
-
-/// Adds another use of the same text to the message for an unknown name, and to its fix.
-fn add_use(diagnostic: &mut Diagnostic, span: &Span) {
-    if diagnostic.related.len() < MOST_USES_SHOWN {
-        *diagnostic = diagnostic.clone().related(span, names::ALSO_HERE);
-    }
-    for fix in &mut diagnostic.fixes {
-        let first = &fix.edits[0];
-        let edit = Edit::new(&(span.start..span.start + first.span.len()), &first.text);
-        let place = fix
-            .edits
-            .partition_point(|other| other.span.start < span.start);
-        fix.edits.insert(place, edit);
     }
 }

@@ -18,10 +18,12 @@ mod row;
 mod scope;
 mod sum;
 mod table;
+mod unknown;
 mod unroll;
 mod values;
 mod walk;
 
+pub use sum::is_rounding;
 pub use unroll::unroll_loops;
 pub use values::{NumberValue, RowValue, Values};
 
@@ -96,6 +98,7 @@ struct Evaluator<'a> {
     doubts: Doubts,
     values: Values,
     diagnostics: Vec<Diagnostic>,
+    errors: usize,
     /// The places that have an error (`true`) or a warning already. A loop gets one for all turns.
     reported: HashSet<(Span, bool)>,
     scope: scope::Scope<'a>,
@@ -134,6 +137,7 @@ impl<'a> Evaluator<'a> {
             },
             values: Values::default(),
             diagnostics: Vec::new(),
+            errors: 0,
             reported: HashSet::new(),
             scope: scope::Scope::default(),
             names: lookup::Names::default(),
@@ -166,8 +170,9 @@ impl<'a> Evaluator<'a> {
         if !bindings.is_empty() {
             diagnostic.notes.insert(0, names::in_turn(&bindings));
         }
+        self.errors += usize::from(diagnostic.is_error());
         self.diagnostics.push(diagnostic);
-        self.doubts.everything |= self.diagnostics.len() > MOST_DIAGNOSTICS;
+        self.doubts.everything |= self.errors > MOST_DIAGNOSTICS;
     }
 
     /// Records a problem, and returns no value.

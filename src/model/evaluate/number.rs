@@ -58,7 +58,26 @@ impl<'a> Evaluator<'a> {
         range: RangeInclusive<i64>,
     ) -> Option<i64> {
         let value = self.number(expr)?;
+        if (value - value.round()).abs() > NOISE && !self.blame_lets(&expr.span) {
+            return None;
+        }
         self.as_whole(value, &expr.span, what, range)
+    }
+
+    /// Blames the `let`s in a span for a fraction. Returns false if one is blamed already.
+    fn blame_lets(&mut self, span: &Span) -> bool {
+        let words = self
+            .file
+            .tokens_in(span)
+            .iter()
+            .map(|token| token.text(self.source));
+        let is_fraction = |value| matches!(value, Bound::Number(value) if value.fract() != 0.0);
+        let mut fractions = words.filter(|word| {
+            self.scope
+                .get(word)
+                .is_some_and(|variable| is_fraction(variable.value))
+        });
+        fractions.all(|name| self.names.blamed.insert(name))
     }
 
     pub(super) fn as_whole(

@@ -196,8 +196,7 @@ impl Evaluator<'_> {
 
     /// Whether a row is close enough to 1 to be scaled.
     fn check_sum(&mut self, terms: &[Term], sum: f64, span: &Span, subject: Subject) -> bool {
-        let gap = (sum - 1.0).abs() - NOISE;
-        if gap <= SILENT_GAP {
+        if is_rounding(sum, 0, None) {
             return true;
         }
         let digits = terms.iter().filter_map(|term| match term.amount {
@@ -205,10 +204,7 @@ impl Evaluator<'_> {
             _ => None,
         });
         let entries: f64 = terms.iter().map(Term::count).sum();
-        let rounding = digits
-            .min()
-            .map_or(0.0, |digit| entries * 0.5 * 10_f64.powi(digit));
-        let is_rounded = gap <= ROUNDED_GAP.min(rounding);
+        let is_rounded = is_rounding(sum, entries as usize, digits.min());
         self.report(if is_rounded {
             rows::rounded(&subject.describe(), span, sum)
         } else {
@@ -224,6 +220,13 @@ impl Evaluator<'_> {
         });
         is_rounded
     }
+}
+
+/// Whether a row may be scaled to 1. `finest_digit` is the lowest [`last_digit`] of its entries,
+/// if any is written as a plain number.
+pub fn is_rounding(sum: f64, entries: usize, finest_digit: Option<i32>) -> bool {
+    let rounding = finest_digit.map_or(0.0, |digit| entries as f64 * 0.5 * 10_f64.powi(digit));
+    (sum - 1.0).abs() - NOISE <= rounding.clamp(SILENT_GAP, ROUNDED_GAP)
 }
 
 /// Adds up the shares of a key that `uniform`, `_` or a list in a group covers once more.

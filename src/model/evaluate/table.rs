@@ -2,8 +2,9 @@
 
 use super::Evaluator;
 use super::row::{Keys, Row, Subject};
-use crate::diagnostic::Span;
+use super::scope::Bound;
 use crate::diagnostic::catalogue::{names, rows};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::model::Table;
 use crate::syntax::spell_word;
 use crate::syntax::tree::{Distribution, Entry, ExprKind, Form, Key, Name, Reference, Value};
@@ -11,6 +12,9 @@ use std::collections::HashMap;
 
 /// How many of the contexts that a table lacks are named.
 const MOST_MISSING_SHOWN: usize = 6;
+
+/// A table with more rounded rows than this gets one warning for all.
+const MOST_ROUNDED_SHOWN: usize = 4;
 
 /// A table as it is filled.
 struct Rows {
@@ -45,7 +49,9 @@ impl Evaluator<'_> {
         };
         match &distribution.form {
             Form::Map(entries) if order > 0 && self.is_table(entries, distribution) => {
+                let earlier = self.diagnostics.len();
                 self.fill_contexts(&mut rows, order as usize, entries, distribution);
+                self.merge_rounded_rows(earlier, distribution);
             }
             _ => {
                 let row = self.row(distribution, &mut Keys::Symbols, subject);
@@ -61,6 +67,16 @@ impl Evaluator<'_> {
             },
             rows.fixed,
         ))
+    }
+
+    /// Leaves one warning where a table, whose diagnostics start at `first`, has caused many.
+    fn merge_rounded_rows(&mut self, first: usize, table: &Distribution) {
+        let own = &self.diagnostics[first..];
+        if own.len() > MOST_ROUNDED_SHOWN && !own.iter().any(Diagnostic::is_error) {
+            let merged = rows::many_rounded(own[0].clone(), own.len(), table.form_span.start);
+            self.diagnostics.truncate(first);
+            self.diagnostics.push(merged);
+        }
     }
 
     /// Whether a map lists contexts with their rows, and is not one row for all contexts.
@@ -79,9 +95,7 @@ impl Evaluator<'_> {
         };
         let span = expr.span.clone();
         let name = match &expr.kind {
-            ExprKind::Name(name)
-                if !matches!(self.bound(name), Some(super::scope::Bound::Number(_))) =>
-            {
+            ExprKind::Name(name) if !matches!(self.bound(name), Some(Bound::Number(_))) => {
                 name.clone()
             }
             ExprKind::Number(_) if self.names.symbols.contains_key(self.text(&span)) => Name {

@@ -88,7 +88,12 @@ impl<'a> Evaluator<'a> {
     /// The numbers that a loop runs over, or the indexes of the symbols.
     pub(super) fn turns(&mut self, over: &Turns) -> Option<RangeInclusive<i64>> {
         let Turns::Range(first, last) = over else {
-            return Some(0..=self.alphabet_size()? as i64 - 1);
+            let size = if self.names.awaits_alphabet {
+                0
+            } else {
+                self.alphabet_size()?
+            };
+            return Some(0..=size as i64 - 1);
         };
         let ends =
             [first, last].map(|end| self.whole(end, "an end of a range", i64::MIN..=i64::MAX));
@@ -96,7 +101,7 @@ impl<'a> Evaluator<'a> {
         let is_literal = [first, last]
             .iter()
             .all(|end| matches!(end.kind, ExprKind::Number(_)));
-        if is_literal && turns.start() - 1 > *turns.end() {
+        if is_literal && turns.start().saturating_sub(1) > *turns.end() {
             self.report(rows::backward_loop(&(first.span.start..last.span.end)));
         }
         Some(turns)

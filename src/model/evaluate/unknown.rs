@@ -1,0 +1,244 @@
+//! Says why a name stands for nothing, and what it was probably meant to be.
+
+use super::Evaluator;
+use super::lookup::base;
+use crate::diagnostic::catalogue::names::{self, Wanted};
+use crate::diagnostic::{Diagnostic, Edit, Span, nearest};
+use crate::syntax::tree::{Name, Reference};
+use crate::syntax::{spell_name, spell_symbol, spell_word};
+use crate::tables::AlphabetKind;
+use std::collections::HashSet;
+
+/// The nearest name is looked for only this many times, since each search reads every name.
+const MOST_SEARCHES: usize = 50;
+/// One message points at no more uses of an unknown name than this.
+const MOST_USES_SHOWN: usize = 3;
+
+impl Evaluator<'_> {
+    /// Reports a name that stands for nothing here: once, however often it is used. `spelled` is
+    /// the name with its indexes evaluated.
+    pub(super) fn unknown<T>(
+        &mut self,
+        wanted: Wanted,
+        spelled: &str,
+        name: &Name,
+        span: &Span,
+    ) -> Option<T> {
+        let is_excused = self.names.is_excused(&name.text)
+            || wanted == Wanted::StateOrLabel && self.doubts.states;
+        if is_excused && wanted != Wanted::Symbol || self.has_error_at(span) {
+            return None;
+        }
+        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
+            && spelled == name.text
+            && self.respell(name, Some(1))
+        {
+            return None;
+        }
+        let key = (wanted, self.text(span).to_owned());
+        if let Some(&index) = self.names.unknown.get(&key) {
+            let first = self.diagnostics[index]
+                .fixes
+                .first()
+                .map(|fix| &fix.edits[0].text);
+            self.add_use(index, span, first.map(|text| Edit::new(&name.span, text)));
+            return None;
+        }
+        self.names.unknown.insert(key, self.diagnostics.len());
+        let diagnostic = self.explain_unknown(wanted, spelled, name, span);
+        self.fail(diagnostic)
+    }
+
+    /// Reports a run of symbols that is right but for its case, or for `U` in place of `T`, and
+    /// returns whether it is one. That is a habit, so it gets one message in a file.
+    pub(super) fn respell(&mut self, name: &Name, length: Option<usize>) -> bool {
+        let alphabet = &self.model.alphabet;
+        let mut upper = name.text.to_uppercase();
+        if alphabet.is_nucleotide() {
+            upper = upper.replace(['T', 'U'], &alphabet.symbols[3]);
+        }
+        let word = [upper, name.text.to_lowercase()]
+            .iter()
+            .find_map(|text| self.split_word(text).ok());
+        let Some(word) = word.filter(|word| length.is_none_or(|length| length == word.len()))
+        else {
+            return false;
+        };
+        let right = spell_word(&alphabet.symbols, &word);
+        match self.names.respelled {
+            _ if self.has_error_at(&name.span) => {}
+            Some(index) => self.add_use(index, &name.span, Some(Edit::new(&name.span, right))),
+            None => {
+                self.names.respelled = Some(self.diagnostics.len());
+                self.report(names::respell(&name.text, &name.span, &right));
+            }
+        }
+        true
+    }
+
+    /// Adds one more place to an earlier message, and to its fix.
+    fn add_use(&mut self, index: usize, span: &Span, edit: Option<Edit>) {
+        self.reported.insert((span.clone(), true));
+        let diagnostic = &mut self.diagnostics[index];
+        if diagnostic.related.len() < MOST_USES_SHOWN {
+            *diagnostic = diagnostic.clone().related(span, names::ALSO_HERE);
+        }
+        if let Some((fix, edit)) = diagnostic.fixes.first_mut().zip(edit) {
+            let place = fix
+                .edits
+                .partition_point(|other| other.span.start < span.start);
+            fix.edits.insert(place, edit);
+        }
+    }
+
+    /// The name that was offered for an unknown state.
+    pub(super) fn state_meant_by(&self, reference: &Reference) -> Option<String> {
+        let key = (Wanted::State, self.text(&reference.span).to_owned());
+        let fix = self.diagnostics[*self.names.unknown.get(&key)?]
+            .fixes
+            .first()?;
+        Some(fix.edits[0].text.trim_matches('"').to_owned())
+    }
+
+    fn explain_unknown(
+        &mut self,
+        wanted: Wanted,
+        spelled: &str,
+        name: &Name,
+        span: &Span,
+    ) -> Diagnostic {
+        let is_number = matches!(wanted, Wanted::Number | Wanted::Index);
+        if let Some(&(definition, is_let)) = self
+            .names
+            .variables
+            .get(spelled)
+            .filter(|_| is_number && !name.quoted)
+        {
+            return names::used_too_soon(spelled, span, definition, is_let);
+        }
+        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
+            && self.is_ambiguity_code(spelled)
+        {
+            return names::ambiguity_code(spelled, span);
+        }
+        let known = if self.names.unknown.len() > MOST_SEARCHES {
+            Vec::new()
+        } else {
+            self.known(wanted)
+        };
+        let mut family = known.iter().filter(|known| {
+            base(known) == base(spelled) && matches!(wanted, Wanted::State | Wanted::StateOrLabel)
+        });
+        if let Some(first) = family.next() {
+            return names::unknown_index(spelled, span, first, family.next_back().unwrap_or(first));
+        }
+        let meant = self.meant(wanted, name, spelled, &known);
+        let is_case_slip = meant
+            .as_ref()
+            .is_some_and(|meant| meant.eq_ignore_ascii_case(spelled));
+        if let Some(states) = self
+            .names
+            .labels
+            .get(spelled)
+            .filter(|_| wanted == Wanted::State && !is_case_slip)
+        {
+            let states: Vec<&str> = states
+                .iter()
+                .map(|&state| &*self.model.states[state].name)
+                .collect();
+            return names::label_for_state(spelled, span, &states);
+        }
+        if let Some(kind) = self.kind_of(spelled).filter(|_| !is_case_slip) {
+            let belongs = match wanted {
+                Wanted::State | Wanted::StateOrLabel => "a state",
+                Wanted::Symbol | Wanted::SymbolOrEmission => "a symbol",
+                Wanted::Number => "a number",
+                Wanted::Index => "a number or a symbol",
+            };
+            return names::wrong_kind(spelled, span, kind, belongs);
+        }
+        let fix = meant.as_deref().map(|meant| (&name.span, meant));
+        let diagnostic = names::unknown(wanted, spelled, span, fix, &known);
+        self.doubts
+            .meant
+            .extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
+        diagnostic
+    }
+
+    fn is_ambiguity_code(&self, name: &str) -> bool {
+        let codes = match &self.model.alphabet {
+            alphabet if alphabet.is_nucleotide() => "NRYSWKMBDHV",
+            alphabet if alphabet.kind == AlphabetKind::Protein => "XBZJ",
+            _ => "",
+        };
+        name.len() == 1 && codes.contains(name) && !self.names.states.contains_key(name)
+    }
+
+    /// The names that could stand at a place, in order of declaration.
+    fn known(&self, wanted: Wanted) -> Vec<&str> {
+        let states = self.model.states.iter();
+        let symbols = self.model.alphabet.symbols.iter().map(String::as_str);
+        let mut known: Vec<&str> = match wanted {
+            Wanted::State => states.map(|state| &*state.name).collect(),
+            Wanted::StateOrLabel => states
+                .flat_map(|state| [&*state.name, &state.label])
+                .collect(),
+            Wanted::Symbol => symbols.collect(),
+            Wanted::SymbolOrEmission => symbols.chain(self.drafts.shared_names()).collect(),
+            Wanted::Number | Wanted::Index => self.scope.names().collect(),
+        };
+        let mut seen = HashSet::new();
+        known.retain(|name| seen.insert(*name));
+        known
+    }
+
+    /// The source text that a name was probably meant to be.
+    fn meant(&self, wanted: Wanted, name: &Name, spelled: &str, known: &[&str]) -> Option<String> {
+        let has_indexes = spelled != name.text;
+        let keywords: &[&str] = match wanted {
+            _ if has_indexes => &[],
+            Wanted::State => &["begin", "end", "uniform", "stationary"],
+            Wanted::SymbolOrEmission => &["uniform"],
+            Wanted::Number => &["rest"],
+            _ => &[],
+        };
+        let synonym = match &*name.text.to_lowercase() {
+            "start" | "init" | "initial" if !self.sources.contains_key(&None) => "begin",
+            "stop" | "finish" | "final" => "end",
+            "remainder" | "remaining" | "else" | "other" => "rest",
+            "equal" | "even" | "random" => "uniform",
+            _ => "",
+        };
+        let symbols = self
+            .model
+            .alphabet
+            .symbols
+            .iter()
+            .filter(|_| wanted == Wanted::Index);
+        let candidates = (known
+            .iter()
+            .filter(|known| known.contains('[') == has_indexes)
+            .map(|known| base(known)))
+        .chain(symbols.map(String::as_str));
+
+        let meant = nearest(&name.text, candidates.chain(keywords.iter().copied()))
+            .or(keywords.contains(&synonym).then_some(synonym))?;
+        Some(match wanted {
+            _ if keywords.contains(&meant) && !known.contains(&meant) => meant.to_owned(),
+            Wanted::Symbol | Wanted::SymbolOrEmission => spell_symbol(meant).into_owned(),
+            _ => spell_name(meant).into_owned(),
+        })
+    }
+
+    /// What a name is declared as, with its article.
+    fn kind_of(&self, name: &str) -> Option<&'static str> {
+        let kinds = [
+            (self.names.states.contains_key(name), "a state"),
+            (self.names.symbols.contains_key(name), "a symbol"),
+            (self.names.emissions.contains_key(name), "an emission"),
+            (self.scope.get(name).is_some(), "a number"),
+            (self.names.labels.contains_key(name), "a label"),
+        ];
+        kinds.into_iter().find_map(|(is, kind)| is.then_some(kind))
+    }
+}

@@ -1,0 +1,166 @@
+//! Slips in punctuation.
+
+use super::{Rule, Scene};
+use crate::diagnostic::catalogue::syntax as wording;
+use crate::diagnostic::{Diagnostic, Edit};
+use crate::syntax::TokenKind::{
+    Arrow, Colon, Comma, Equals, Number, OpenBrace, OpenBracket, OpenParen, Stray, Word,
+};
+use crate::syntax::{INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, Token, quote};
+
+/// The commas among some tokens that seem to be decimal marks, as in `0,25`.
+pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
+    let is_digits = |token: &Token| token.text(source).bytes().all(|byte| byte.is_ascii_digit());
+    let is_decimal = |three: &&[Token]| {
+        (three[0].kind, three[1].kind, three[2].kind) == (Number, Comma, Number)
+            && three[0].span.end + 1 == three[2].span.start
+            && is_digits(&three[0])
+            && !three[2].text(source).contains('.')
+    };
+    let mut edits: Vec<Edit> = Vec::new();
+    for three in tokens.windows(3).filter(is_decimal) {
+        // Digits after one decimal mark cannot also come before the next.
+        if edits
+            .last()
+            .is_none_or(|last| last.span.end < three[0].span.start)
+        {
+            edits.push(Edit::new(&three[1].span, "."));
+        }
+    }
+    edits
+}
+
+impl Scene<'_> {
+    /// Replaces this mark, and the others of its kind that follow it in the brackets.
+    fn replace_all(&self, standard: &str) -> Vec<Edit> {
+        let same = self
+            .rest_of_brackets()
+            .iter()
+            .filter(|token| token.text(self.source) == self.text(0));
+        let edit = |token: &Token| {
+            let start = self.source[..token.span.start].trim_end_matches(' ').len();
+            Edit::new(&(start..token.span.end), standard)
+        };
+        same.map(edit).collect()
+    }
+
+    pub(super) fn percentages(&self) -> Option<Diagnostic> {
+        let is_percentage = |index: usize| {
+            self.tokens[index].kind == Number
+                && self
+                    .tokens
+                    .get(index + 1)
+                    .is_some_and(|next| next.text(self.source) == "%")
+                && (self.tokens.get(index + 2))
+                    .is_none_or(|after| !matches!(after.kind, Number | OpenParen))
+        };
+        let edits = (0..self.tokens.len())
+            .filter(|&index| is_percentage(index))
+            .filter_map(|index| {
+                let fraction: f64 = format!("{}e-2", self.tokens[index].text(self.source))
+                    .parse()
+                    .ok()?;
+                let span = self.tokens[index].span.start..self.tokens[index + 1].span.end;
+                Some(Edit::new(&span, fraction.to_string()))
+            });
+        let edits: Vec<Edit> = edits.collect();
+        let follows = self.text(-1) == "%" || self.text(-2) == "%" && self.is(0, Colon);
+        (follows && !edits.is_empty()).then(|| wording::percentage(edits))
+    }
+
+    pub(super) fn decimal_comma(&self) -> Option<Diagnostic> {
+        let edits = decimal_commas(self.source, self.tokens);
+        (edits.iter().any(|edit| edit.span == self.span())).then(|| wording::decimal_comma(edits))
+    }
+
+    pub(super) fn stray_character(&self) -> Option<Diagnostic> {
+        if !self.is(0, Stray) || self.text(0) == ">" && self.expects(Rule::ARROW) {
+            return None;
+        }
+        Some(match self.text(0) {
+            ";" if self.enclosing(self.at).is_some() => {
+                wording::wrong_mark(&self.span(), ";", ",", self.replace_all(","))
+            }
+
+            character => wording::stray_character(&self.span(), character),
+        })
+    }
+
+    /// `=` for `:` and the reverse, or either where none belongs.
+    pub(super) fn wrong_mark(&self) -> Option<Diagnostic> {
+        let found = self
+            .token(0)
+            .filter(|token| matches!(token.kind, Colon | Equals | Arrow))?;
+        let text = self.text(0);
+        let only = |standard| vec![Edit::new(&found.span, standard)];
+        if RESERVED.contains(&self.text(-1)) && self.expects(Rule::reference) && found.kind == Colon
+        {
+            return Some(wording::needs_quotes(
+                &self.token(-1)?.span,
+                self.text(-1),
+                &quote(self.text(-1)),
+            ));
+        }
+        let follows_keyword = self.is(-1, Equals)
+            || [STATEMENT_KEYWORDS, INNER_KEYWORDS, &["order"]]
+                .concat()
+                .contains(&self.text(-1));
+        Some(if self.expects(Rule::COLON) {
+            wording::wrong_mark(&found.span, text, ":", self.replace_all(":"))
+        } else if self.expects(Rule::EQUALS) {
+            wording::wrong_mark(
+                &found.span,
+                text,
+                "=",
+                only(if self.touches_previous() { " =" } else { "=" }),
+            )
+        } else if self.expects(Rule::DOTS) {
+            wording::wrong_mark(&found.span, text, "..", only(".."))
+        } else if self.expects(Rule::IN) {
+            wording::wrong_mark(&found.span, text, "in", only("in"))
+        } else if follows_keyword && found.kind != Arrow {
+            let gap = self.token(-1)?.span.end
+                ..self.token(1).map_or(found.span.end, |next| next.span.start);
+            wording::needless_mark(&found.span, text, self.text(-1), &gap)
+        } else {
+            return None;
+        })
+    }
+
+    /// A missing `,` or `:`. The fix adds every one that the brackets lack.
+    pub(super) fn missing_mark(&self) -> Option<Diagnostic> {
+        let lacks_mark = |left: &Token, right: &Token| {
+            let is_modifier = matches!(left.text(self.source), "fixed" | "normalize");
+            let is_index = right.kind == OpenBracket && left.span.end == right.span.start;
+            (left.kind.is_atom() && !is_modifier || left.kind.closes())
+                && (right.kind.is_atom()
+                    || matches!(right.kind, OpenBrace | OpenBracket) && !is_index)
+        };
+        if !self.expects(Rule::COMMA) || !lacks_mark(self.token(-1)?, self.token(0)?) {
+            return None;
+        }
+        let is_colon = self.expects(Rule::COLON) && (!self.is(0, Word) || self.text(0) == "rest");
+        let is_list =
+            self.enclosing(self.at).is_some() || matches!(self.keyword(), "silent" | "visible");
+        let gaps = self
+            .rest_of_brackets()
+            .windows(2)
+            .filter(|pair| lacks_mark(&pair[0], &pair[1]));
+        let edits = gaps.map(|pair| {
+            let is_key = is_colon
+                && (pair[0].kind != Number
+                    || pair[1].kind == Number && !pair[0].text(self.source).contains('.'));
+            Edit::new(
+                &(pair[0].span.end..pair[0].span.end),
+                if is_key { ":" } else { "," },
+            )
+        });
+        is_list.then(|| {
+            wording::missing_mark(
+                &self.span(),
+                if is_colon { ":" } else { "," },
+                edits.collect(),
+            )
+        })
+    }
+}

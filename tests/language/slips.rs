@@ -1,0 +1,352 @@
+//! Models as a newcomer gets them wrong. Each snapshot shows a model above its messages.
+
+use crate::diagnostics_of;
+use hmmc::diagnostic::{Diagnostic, Reporter, apply};
+
+/// A name, and a text of a valid model with what replaces it. An empty text is the model's end.
+type Slip = (&'static str, &'static str, &'static str);
+
+const ROW: &str = "{A: 0.15, C: 0.42, G: 0.30, T: 0.13}";
+
+const BASE: &str = "\
+alphabet dna
+let stay = 0.85
+state B emits uniform label background
+state P emits {A: 0.15, C: 0.42, G: 0.30, T: 0.13}
+begin -> {B, P}
+B -> {B: stay, P: 0.15}
+P -> {P: 0.75, B: rest}
+";
+
+const LOOP: &str = "\
+alphabet dna
+let n = 3
+for i in 1..n {
+    state M[i] emits uniform
+}
+begin -> M[1]
+for i in 1..n - 1 {
+    M[i] -> {M[i]: 0.1, M[i + 1]: 0.9}
+}
+M[n] -> end
+";
+
+const TABLE: &str = "\
+alphabet {H, T}
+state coin emits order 1 {
+    H: [0.9, 0.1]
+    T: {H: 0.2, T: 0.8}
+}
+begin -> coin
+coin -> coin
+";
+
+const GENE: &str = "\
+alphabet dna
+state gap emits uniform
+begin -> stationary
+gap -> {gap: rest, start: 0.01}
+mirror {
+    state start emits words {ATG: 0.8, GTG: 0.2}
+    state codon emits uniform then uniform
+        then order 2 uniform except {TAA, TAG, TGA}
+        lasts 10.. mean 50
+    state stop emits words {TAA, TAG, TGA}
+    start -> codon
+    codon -> stop
+    stop -> gap
+    feature CDS from start to stop
+}
+";
+
+/// Each valid model, with slips to make in it.
+#[rustfmt::skip]
+const SLIPS: &[(&str, &[Slip])] = &[
+    // Marks
+    (BASE, &[
+        ("fat_arrow", "B ->", "B =>"),
+        ("pasted_arrow", "B ->", "B →"),
+        ("split_arrow", "B ->", "B - >"),
+        ("colon_for_arrow", "B -> {B", "B: {B"),
+        ("no_arrow", "begin ->", "begin"),
+        ("equals_for_colon", "{B: stay, P: 0.15}", "{B = stay, P = 0.15}"),
+        ("colon_for_equals", "stay = ", "stay: "),
+        ("colon_after_keyword", "alphabet dna", "alphabet: dna"),
+        ("missing_commas", ROW, "{A: 0.15 C: 0.42 G: 0.30 T: 0.13}"),
+        ("missing_commas_in_list", ROW, "[0.15 0.42 0.30 0.13]"),
+        ("missing_colons", ROW, "{A 0.15, C 0.42, G 0.30, T 0.13}"),
+        ("two_commas", "0.42,", "0.42,,"),
+        ("semicolons_between_items", ROW, "{A: 0.15; C: 0.42; G: 0.30; T: 0.13}"),
+        ("semicolon_at_the_end", "0.85", "0.85;"),
+        ("two_statements_on_a_line", "0.15}\nP", "0.15}; P"),
+        ("percent_signs", ROW, "{A: 15%, C: 42%, G: 30%, T: 13%}"),
+        ("percent_sign_in_let", "0.85", "85%"),
+        ("decimal_commas", ROW, "{A: 0,15, C: 0,42, G: 0,30, T: 0,13}"),
+        ("decimal_commas_in_list", ROW, "[0,15, 0,42, 0,30, 0,13]"),
+        ("decimal_comma_in_let", "0.85", "0,85"),
+        ("slash_comments", "let stay = 0.85", "// it's sticky\nlet stay = 0.85 // mostly"),
+        ("block_comment", "let stay", "/* a\n   comment */\nlet stay"),
+        ("curly_quotes", "label background", "label “CpG poor”"),
+        ("single_quotes", "label background", "label 'CpG poor'"),
+        ("pasted_dash", "0.85", "1 – 0.15"),
+        ("python_power", "0.85", "0.85**1"),
+        ("invisible_character", "state P", "state \u{200B}P"),
+        ("stray_character", "0.85", "$0.85"),
+        ("full_width_comma", "{B, P}", "{B，P}"),
+        ("not_utf8", "background", "r\u{FFFD}gion"),
+    ]),
+    // Brackets
+    (BASE, &[
+        ("unclosed_brace", "P: 0.15}", "P: 0.15"),
+        ("unclosed_parenthesis", "0.85", "(1 - 0.15"),
+        ("unclosed_quote", "background", "\"background"),
+        ("closed_by_the_wrong_bracket", "P: 0.15}", "P: 0.15]"),
+        ("one_brace_too_many", "P: 0.15}", "P: 0.15}}"),
+        ("numbers_in_braces", ROW, "{0.15, 0.42, 0.30, 0.13}"),
+        ("names_in_square_brackets", "{B: stay, P: 0.15}", "[B: stay, P: 0.15]"),
+        ("parentheses", ROW, "(0.15, 0.42, 0.30, 0.13)"),
+        ("no_braces", ROW, "A: 0.15, C: 0.42, G: 0.30, T: 0.13"),
+        ("empty_braces", "{B, P}", "{}"),
+        ("one_transition_a_line", "P -> {P: 0.75, B: rest}\n", "P -> P: 0.75\nP -> B: 0.25\n"),
+        ("alphabet_without_braces", "dna", "A C G T"),
+        ("alphabet_in_square_brackets", "dna", "[A, C, G, T]"),
+        ("alphabet_range", "dna", "{1..6}"),
+        ("row_on_the_next_line", "P emits {", "P emits\n    {"),
+    ]),
+    // Words
+    (BASE, &[
+        ("capital_keyword", "state B", "State B"),
+        ("misspelled_keyword", "alphabet", "alphabt"),
+        ("emit_for_emits", "P emits", "P emit"),
+        ("capital_uniform", "uniform", "Uniform"),
+        ("british_normalise", "emits {A", "emits normalise {A"),
+        ("capital_begin", "begin", "Begin"),
+        ("start_for_begin", "begin", "start"),
+        ("capital_alphabet", "dna", "DNA"),
+        ("letters_for_alphabet", "dna", "HT"),
+        ("no_state_keyword", "state B", "B"),
+        ("no_let", "let ", ""),
+        ("no_emits", "P emits", "P"),
+        ("no_emission", " emits uniform label background", ""),
+        ("transition_keyword", "B ->", "transition B ->"),
+        ("two_states_at_once", "state B emits", "state B, C emits"),
+        ("a_sentence", "alphabet", "My first model\nalphabet"),
+        ("name_with_a_hyphen", "background", "low-gc"),
+        ("name_with_a_space", "background", "low gc"),
+        ("name_with_a_digit_first", "background", "5prime"),
+        ("reserved_label", "background", "rest"),
+        ("declared_end", "", "silent end\n"),
+        ("missing_number", "B: stay,", "B: ,"),
+        ("function_call", "0.85", "exp(-0.16)"),
+        ("rest_in_a_formula", "B: rest", "B: rest/2"),
+        ("unquoted_sequence", "", "expect probability GGCA = 0.004\n"),
+        ("order_in_capitals", "emits uniform", "emits Order 1 uniform"),
+        ("half_a_statement", "", "expect\n"),
+    ]),
+    // Names
+    (BASE, &[
+        ("unknown_target", "P: 0.15}", "Q: 0.15}"),
+        ("wrong_case_source", "P -> {P", "p -> {p"),
+        ("wrong_case_symbols", ROW, "{a: 0.15, c: 0.42, g: 0.30, t: 0.13}"),
+        ("u_in_dna", "T: 0.13", "U: 0.13"),
+        ("ambiguity_code", "T: 0.13", "T: 0.12, N: 0.01"),
+        ("misspelled_number", "B: stay", "B: sty"),
+        ("label_for_state", "B: rest", "background: rest"),
+        ("symbol_for_state", "{B, P}", "{B, A}"),
+        ("capital_end", "B: rest", "End: rest"),
+        ("let_after_its_use", "let stay = 0.85", "let stay = 1 - leave\nlet leave = 0.15"),
+        ("state_twice", "state P", "state B emits uniform\nstate P"),
+        ("key_twice", "G: 0.30", "C: 0.30"),
+        ("source_twice", "P -> {P: 0.75, B: rest}\n", "P -> P\nP -> B\n"),
+        ("alphabet_twice", "", "alphabet rna\n"),
+        ("emission_twice", "emits uniform label background", "emits flat\nemission flat = uniform\nemission flat = A"),
+        ("quoted_variable", "", "let \"a b\" = 1\n"),
+        ("symbol_with_a_space", "dna", "{A, C, G, T, \"no call\"}"),
+        ("unknown_token_is_a_symbol", "dna", "{A, C, G, T} unknown T"),
+        ("let_twice", "", "let stay = 0.9\n"),
+        ("let_named_as_a_symbol", "", "let A = 1\n"),
+        ("symbol_twice", "dna", "{A, C, G, G}"),
+        ("unknown_for_dna", "dna", "dna unknown \"?\""),
+        ("empty_name", "background", "\"\""),
+        ("unused_let_and_emission", "", "let leave = 0.1\nemission flat = uniform\n"),
+        ("circular_emission", "emits uniform label background", "emits flat\nemission flat = flat then flat"),
+        ("fixed_use_of_shared_emission", "emits uniform label background", "emits fixed flat\nemission flat = uniform"),
+    ]),
+    // Numbers
+    (BASE, &[
+        ("sum_too_low", "P: 0.15}", "P: 0.05}"),
+        ("sum_too_high", "C: 0.42", "C: 0.52"),
+        ("counts", ROW, "{A: 15, C: 42, G: 30, T: 13}"),
+        ("rounded", ROW, "[0.333, 0.333, 0.167, 0.166]"),
+        ("too_far_off_for_rounding", ROW, "[0.333, 0.333, 0.167, 0.162]"),
+        ("negative_rest", "P: 0.75", "P: 1.25"),
+        ("rest_for_no_key", "T: 0.13", "T: 0.03, _: rest"),
+        ("zero_weights", ROW, "normalize [0, 0, 0, 0]"),
+        ("fixed_group", "{B, P}", "{fixed {B, P}: 1}"),
+        ("two_rests", "P: 0.75", "P: rest"),
+        ("rest_of_weights", "{P: 0.75", "normalize {P: 0.75"),
+        ("rest_as_key", "B: rest", "rest: 0.25"),
+        ("negative", "0.15}", "-0.15}"),
+        ("division_by_zero", "0.85", "1/0"),
+        ("short_list", ROW, "[0.5, 0.2, 0.3]"),
+        ("long_list_of_states", "{P: 0.75, B: rest}", "[0.2, 0.7, 0.1]"),
+        ("key_without_probability", "B: rest", "B"),
+        ("wrong_sum_in_a_group", "{P: 0.75, B: rest}", "{{P: 0.7, B: 0.2}: 1}"),
+        ("matrix_without_order", ROW, "{A: uniform, _: [0.1, 0.4, 0.4, 0.1]}"),
+    ]),
+    // Structure
+    (BASE, &[
+        ("no_alphabet", "alphabet dna\n", ""),
+        ("no_begin", "begin -> {B, P}\n", ""),
+        ("no_transitions", "P -> {P: 0.75, B: rest}\n", ""),
+        ("nothing", BASE, "# To do\n"),
+        ("back_to_begin", "B: rest", "begin: rest"),
+        ("out_of_end", "", "end -> B\n"),
+        ("stationary_row", "{P: 0.75, B: rest}", "stationary"),
+        ("stationary_with_end", "{B, P}\nB -> {B: stay, P", "stationary\nB -> {B: stay, end"),
+        ("silent_cycle", "B: rest}\n", "X: rest}\nsilent X, Y\nX -> Y\nY -> {X, B}\n"),
+        ("unreachable_end", "", "state Q emits uniform\nQ -> end\n"),
+        ("unreachable_states", "", "state Q emits uniform\nstate R emits uniform\nQ -> R\nR -> B\n"),
+        ("dead_end", "P: 0.15}\nP -> {P: 0.75, B: rest}\n", "end: 0.15}\nP -> P\n"),
+        ("never_emitted", "uniform label background\nstate P emits {A: 0.15, C: 0.42, G: 0.30, T: 0.13}", "{A, T}\nstate P emits C"),
+        ("many_slips_at_once", BASE, "alphabet dna\nlet spare = 1\nstate B emits {A: 0.5, X: 0.5}\nstate P emits [0.5, 0.5]\nstate Q emits uniform\nbegin => {B, P}\nB -> {B: 0.8, P: 0.1\nP -> {P: 0.8, Q: 0.1}\n"),
+        ("hmmer_file", BASE, "HMMER3/f [3.3.2 | Nov 2020]\nNAME  globins\n"),
+        ("stochhmm_file", BASE, "#STOCHHMM MODEL FILE\nMODEL INFORMATION\n"),
+        ("snap_file", BASE, "zoeHMM worm 6 8 6 7\n"),
+        ("fasta_file", BASE, ">chr1\nACGT\n"),
+    ]),
+    // Expectations
+    (BASE, &[
+        ("wrong_probability", "", "expect probability \"GGCA\" = 0.003\n"),
+        ("wrong_path", "", "expect path \"GGCA\" = \"BBPP\"\n"),
+        ("impossible", "begin -> {B, P}\n", "begin -> B\nexpect probability \"GC\" via \"PP\" = 0.1\n"),
+        ("symbol_outside_the_alphabet", "", "expect probability \"GG!A\" = 0.005\n"),
+        ("unknown_state_in_path", "", "expect path \"GGCA\" = \"BBXP\"\n"),
+        ("short_path", "", "expect probability \"GGCA\" via \"BBB\" = 0.005\n"),
+    ]),
+    // Loops
+    (LOOP, &[
+        ("one_turn_too_many", "1..n - 1 {\n    M[i] -> {M[i]: 0.1, M[i + 1]: 0.9}\n}\nM[n] -> end", "1..n {\n    M[i] -> {M[i]: 0.1, M[i + 1]: 0.9}\n}"),
+        ("one_turn_too_few", "n - 1 {", "n - 2 {"),
+        ("wrong_sum_in_every_turn", "0.9", "0.8"),
+        ("no_index", "state M[i]", "state M"),
+        ("wrong_variable", "state M[i]", "state M[j]"),
+        ("detached_index", "M[i] emits", "M [i] emits"),
+        ("fractional_range", "n = 3", "n = 2.5"),
+        ("python_range", "1..n {", "range(n) {"),
+        ("colon_in_range", "1..n {", "1:n {"),
+        ("three_dots", "1..n {", "1...n {"),
+        ("unclosed_loop", "uniform\n}", "uniform"),
+        ("unclosed_row_in_loop", "0.9}", "0.9"),
+        ("brace_on_the_next_line", "1..n {", "1..n\n{"),
+        ("colon_for_braces", "1..n {\n    state M[i] emits uniform\n}", "1..n:\n    state M[i] emits uniform"),
+        ("variable_outside_its_loop", "M[n]", "M[i]"),
+        ("backward_range", "M[n] -> end", "M[n] -> end\nfor k in 3..1 { silent D[k] }"),
+        ("too_many_states", "n = 3", "n = 1e6"),
+        ("too_many_turns", "n = 3", "n = 1e12"),
+    ]),
+    // Tables
+    (TABLE, &[
+        ("missing_context", "    T: {H: 0.2, T: 0.8}\n", ""),
+        ("context_too_long", "    T:", "    HT:"),
+        ("context_twice", "    T:", "    H:"),
+        ("wrong_case_context", "    T:", "    t:"),
+        ("number_for_row", "[0.9, 0.1]", "0.9"),
+        ("wrong_sum_in_row", "0.9", "0.8"),
+        ("unclosed_list_in_table", "0.1]", "0.1"),
+        ("unclosed_row_in_table", "0.8}", "0.8"),
+        ("unclosed_table", "0.8}\n}", "0.8}"),
+        ("no_order_number", "order 1", "order"),
+        ("order_too_high", "order 1", "order 40"),
+        ("many_rounded_rows", "order 1 {\n    H: [0.9, 0.1]\n    T: {H: 0.2, T: 0.8}", "order 3 {\n    HHH: [0.33, 0.66]\n    HHT: [0.33, 0.66]\n    HTH: [0.33, 0.66]\n    HTT: [0.33, 0.66]\n    _: [0.33, 0.66]"),
+        ("null_of_words", "begin", "null words {HT}\nbegin"),
+        ("mirror_without_strands", "begin -> coin", "mirror { begin -> coin }"),
+    ]),
+    // Genes
+    (GENE, &[
+        ("words_of_two_lengths", "GTG", "GTGA"),
+        ("u_in_a_word", "words {TAA", "words {UAA"),
+        ("uniform_words", "{ATG: 0.8, GTG: 0.2}", "uniform"),
+        ("then_at_the_end_of_a_line", "uniform\n        then", "uniform then\n       "),
+        ("lasts_nothing", "10.. mean 50", "0"),
+        ("backward_lengths", "10.. mean 50", "30..15"),
+        ("mean_below_minimum", "mean 50", "mean 5"),
+        ("no_mean", ".. mean 50", ".."),
+        ("lengths_that_do_not_sum", "10.. mean 50", "{3: 0.4, 4: 0.5}"),
+        ("anchor_outside_its_state", "to stop", "to stop.4"),
+        ("silent_anchor", "to stop\n", "to skip\n    silent skip\n    skip -> gap\n"),
+        ("unknown_anchor", "to stop", "to stopp"),
+        ("nested_mirror", "    stop -> gap\n", "    mirror { stop -> gap }\n"),
+        ("unclosed_mirror", "stop\n}", "stop"),
+    ]),
+];
+
+/// The slips that are several, or that leave something else to be said too.
+const SEVERAL: &[&str] = &[
+    "many_slips_at_once",
+    "missing_number",
+    "one_transition_a_line",
+    "unused_let_and_emission",
+    "silent_anchor",
+];
+
+/// The slips whose first fix leaves a problem, since more than one step is needed.
+const PARTLY_FIXED: &[&str] = &["letters_for_alphabet", "declared_end"];
+
+/// Each slip's name and model.
+pub fn broken_models() -> impl Iterator<Item = (&'static str, String)> {
+    SLIPS.iter().flat_map(|&(valid, slips)| {
+        slips.iter().map(move |&(name, right, wrong)| {
+            assert!(valid.contains(right), "{name} changes nothing");
+            match right {
+                "" => (name, format!("{valid}{wrong}")),
+                _ => (name, valid.replacen(right, wrong, 1)),
+            }
+        })
+    })
+}
+
+#[test]
+fn the_unbroken_models_are_clean() {
+    for (valid, _) in SLIPS {
+        assert_eq!(diagnostics_of(valid), []);
+    }
+}
+
+#[test]
+fn messages() {
+    for (name, source) in broken_models() {
+        let reporter = Reporter::new("model.hmm", &source);
+        let human = |diagnostic: &Diagnostic| reporter.human(diagnostic, false);
+        let messages: String = diagnostics_of(&source).iter().map(human).collect();
+        insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
+            insta::assert_snapshot!(name, format!("{source}\n{messages}"));
+        });
+    }
+}
+
+#[test]
+fn one_slip_gives_one_message() {
+    let odd: Vec<_> = broken_models()
+        .filter(|(name, source)| (diagnostics_of(source).len() == 1) == SEVERAL.contains(name))
+        .map(|(name, _)| name)
+        .collect();
+    assert_eq!(odd, [""; 0]);
+}
+
+#[test]
+fn every_fix_leaves_a_clean_model() {
+    let mut unfixed = Vec::new();
+    for (name, source) in broken_models().filter(|(name, _)| !SEVERAL.contains(name)) {
+        for fix in diagnostics_of(&source)
+            .iter()
+            .flat_map(|diagnostic| &diagnostic.fixes)
+        {
+            let is_clean = diagnostics_of(&apply(&source, &fix.edits)).is_empty();
+            if is_clean == PARTLY_FIXED.contains(&name) {
+                unfixed.push(name);
+            }
+        }
+    }
+    assert_eq!(unfixed, [""; 0]);
+}
