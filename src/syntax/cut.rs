@@ -208,14 +208,13 @@ impl<'a> Cutter<'a> {
     fn is_list(&self, cut: &Cut) -> bool {
         let is_list = self.is_word(&cut.tokens[0], &["silent", "visible", "feature"]);
         let rest = &self.tokens[self.next + 1..];
-        let item = rest
-            .iter()
-            .take_while(|token| !matches!(token.kind, Comma | Newline));
+        let mut depth = 0;
+        let item = rest.iter().take_while(|token| {
+            depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
+            depth > 0 || depth == 0 && !matches!(token.kind, Comma | Newline)
+        });
         let item: Vec<&Token> = item.take(LOOKAHEAD).collect();
-        let ends_line = matches!(
-            item.first().map(|token| token.kind),
-            None | Some(Comment | CloseBrace)
-        );
+        let ends_line = matches!(item.first().map(|token| token.kind), None | Some(Comment));
         !(self.starts_statement(&item) || ends_line && !is_list)
     }
 

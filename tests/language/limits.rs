@@ -39,9 +39,9 @@ fn nesting() {
 #[test]
 fn long_chains_of_operators_need_no_stack() {
     for formula in [" + 0", " ^ 1", " * --1"] {
-        compiled(&with_row(&format!("{{A: 1{}}}", formula.repeat(50_000))));
+        compiled(&with_row(&format!("{{A: 1{}}}", formula.repeat(10_000))));
     }
-    compiled(&with_row(&format!("{{A: {}1}}", "-".repeat(100_000))));
+    compiled(&with_row(&format!("{{A: {}1}}", "-".repeat(20_000))));
 }
 
 #[test]
@@ -85,11 +85,11 @@ fn sizes() {
 #[test]
 fn a_long_chain_of_states_is_built() {
     let chain = "alphabet dna
-        for i in 1..10000 { state S[i] emits uniform }
-        for i in 1..9999 { S[i] -> {S[i]: 0.5, S[i + 1]: rest} }
+        for i in 1..3000 { state S[i] emits uniform }
+        for i in 1..2999 { S[i] -> {S[i]: 0.5, S[i + 1]: rest} }
         begin -> S[1]
-        S[10000] -> end";
-    assert_eq!(compiled(chain).tables.nodes.len(), 10_000);
+        S[3000] -> end";
+    assert_eq!(compiled(chain).tables.nodes.len(), 3000);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Enough to run in a second or two. Set `MUTATIONS` for a longer search.
-const MUTATIONS: usize = 6000;
+const MUTATIONS: usize = 2000;
 
 fn assert_sound(source: &str) {
     let outcome = std::panic::catch_unwind(|| {

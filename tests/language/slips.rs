@@ -139,7 +139,7 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("missing_number", "B: stay,", "B: ,"),
         ("function_call", "0.85", "exp(-0.16)"),
         ("rest_in_a_formula", "B: rest", "B: rest/2"),
-        ("unquoted_sequence", "", "expect probability GGCA = 0.004\n"),
+        ("unquoted_sequence", "", "expect probability GGCA = 0.005\n"),
         ("order_in_capitals", "emits uniform", "emits Order 1 uniform"),
         ("half_a_statement", "", "expect\n"),
     ]),

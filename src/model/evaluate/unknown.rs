@@ -223,11 +223,12 @@ impl Evaluator<'_> {
 
         let meant = nearest(&name.text, candidates.chain(keywords.iter().copied()))
             .or(keywords.contains(&synonym).then_some(synonym))?;
-        Some(match wanted {
+        let meant = match wanted {
             _ if keywords.contains(&meant) && !known.contains(&meant) => meant.to_owned(),
             Wanted::Symbol | Wanted::SymbolOrEmission => spell_symbol(meant).into_owned(),
             _ => spell_name(meant).into_owned(),
-        })
+        };
+        (meant != self.text(&name.span)).then_some(meant)
     }
 
     /// What a name is declared as, with its article.
