@@ -8,7 +8,6 @@ use std::io::{self, BufRead};
 
 /// The longest title that is kept. The name is its first word.
 const TITLE_BYTES: usize = 1 << 16;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A sequence, or the part of one that a region takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +65,7 @@ pub struct Reader<'e, R> {
     input: R,
     encoder: &'e Encoder,
     format: Option<Format>,
-    /// The characters among ` `, `\t`, `#`, `;` and `@` that start no symbol.
+    /// The bytes with a meaning at the start of a line, less those that start a symbol.
     free: Vec<u8>,
     count: u64,
     title: Vec<u8>,
@@ -81,12 +80,12 @@ struct Body<'e> {
 impl<'e, R: BufRead> Reader<'e, R> {
     /// `count` records came before this input. Those without a name are named by their number.
     pub fn new(input: R, encoder: &'e Encoder, count: u64) -> Self {
-        let is_free = |&byte: &u8| !encoder.has_symbol_starting_with(byte.into());
+        let is_free = |&byte: &u8| !encoder.has_symbol_starting_with(byte);
         Self {
             input,
             encoder,
             format: None,
-            free: b" \t#;@".iter().copied().filter(is_free).collect(),
+            free: b" \t#;@\xef".iter().copied().filter(is_free).collect(),
             count,
             title: Vec::new(),
         }
@@ -154,21 +153,24 @@ impl<'e, R: BufRead> Reader<'e, R> {
             match buffer.first().copied() {
                 Some(b'\n' | b'\r') => self.input.consume(1),
                 Some(byte @ (b' ' | b'\t')) if self.free.contains(&byte) => self.input.consume(1),
-                Some(byte @ (b'#' | b';')) if self.is_comment(byte) => {
+                Some(byte @ (b'#' | b';')) if self.is_foreign(byte) => {
                     read_line(&mut self.input, |_| true)?;
                 }
                 // Files joined with `cat` each bring their own mark.
-                Some(0xef) if self.input.fill_buf()?.starts_with(BYTE_ORDER_MARK) => {
-                    self.input.consume(BYTE_ORDER_MARK.len());
+                Some(0xef) if self.is_foreign(0xef) => {
+                    for byte in "\u{feff}".as_bytes() {
+                        let is_next = self.input.fill_buf()?.first() == Some(byte);
+                        self.input.consume(is_next.into());
+                    }
                 }
                 first => return Ok(first),
             }
         }
     }
 
-    fn is_comment(&self, byte: u8) -> bool {
-        let as_token = if byte == b'#' { "#" } else { ";" };
-        self.free.contains(&byte) && self.encoder.code(as_token).is_none()
+    /// Whether no sequence can start with this byte.
+    fn is_foreign(&self, byte: u8) -> bool {
+        self.free.contains(&byte) && !self.encoder.reads_anything()
     }
 
     fn read_name(&mut self, format: Format) -> io::Result<String> {

@@ -106,9 +106,14 @@ impl Encoder {
         self.listed(token).or(self.unlisted)
     }
 
-    /// Whether a symbol starts with this character.
-    pub fn has_symbol_starting_with(&self, character: char) -> bool {
-        self.codes.keys().any(|text| text.starts_with(character))
+    /// Whether the UTF-8 of some symbol starts with this byte.
+    pub fn has_symbol_starting_with(&self, byte: u8) -> bool {
+        self.codes.keys().any(|text| text.as_bytes().first() == Some(&byte))
+    }
+
+    /// Whether every token has a code, as under `unknown _`.
+    pub fn reads_anything(&self) -> bool {
+        self.unlisted.is_some()
     }
 
     fn listed(&self, token: &str) -> Option<u32> {
