@@ -4,6 +4,7 @@
 
 use crate::runtime::Evidence;
 use crate::tables::{Codes, Encoder, Encoding, UnknownSymbol};
+use std::borrow::Cow;
 use std::io::{self, BufRead};
 
 /// The longest title that is kept. The name is its first word.
@@ -96,6 +97,11 @@ impl<'e, R: BufRead> Reader<'e, R> {
         self.count
     }
 
+    /// Whether the input has shown itself to be neither FASTA nor FASTQ.
+    pub fn is_plain(&self) -> bool {
+        self.format == Some(Format::Lines)
+    }
+
     /// The next record whose name is wanted.
     pub fn next(
         &mut self,
@@ -170,7 +176,7 @@ impl<'e, R: BufRead> Reader<'e, R> {
 
     /// Whether no sequence can start with this byte.
     fn is_foreign(&self, byte: u8) -> bool {
-        self.free.contains(&byte) && !self.encoder.reads_anything()
+        self.free.contains(&byte) && self.encoder.encode([byte]).is_err()
     }
 
     fn read_name(&mut self, format: Format) -> io::Result<String> {
@@ -184,13 +190,12 @@ impl<'e, R: BufRead> Reader<'e, R> {
             })?;
         }
         let title = self.title.trim_ascii_start();
-        Ok(
-            match &title[..memchr::memchr2(b' ', b'\t', title).unwrap_or(title.len())] {
-                [] => itoa::Buffer::new().format(self.count).to_owned(),
-                name => str::from_utf8(name)
-                    .map_or_else(|_| String::from_utf8_lossy(name).into_owned(), String::from),
-            },
-        )
+        let word = &title[..memchr::memchr2(b' ', b'\t', title).unwrap_or(title.len())];
+        let word = str::from_utf8(word).map_or_else(|_| String::from_utf8_lossy(word), Cow::from);
+        Ok(match word.split_whitespace().next() {
+            Some(name) => name.to_owned(),
+            None => itoa::Buffer::new().format(self.count).to_owned(),
+        })
     }
 
     /// Reads up to the next title. Each turn starts at the start of a line.

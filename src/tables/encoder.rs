@@ -28,7 +28,8 @@ pub struct Encoder {
     unlisted: Option<u32>,
     code_count: usize,
     ignores_case: bool,
-    comma_separates: bool,
+    /// The marks that separate symbols as spaces do.
+    punctuation: Vec<char>,
     runs_together: bool,
     drops_final_stop: bool,
     /// Present if text can be read a character at a time, into one byte each.
@@ -62,12 +63,18 @@ impl Encoder {
         let folded: HashSet<_> = (spellings.iter().map(|(text, _)| text.to_lowercase())).collect();
         let ignores_case = folded.len() == spellings.len();
         let by_character = (spellings.iter()).all(|(text, _)| text.chars().count() == 1);
+        // A spreadsheet may quote its cells, or put semicolons between them.
+        let marks = match (alphabet.kind, &alphabet.unknown) {
+            (AlphabetKind::Custom, Unknown::Nothing | Unknown::Token(_)) => ",;\"",
+            _ => ",",
+        };
+        let is_free = |mark| !spellings.iter().any(|(text, _)| text.contains(mark));
         let mut encoder = Self {
             codes: HashMap::new(),
             unlisted: (alphabet.unknown == Unknown::EveryUnlisted).then(|| alphabet.any()),
             code_count: alphabet.code_count(),
             ignores_case,
-            comma_separates: !spellings.iter().any(|(text, _)| text.contains(',')),
+            punctuation: marks.chars().filter(|&mark| is_free(mark)).collect(),
             runs_together: alphabet.runs_together(),
             drops_final_stop: alphabet.kind == AlphabetKind::Protein,
             letters: None,
@@ -108,12 +115,9 @@ impl Encoder {
 
     /// Whether the UTF-8 of some symbol starts with this byte.
     pub fn has_symbol_starting_with(&self, byte: u8) -> bool {
-        self.codes.keys().any(|text| text.as_bytes().first() == Some(&byte))
-    }
-
-    /// Whether every token has a code, as under `unknown _`.
-    pub fn reads_anything(&self) -> bool {
-        self.unlisted.is_some()
+        self.codes
+            .keys()
+            .any(|text| text.as_bytes().first() == Some(&byte))
     }
 
     fn listed(&self, token: &str) -> Option<u32> {
@@ -132,7 +136,7 @@ impl Encoder {
     fn separates(&self, character: char) -> bool {
         match character {
             '\n' | '\r' | '\u{feff}' => true,
-            ',' => self.comma_separates,
+            ',' | ';' | '"' => self.punctuation.contains(&character),
             _ if !character.is_whitespace() => false,
             _ => !self.runs_together || self.listed(character.encode_utf8(&mut [0; 4])).is_none(),
         }

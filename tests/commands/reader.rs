@@ -36,7 +36,7 @@ fn fasta_as_people_save_it() {
     for text in [
         ">a first\nACGT\nAC\n>b\nGG\n",
         ">a\tfirst\r\nACGT\r\nAC\r\n>b\r\nGG",
-        ">a\rACGT\rAC\r>b\rGG\r",
+        ">a\u{a0}first\rACGT\rAC\r>b\rGG\r",
         "\n\n  > a first > best\n\nacg t\n  ac  \n\n  >b \ngg\n\n",
         "; from a colleague\n# and another\n>a\n;note > here\nACGTAC\n>b\nGG\n",
         ">a\nACGTAC\n\u{feff}>b\nGG\n",
@@ -60,6 +60,7 @@ fn plain_lines_are_numbered() {
 #[test]
 fn words_go_on_over_the_lines_of_a_record() {
     let words = Alphabet::custom(vec!["up".into(), "#down".into()], Unknown::Nothing);
+    assert_eq!(read_as(&words, ";\"up\";up\n;;\n").unwrap(), "1=up up");
     assert_eq!(
         read_as(&words, ">a\nup\n#down up\nup").unwrap(),
         "a=up #down up up"

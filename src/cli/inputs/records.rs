@@ -1,6 +1,7 @@
 //! The records of all the inputs, one after the other.
 
 use super::Inputs;
+use crate::cli::failure::shown;
 use crate::cli::{Failure, load, terminal};
 use crate::formats::sequences::{ReadError, Reader, Record};
 use crate::formats::{self, Region, Text};
@@ -15,6 +16,7 @@ const BATCH_SYMBOLS: usize = 1 << 20;
 const BATCH_RECORDS: usize = 1 << 14;
 /// How many symbols of the alphabet an error lists.
 const SHOWN_SYMBOLS: usize = 25;
+const NOT_FASTA: &str = "; this is neither FASTA nor FASTQ, so each line is read as a sequence";
 
 pub struct Batch {
     pub records: Vec<Record>,
@@ -148,18 +150,15 @@ impl<'a> Records<'a> {
             if let Some(Input { path, reader, .. }) = &mut self.current {
                 match reader.next(&mut wanted) {
                     Ok(None) if reader.count() == self.count => {
-                        terminal::warning(format!(
-                            "{} holds no sequences",
-                            crate::cli::failure::shown(path)
-                        ));
+                        terminal::warning(format!("{} holds no sequences", shown(path)));
                     }
                     Ok(None) => self.count = reader.count(),
                     Ok(record) => return Ok(record),
                     Err(error @ ReadError::Symbol { .. }) => {
-                        return Err(Failure::in_file(
-                            path,
-                            format!("{error}{}", describe(self.alphabet)),
-                        ));
+                        let is_doubtful = reader.is_plain() && reader.count() == self.count + 1;
+                        let doubt = if is_doubtful { NOT_FASTA } else { "" };
+                        let cause = format!("{error}{}{doubt}", describe(self.alphabet));
+                        return Err(Failure::in_file(path, cause));
                     }
                     Err(error) => return Err(Failure::in_file(path, error)),
                 }
