@@ -1,7 +1,8 @@
 //! The folder that holds a model and its sequences, as arrays in the machine's byte order.
 
 use crate::Result;
-use hmmc::tables::{Codes, Tables};
+use hmmc::driver::Compiled;
+use hmmc::tables::Codes;
 use std::fs;
 use std::path::Path;
 
@@ -22,11 +23,11 @@ impl<'a> Case<'a> {
         Ok(Self { folder, lengths })
     }
 
-    pub fn tables(&self) -> Result<Tables> {
+    pub fn compile(&self) -> Result<Compiled> {
         let source = fs::read_to_string(self.folder.join("model.hmm"))?;
         let build = hmmc::driver::build(&source, "model");
         let compiled = build.compiled;
-        Ok(compiled.ok_or(format!("{:?}", build.diagnostics))?.tables)
+        Ok(compiled.ok_or(format!("{:?}", build.diagnostics))?)
     }
 
     /// One list for each record, of values below `limit`.

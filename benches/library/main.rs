@@ -2,6 +2,7 @@
 
 mod case;
 mod operations;
+mod training;
 
 use case::Case;
 use clap::Parser;
@@ -54,7 +55,7 @@ fn main() -> Result<()> {
 
 fn run(args: &Args) -> Result<()> {
     let case = Case::open(&args.case, args.prefix)?;
-    let mut engine = Engine::new(case.tables()?);
+    let mut engine = Engine::new(case.compile()?.tables);
     if args.avx2 {
         engine = engine.with_instructions(InstructionSet::Avx2);
     }

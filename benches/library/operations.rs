@@ -1,9 +1,9 @@
 //! The calls that are timed. Only what is inside `time` counts.
 
 use crate::case::{self, Case};
-use crate::{Args, Result, time};
+use crate::{Args, Result, time, training};
 use hmmc::runtime::draw::Generator;
-use hmmc::runtime::{Constraint, Counts, Engine, Evidence, Groups, NoPath, Run};
+use hmmc::runtime::{Engine, Evidence, Groups, NoPath};
 use hmmc::tables::{Codes, Tables};
 use std::collections::HashMap;
 use std::hint::black_box;
@@ -20,8 +20,9 @@ pub enum Operation {
     Posterior,
     /// The same, kept in one table for each record.
     PosteriorTable,
+    /// A pass over the sequences, and the update of the model.
     BaumWelch,
-    /// A Baum-Welch step that knows whether each true state is odd or even.
+    /// The same from an annotation, which gives the true path.
     Labelled,
 }
 
@@ -43,8 +44,7 @@ pub fn run(args: &Args, case: &Case, engine: &Engine) -> Result<Outcome> {
         Operation::Viterbi => viterbi(args, engine, &records),
         Operation::Posterior => posterior(args, engine, &records),
         Operation::PosteriorTable => posterior_table(args, engine, &records),
-        Operation::BaumWelch => step(args, engine, &records),
-        Operation::Labelled => labelled(args, case, engine, records),
+        Operation::BaumWelch | Operation::Labelled => training::step(args, case, &sequences),
     }
 }
 
@@ -53,7 +53,7 @@ fn total((seconds, scores): (f64, Vec<std::result::Result<f64, NoPath>>)) -> Res
     Ok(Outcome { seconds, ln_p })
 }
 
-fn answer<T: bytemuck::Pod>(args: &Args, values: impl FnOnce() -> Vec<T>) -> Result<()> {
+pub fn answer<T: bytemuck::Pod>(args: &Args, values: impl FnOnce() -> Vec<T>) -> Result<()> {
     let path = args.answer.as_ref();
     path.map_or(Ok(()), |path| case::write(path, &values()))
 }
@@ -134,53 +134,4 @@ fn posterior_table(args: &Args, engine: &Engine, records: &[Evidence]) -> Result
     answer(args, || tables.concat())?;
     let ln_p = None;
     Ok(Outcome { seconds, ln_p })
-}
-
-fn step(args: &Args, engine: &Engine, records: &[Evidence]) -> Result<Outcome> {
-    let tables = engine.tables();
-    let (seconds, (scores, counts)) = time(args, || {
-        let mut counts = Counts::zeros(tables);
-        (engine.expected_counts(records, &mut counts), counts)
-    });
-    answer(args, || counts_by_state(tables, &counts))?;
-    total((seconds, scores))
-}
-
-/// The counts of the direct transitions between emitting states, as a square table.
-fn counts_by_state(tables: &Tables, counts: &Counts) -> Vec<f64> {
-    let size = tables.states.len();
-    let state = |vertex: u32| Some(tables.nodes.get(vertex as usize)?.state as usize);
-    let mut square = vec![0.0; size * size];
-    for (edge, count) in tables.edges.iter().zip(&counts.edges) {
-        if let (Some(from), Some(to)) = (state(edge.from), state(edge.to)) {
-            square[from * size + to] += count;
-        }
-    }
-    square
-}
-
-fn labelled(args: &Args, case: &Case, engine: &Engine, records: Vec<Evidence>) -> Result<Outcome> {
-    let tables = engine.tables();
-    let nodes = || tables.nodes.iter();
-    let sets = [0, 1].map(|parity| nodes().map(|node| node.state % 2 == parity).collect());
-    let paths = case.read("states.u32", tables.states.len())?;
-    let runs: Vec<Vec<Run>> = paths.iter().map(parity_runs).collect();
-    let constrained = records
-        .into_iter()
-        .zip(&runs)
-        .map(|(record, runs)| Evidence {
-            constraint: Some(Constraint { sets: &sets, runs }),
-            ..record
-        });
-    step(args, engine, &constrained.collect::<Vec<_>>())
-}
-
-fn parity_runs(states: &Codes) -> Vec<Run> {
-    let parities: Vec<u32> = states.view().iter().map(|state| state % 2).collect();
-    let mut end = 0;
-    let runs = parities.chunk_by(PartialEq::eq).map(|run| {
-        end += run.len();
-        Run { end, set: run[0] }
-    });
-    runs.collect()
 }

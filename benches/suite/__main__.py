@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from . import size, speed
+from . import search, size, speed
 from .bench import Bench
 from .case import Setup
 from .measure import Clock, pinned
@@ -21,6 +21,7 @@ SECTIONS = {
     "threads": speed.threads,
     "memory": size.memory,
     "startup": size.startup,
+    "search": search.search,
 }
 
 

@@ -15,8 +15,9 @@ from . import EFFORT, Answer, Call
 # XLA compiles a loop as one function only if it finds it small. Calling larger ones small as well
 # nearly halves the time for 8 to 50 states.
 XLA_FLAGS = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000"
-# How many records run side by side: the sizes that measured best.
-BATCH = {"forward": 128, "viterbi": 1024, "posterior": 128, "baum-welch": 128}
+# Records run side by side, in batches of the size that measured best, and faster without that.
+BATCH = 128
+BATCHED: dict[str, Any] = {"xla_disable_hlo_passes": "small-while-loop-hoisting"}
 
 
 class Dynamax:
@@ -80,7 +81,7 @@ def _call(model: Model, records: Records, operation: str) -> Call:
 
         if len(symbols) == 1:
             return jax.tree.map(lambda value: value[None], one(symbols[0]))
-        return jax.lax.map(one, symbols, batch_size=BATCH[operation])
+        return jax.lax.map(one, symbols, batch_size=BATCH)
 
     def read(found: Any) -> Answer:
         ln_p, values = jax.device_get(found)
@@ -91,5 +92,5 @@ def _call(model: Model, records: Records, operation: str) -> Call:
             values = values[real]
         return Answer(None if ln_p is None else float(ln_p.sum()), values)
 
-    compiled = jax.jit(each_record).lower(*inputs).compile()
+    compiled = jax.jit(each_record).lower(*inputs).compile(None if len(symbols) == 1 else BATCHED)
     return Call(lambda: jax.block_until_ready(compiled(*inputs)), read)

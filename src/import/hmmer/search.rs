@@ -1,0 +1,168 @@
+//! Writes profiles as the model that a search runs: local domains, any number, among flanks.
+
+use super::{Moves, Profile};
+use crate::import::{source, unique_name};
+use crate::syntax::spell_name;
+use crate::tables::{Alphabet, AlphabetKind};
+use std::collections::HashSet;
+
+/// HMMER's null model for proteins: the composition of Swiss-Prot 50.8.
+const AMINO_ACIDS: [f64; 20] = [
+    0.0787945, 0.0151600, 0.0535222, 0.0668298, 0.0397062, 0.0695071, 0.0229198, 0.0590092,
+    0.0594422, 0.0963728, 0.0237718, 0.0414386, 0.0482904, 0.0395639, 0.0540978, 0.0683364,
+    0.0540687, 0.0673417, 0.0114135, 0.0304133,
+];
+
+/// The source of a model of one profile or more, which have one alphabet.
+pub fn source(profiles: &[Profile]) -> String {
+    let mut taken = HashSet::from(["flank".to_owned(), "entry".to_owned()]);
+    let domains = profiles
+        .iter()
+        .zip(1..)
+        .map(|(profile, number)| match profiles {
+            [_] => Domain {
+                profile,
+                label: "domain".into(),
+                prefix: String::new(),
+            },
+            _ => Domain {
+                profile,
+                label: spell_name(&unique_name(&profile.name, &mut taken)).into(),
+                prefix: format!("{number}, "),
+            },
+        });
+    let domains: Vec<Domain> = domains.collect();
+    let mut groups = vec![heading(profiles)];
+    groups.extend(flanks(&profiles[0].alphabet));
+    let entries: Vec<String> = domains.iter().map(Domain::entry).collect();
+    groups.push(vec![
+        "# A domain may start at any match state, and every stretch of columns is about as likely."
+            .into(),
+        match &entries[..] {
+            [only] => format!("entry -> {only}"),
+            _ => format!("entry -> {}", source::set(entries)),
+        },
+    ]);
+    for domain in &domains {
+        groups.extend((1..=domain.profile.columns.len()).map(|number| domain.column(number)));
+    }
+    source::paragraphs(groups)
+}
+
+fn heading(profiles: &[Profile]) -> Vec<String> {
+    let mut lines = vec!["# Imported from HMMER3, as a search for local domains.".to_owned()];
+    lines.extend(profiles.iter().map(|profile| {
+        let facts = [format!("{} columns", profile.columns.len())];
+        let facts = [&profile.about[..], &facts].concat().join(", ");
+        source::comment(&format!("{}: {facts}", profile.name))
+    }));
+    if let [only] = profiles {
+        lines.push(format!("model {}", spell_name(&only.name)));
+    }
+    lines.push(source::alphabet(&profiles[0].alphabet));
+    lines
+}
+
+fn flanks(alphabet: &Alphabet) -> [Vec<String>; 2] {
+    let background = match alphabet.kind {
+        AlphabetKind::Protein => source::list(AMINO_ACIDS),
+        _ => "uniform".into(),
+    };
+    let spacing = if alphabet.is_nucleotide() {
+        "1e6"
+    } else {
+        "1e4"
+    };
+    let background = format!(
+        "# Inserts and flanks emit the background, so they score nothing, as in HMMER.
+emission background = fixed {background}
+null background"
+    );
+    let flank = format!(
+        "# The chance that a domain starts at a given place. Lower it to report fewer weak ones.
+let domain_rate = 1 / {spacing}
+state flank emits background
+silent entry
+begin -> {{flank: rest, entry: domain_rate}}
+flank -> {{flank: rest, entry: domain_rate}}"
+    );
+    [vec![background], vec![flank]]
+}
+
+struct Domain<'a> {
+    profile: &'a Profile,
+    label: String,
+    /// The index that tells this profile's states from the others'.
+    prefix: String,
+}
+
+impl Domain<'_> {
+    fn state(&self, kind: char, number: usize) -> String {
+        format!("{kind}[{}{number}]", self.prefix)
+    }
+
+    /// HMMER weighs each stretch of columns by how often its first match state is used. Entering
+    /// in proportion to that and to the ends ahead, then leaving evenly over them, does the same.
+    fn entry(&self) -> String {
+        let columns = &self.profile.columns;
+        let mut used = self.profile.first_match;
+        let weights = columns.iter().enumerate().map(|(index, column)| {
+            let weight = used * (columns.len() - index) as f64;
+            let Moves {
+                matched, deleted, ..
+            } = column.moves;
+            used = used * (matched[0] + matched[1]) + (1.0 - used).max(0.0) * deleted[0];
+            (self.state('M', index + 1), rounded(weight))
+        });
+        format!("normalize {}", source::map(weights))
+    }
+
+    fn column(&self, number: usize) -> Vec<String> {
+        let Self { profile, label, .. } = self;
+        let column = &profile.columns[number - 1];
+        let [m, i, d] = ['M', 'I', 'D'].map(|kind| self.state(kind, number));
+        let [next_m, next_d] = ['M', 'D'].map(|kind| self.state(kind, number + 1));
+        let emission = source::list(column.emission.iter().map(|&value| rounded(value)));
+        let mut states = vec![format!(
+            "state {m} emits normalize {emission} label {label}"
+        )];
+        let ends = profile.columns.len() - number + 1;
+        let or_leave = |row: String| match ends {
+            1 => "flank".into(),
+            _ => format!("{{{row}: rest, flank: 1/{ends}}}"),
+        };
+        let moves = column.moves;
+        let matched = or_leave(row([&next_m, &i, &next_d], moves.matched));
+        let mut rows = vec![format!("{m} -> {matched}")];
+        if ends > 1 && moves.matched[1] > 0.0 {
+            states.push(format!("state {i} emits background label {label}"));
+            rows.push(format!("{i} -> {}", row([&next_m, &i], moves.inserted)));
+        }
+        // A domain starts with a match, so nothing leads to the first delete state.
+        if number > 1 {
+            states.push(format!("silent {d}"));
+            let deleted = or_leave(row([&next_m, &next_d], moves.deleted));
+            rows.push(format!("{d} -> {deleted}"));
+        }
+        [states, rows].concat()
+    }
+}
+
+/// A distribution in which the likeliest target takes up what rounding leaves.
+fn row<const N: usize>(targets: [&String; N], values: [f64; N]) -> String {
+    let likeliest = (0..N).max_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let possible = (0..N).filter(|&index| values[index] > 0.0);
+    source::set(possible.map(|index| match Some(index) == likeliest {
+        true => format!("{}: rest", targets[index]),
+        false => format!(
+            "{}: {}",
+            targets[index],
+            source::number(rounded(values[index]))
+        ),
+    }))
+}
+
+/// To the five significant digits that the file holds.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.4e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,146 @@
+//! The emissions of a [`Document`] as source.
+
+use super::{AllOr, Document, Emits, Part, Row, Table};
+use crate::import::source::{self, word};
+use crate::import::{Problem, Result, excerpt};
+use crate::syntax::{spell_state, spell_symbol};
+use std::collections::{HashMap, HashSet};
+
+/// Up to this many symbols, a row reads better with its keys than as a list.
+const FEW_SYMBOLS: usize = 8;
+
+pub struct Emissions<'a> {
+    document: &'a Document,
+    tables: HashMap<&'a str, &'a Emits>,
+    parts: HashMap<&'a str, &'a Vec<Part>>,
+    /// The text of each shared emission met so far.
+    shared: HashMap<String, String>,
+    /// Their `emission` statements.
+    pub declarations: Vec<String>,
+}
+
+impl<'a> Emissions<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self {
+            document,
+            tables: document.emissions.iter().collect(),
+            parts: document.parts.iter().collect(),
+            shared: HashMap::new(),
+            declarations: Vec::new(),
+        }
+    }
+
+    /// What follows `emits` in a state's declaration.
+    pub fn of(&mut self, state: &str) -> Result<String> {
+        let in_state = |message| Problem::new(format!("the state {} {message}", excerpt(state)));
+        self.chain(state).map_err(in_state)
+    }
+
+    /// The `null` statement.
+    pub fn null(&self) -> Result<Option<String>> {
+        let null = self.document.null.as_ref();
+        let text = null
+            .map(|table| self.table(table, &Part::default()))
+            .transpose();
+        let text = text.map_err(|message| Problem::new(format!("`null` {message}")))?;
+        Ok(text.map(|text| format!("null {text}")))
+    }
+
+    fn chain(&mut self, state: &str) -> Spelled {
+        let tables = match self.tables.get(state).copied() {
+            Some(Emits::One(table)) => std::slice::from_ref(table),
+            Some(Emits::Chain(tables)) if !tables.is_empty() => tables,
+            _ => return Err("has nothing in `emissions`".into()),
+        };
+        let parts = self.parts.get(state).copied();
+        if parts.is_some_and(|parts| parts.len() != tables.len()) {
+            return Err("needs one entry in `parts` for each of its tables".into());
+        }
+        let plain = Part::default();
+        let parts = parts.into_iter().flatten().chain(std::iter::repeat(&plain));
+        let texts = tables
+            .iter()
+            .zip(parts)
+            .map(|(table, part)| self.part(table, part));
+        Ok(texts
+            .collect::<std::result::Result<Vec<_>, _>>()?
+            .join("\n    then "))
+    }
+
+    fn part(&mut self, table: &Table, part: &Part) -> Spelled {
+        let mut text = self.table(table, part)?;
+        if let Some(name) = &part.shared {
+            text = self.share(name, text)?;
+        }
+        if !part.except.is_empty() {
+            let words = source::set(part.except.iter().map(|word| spell_symbol(word)));
+            text += &format!(" except {words}");
+        }
+        Ok(text)
+    }
+
+    /// Declares an emission at its first use, and returns its name.
+    fn share(&mut self, name: &str, text: String) -> Spelled {
+        let spelled = spell_state(name, &self.document.alphabet);
+        match self.shared.get(name) {
+            Some(first) if *first == text => {}
+            Some(_) => return Err(format!("differs from others that share {}", excerpt(name))),
+            None => {
+                self.declarations
+                    .push(format!("emission {spelled} = {text}"));
+                self.shared.insert(name.into(), text);
+            }
+        }
+        Ok(spelled.into())
+    }
+
+    fn table(&self, table: &Table, part: &Part) -> Spelled {
+        let fixed_rows: HashSet<&str> = match &part.fixed {
+            AllOr::Only(contexts) => contexts.iter().map(String::as_str).collect(),
+            AllOr::All(_) => HashSet::new(),
+        };
+        let text = match table {
+            Table::Row(row) => {
+                let as_list = !part.words && row.0.len() > FEW_SYMBOLS;
+                word("words", part.words) + &self.row(row, as_list)?
+            }
+            Table::Contexts(rows) => {
+                let order = rows.keys().next().map_or(0, |context| self.length(context));
+                let rows = rows.iter().map(|(context, row)| {
+                    let row = word("fixed", fixed_rows.contains(context)) + &self.row(row, true)?;
+                    Ok((spell_symbol(context).into(), row))
+                });
+                source::table(
+                    order,
+                    rows.collect::<std::result::Result<Vec<_>, String>>()?,
+                )
+            }
+        };
+        Ok(word("fixed", part.fixed == AllOr::All(true)) + &text)
+    }
+
+    /// The number of symbols in a context.
+    fn length(&self, context: &str) -> usize {
+        let symbols = &self.document.alphabet;
+        match symbols.iter().all(|symbol| symbol.chars().count() == 1) {
+            true => context.chars().count(),
+            false if symbols.iter().any(|symbol| symbol == context) => 1,
+            false => context.split_whitespace().count(),
+        }
+    }
+
+    fn row(&self, row: &Row, as_list: bool) -> Spelled {
+        if row.iter().all(|(_, &p)| p == 0.0) {
+            Err("has a row of emissions with nothing above 0".into())
+        } else if as_list && row.keys().eq(&self.document.alphabet) {
+            Ok(source::list(row.iter().map(|(_, &p)| p)))
+        } else {
+            Ok(source::map(
+                row.iter().map(|(symbol, &p)| (spell_symbol(symbol), p)),
+            ))
+        }
+    }
+}
+
+/// Source text, or the end of a sentence on what is wrong with its owner.
+type Spelled = std::result::Result<String, String>;

@@ -1,0 +1,248 @@
+//! A [`Document`] as source.
+
+use super::emissions::Emissions;
+use super::{AllOr, Anchor, Document, Duration, Feature, Row, end_key};
+use crate::import::source::{self, word};
+use crate::import::{Problem, Result, excerpt};
+use crate::syntax::{spell_name, spell_state, spell_symbol};
+use crate::tables::{Alphabet, Unknown};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// A statement, and the `mirror` block that it belongs in.
+type Placed = (Option<usize>, String);
+
+pub fn source(document: &Document) -> Result<String> {
+    check_names(document)?;
+    let writer = Writer::new(document);
+    let mut emissions = Emissions::new(document);
+    let states = writer.states(&mut emissions)?;
+    let mut heading = Vec::new();
+    heading.extend(
+        document
+            .name
+            .iter()
+            .map(|name| format!("model {}", spell_name(name))),
+    );
+    heading.push(source::alphabet(&alphabet(document)));
+    let null = emissions.null()?;
+    let features = document
+        .features
+        .iter()
+        .map(|one| (one.mirror, writer.feature(one)));
+    let mut groups = vec![heading, emissions.declarations];
+    groups.extend(arrange([
+        states,
+        writer.silent(),
+        writer.rows()?,
+        features.collect(),
+    ]));
+    groups.push(Vec::from_iter(null));
+    Ok(source::paragraphs(groups))
+}
+
+fn alphabet(document: &Document) -> Alphabet {
+    let symbols = document.alphabet.clone();
+    match &document.unknown {
+        AllOr::Only(token) => Alphabet::custom(symbols, Unknown::Token(token.clone())),
+        AllOr::All(true) => Alphabet::custom(symbols, Unknown::EveryUnlisted),
+        _ if document.custom_alphabet => Alphabet::custom(symbols, Unknown::Nothing),
+        _ => source::alphabet_of(symbols),
+    }
+}
+
+/// Refuses the names that would be dropped unseen. The compiler finds the other unknown ones.
+fn check_names(document: &Document) -> Result<()> {
+    if document.alphabet.is_empty() || document.states.is_empty() {
+        return Err(Problem::new("`alphabet` and `states` may not be empty"));
+    }
+    let lists = [&document.alphabet, &document.states, &document.silent];
+    let labels = document.labels.iter().map(|(_, label)| label);
+    let mut names = lists
+        .into_iter()
+        .flatten()
+        .chain(labels)
+        .chain(&document.name);
+    if let Some(name) = names.find(|name| name.contains(['\n', '\r'])) {
+        return Err(Problem::new(format!(
+            "the name {} holds a line end",
+            excerpt(name)
+        )));
+    }
+    let check = |key: &str, known: &HashSet<&str>, names: &mut dyn Iterator<Item = &str>| {
+        let unknown = names
+            .filter(|name| !known.contains(name))
+            .map(excerpt)
+            .next();
+        let message = |name| format!("`{key}` names {name}, which is not in `states`");
+        unknown.map_or(Ok(()), |name| Err(Problem::new(message(name))))
+    };
+    let mut known: HashSet<&str> = strings(&document.states).collect();
+    check("emissions", &known, &mut document.emissions.keys())?;
+    check("labels", &known, &mut document.labels.keys())?;
+    check("parts", &known, &mut document.parts.keys())?;
+    check("durations", &known, &mut document.durations.keys())?;
+    known.extend(strings(&document.silent));
+    check("transitions", &known, &mut document.transitions.keys())?;
+    check(
+        "fixed_transitions",
+        &known,
+        &mut strings(&document.fixed_transitions),
+    )?;
+    check(
+        "mirrored_transitions",
+        &known,
+        &mut strings(&document.mirrored_transitions),
+    )?;
+    check(
+        "mirrors",
+        &known,
+        &mut document.mirrors.iter().flat_map(|block| strings(block)),
+    )
+}
+
+fn strings(list: &[String]) -> impl Iterator<Item = &str> {
+    list.iter().map(String::as_str)
+}
+
+/// Gathers statements into their `mirror` blocks, keeping the order within each list.
+fn arrange<const N: usize>(lists: [Vec<Placed>; N]) -> Vec<Vec<String>> {
+    // Each statement gets a place: a block, or the stretch before the next one that its list enters.
+    let mut places = BTreeMap::<(usize, bool), [Vec<String>; N]>::new();
+    for (kind, list) in lists.into_iter().enumerate() {
+        let mut next_block = usize::MAX;
+        for (block, statement) in list.into_iter().rev() {
+            next_block = block.unwrap_or(next_block);
+            let place = places.entry((next_block, block.is_some()));
+            place.or_insert_with(|| [const { Vec::new() }; N])[kind].push(statement);
+        }
+    }
+    let mut groups = Vec::new();
+    for ((_, is_block), mut lists) in places {
+        lists.iter_mut().for_each(|list| list.reverse());
+        match is_block {
+            true => groups.push(vec![format!("mirror {{\n{}}}", source::paragraphs(lists))]),
+            false => groups.extend(lists),
+        }
+    }
+    groups
+}
+
+struct Writer<'a> {
+    document: &'a Document,
+    end: String,
+    blocks: HashMap<&'a str, usize>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(document: &'a Document) -> Self {
+        let states: HashSet<&str> = strings(&document.states)
+            .chain(strings(&document.silent))
+            .collect();
+        let blocks = document.mirrors.iter().enumerate();
+        let blocks =
+            blocks.flat_map(|(index, block)| strings(block).map(move |name| (name, index)));
+        Self {
+            document,
+            end: end_key(|key| states.contains(key)),
+            blocks: blocks.collect(),
+        }
+    }
+
+    fn state(&self, name: &str) -> String {
+        spell_state(name, &self.document.alphabet).into()
+    }
+
+    fn placed(&self, state: &str, statement: String) -> Placed {
+        (self.blocks.get(state).copied(), statement)
+    }
+
+    fn states(&self, emissions: &mut Emissions<'a>) -> Result<Vec<Placed>> {
+        let labels: HashMap<_, _> = self.document.labels.iter().collect();
+        let durations: HashMap<_, _> = self.document.durations.iter().collect();
+        let declare = |name: &'a str| {
+            let mut line = format!("state {} emits {}", self.state(name), emissions.of(name)?);
+            line.extend(durations.get(name).map(|duration| lasts(duration)));
+            line.extend(
+                labels
+                    .get(name)
+                    .map(|label| format!(" label {}", self.state(label))),
+            );
+            Ok(self.placed(name, line))
+        };
+        strings(&self.document.states).map(declare).collect()
+    }
+
+    fn silent(&self) -> Vec<Placed> {
+        let declare = |name| self.placed(name, format!("silent {}", self.state(name)));
+        strings(&self.document.silent).map(declare).collect()
+    }
+
+    fn rows(&self) -> Result<Vec<Placed>> {
+        let document = self.document;
+        let fixed: HashSet<&str> = strings(&document.fixed_transitions).collect();
+        let mirrored: HashSet<&str> = strings(&document.mirrored_transitions).collect();
+        let begin = match document.stationary {
+            true => "stationary".into(),
+            false => word("fixed", document.fixed_begin) + &self.row("begin", &document.begin)?,
+        };
+        let mut rows = vec![(None, format!("begin -> {begin}"))];
+        for (name, row) in document.transitions.iter() {
+            let prefix =
+                word("fixed", fixed.contains(name)) + &word("mirror", mirrored.contains(name));
+            let line = format!("{} -> {prefix}{}", self.state(name), self.row(name, row)?);
+            rows.push(self.placed(name, line));
+        }
+        Ok(rows)
+    }
+
+    fn row(&self, from: &str, row: &Row) -> Result<String> {
+        if row.iter().all(|(_, &p)| p == 0.0) {
+            return Err(Problem::new(format!(
+                "{} has no transition above 0",
+                excerpt(from)
+            )));
+        }
+        Ok(source::map(row.iter().map(|(target, &p)| {
+            match target == self.end {
+                true => ("end".into(), p),
+                false => (self.state(target), p),
+            }
+        })))
+    }
+
+    fn feature(&self, feature: &Feature) -> String {
+        let anchor = |anchor: &Anchor| {
+            let symbol = anchor.symbol.map(|symbol| format!(".{symbol}"));
+            word("mirror", anchor.mirrored)
+                + &self.state(&anchor.state)
+                + &symbol.unwrap_or_default()
+        };
+        let anchors = |anchors: &[Anchor]| Vec::from_iter(anchors.iter().map(anchor)).join(", ");
+        let mut line = format!("feature {}", spell_name(&feature.kind));
+        if !feature.from.is_empty() || !feature.to.is_empty() {
+            line += &format!(
+                " from {} to {}",
+                anchors(&feature.from),
+                anchors(&feature.to)
+            );
+        }
+        if !feature.over.is_empty() {
+            let states = Vec::from_iter(feature.over.iter().map(|name| self.state(name)));
+            line += &format!(" over {}", states.join(", "));
+        }
+        line
+    }
+}
+
+fn lasts(duration: &Duration) -> String {
+    let lengths = match &duration.lengths.0[..] {
+        [] => format!(
+            "{}.. mean {}",
+            duration.minimum,
+            source::number(duration.mean)
+        ),
+        [(only, 1.0)] => spell_symbol(only).into(),
+        lengths => source::map(lengths.iter().map(|(length, p)| (spell_symbol(length), *p))),
+    };
+    format!(" lasts {}{lengths}", word("fixed", duration.fixed))
+}

@@ -1,0 +1,83 @@
+//! The pieces of source text that every importer writes. The formatter lays them out.
+
+use crate::syntax::{quote, spell_symbol};
+use crate::tables::{Alphabet, AlphabetKind, Unknown};
+
+/// A comment line that cannot run over into the model.
+pub fn comment(text: &str) -> String {
+    format!("# {}", printable(text))
+}
+
+/// A text with spaces for its control characters.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// The shortest digits that read back as the same number.
+pub fn number(value: f64) -> String {
+    let digits = format!("{value:?}");
+    digits.strip_suffix(".0").unwrap_or(&digits).to_owned()
+}
+
+/// `[0.2, 0.8]`
+pub fn list(values: impl IntoIterator<Item = f64>) -> String {
+    let values: Vec<String> = values.into_iter().map(number).collect();
+    format!("[{}]", values.join(", "))
+}
+
+/// `{a, b}`
+pub fn set(items: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let items: Vec<String> = items.into_iter().map(Into::into).collect();
+    format!("{{{}}}", items.join(", "))
+}
+
+/// `{a: 0.2, b: 0.8}`, without the keys of probability 0. They are spelled already.
+pub fn map(entries: impl IntoIterator<Item = (impl std::fmt::Display, f64)>) -> String {
+    let entries = entries.into_iter().filter(|&(_, value)| value != 0.0);
+    set(entries.map(|(key, value)| format!("{key}: {}", number(value))))
+}
+
+/// An emission with memory, from its spelled contexts and rows.
+pub fn table(order: usize, rows: impl IntoIterator<Item = (String, String)>) -> String {
+    let line = |(context, row)| format!("    {context}: {row}\n");
+    let rows: String = rows.into_iter().map(line).collect();
+    format!("order {order} {{\n{rows}}}")
+}
+
+/// Groups of lines, with a blank line between them.
+pub fn paragraphs(groups: impl IntoIterator<Item = Vec<String>>) -> String {
+    let groups = groups.into_iter().filter(|lines| !lines.is_empty());
+    let groups: Vec<String> = groups.map(|lines| lines.join("\n") + "\n").collect();
+    groups.join("\n")
+}
+
+/// The built-in alphabet that has these symbols in this order, or else one of its own.
+pub fn alphabet_of(symbols: Vec<String>) -> Alphabet {
+    let mut built_in = [Alphabet::dna(), Alphabet::rna(), Alphabet::protein()].into_iter();
+    let found = built_in.find(|alphabet| alphabet.symbols == symbols);
+    found.unwrap_or_else(|| Alphabet::custom(symbols, Unknown::Nothing))
+}
+
+/// The `alphabet` statement.
+pub fn alphabet(alphabet: &Alphabet) -> String {
+    let symbols = match alphabet.kind {
+        AlphabetKind::Dna => "dna".into(),
+        AlphabetKind::Rna => "rna".into(),
+        AlphabetKind::Protein => "protein".into(),
+        AlphabetKind::Custom => set(alphabet.symbols.iter().map(|symbol| spell_symbol(symbol))),
+    };
+    match &alphabet.unknown {
+        Unknown::Nothing => format!("alphabet {symbols}"),
+        Unknown::Token(token) => format!("alphabet {symbols} unknown {}", quote(token)),
+        Unknown::EveryUnlisted => format!("alphabet {symbols} unknown _"),
+    }
+}
+
+/// A keyword and a space, or nothing.
+pub fn word(keyword: &str, present: bool) -> String {
+    if present {
+        format!("{keyword} ")
+    } else {
+        String::new()
+    }
+}

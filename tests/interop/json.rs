@@ -1,0 +1,144 @@
+use crate::common::{Scratch, project_file};
+use crate::{assert_close, compile, import, ln_p, refusals};
+use hmmc::tables::Tables;
+use std::fs;
+
+const PLAIN: &str = r#"{
+"alphabet": ["A", "C", "G", "T"],
+"states": ["E", "5"],
+"begin": {"E": 1, "5": 0},
+"transitions": {"E": {"E": 0.9, "5": 0.1}, "5": {"E": 0, "end": 1}},
+"emissions": {"E": {"A": 0.25, "C": 0.25, "G": 0.25, "T": 0.25}, "5": {"A": 0.05, "G": 0.95}}
+}"#;
+
+const ODD_NAMES: &str = r#"
+model "a \"model\""
+alphabet {walk, "n/a", 01, "_", "end"} unknown "?"
+emission shared = order 1 {walk: fixed {walk: 1}, _: uniform}
+state "end" emits shared label "x y"
+state "<b>&\"x\"" emits shared
+state X[1, walk] emits order 2 uniform label "x y"
+state "M[01]" emits words {"walk n/a": 0.3, "01 01": 0.7} lasts fixed {1: 0.5, 3: 0.5}
+silent "begin"
+begin -> fixed {"begin", "end"}
+"begin" -> {"<b>&\"x\"": 1e-300, "M[01]": rest}
+"end" -> fixed {"end": 0.5, end: 0.25, X[1, walk]: 0.25}
+"<b>&\"x\"" -> end
+X[1, walk] -> "begin"
+"M[01]" -> "end"
+null order 1 uniform
+"#;
+
+const GENES: &str = "
+alphabet dna
+emission triplet = [0.1, 0.2, 0.3, 0.4] then order 1 uniform then uniform except {TAA, TAG}
+state gap emits uniform lasts 5.. mean 40
+begin -> stationary
+gap -> {start: 0.9, island: 0.1}
+mirror {
+    state start emits fixed words {ATG: 0.8, GTG: 0.2}
+    state first emits triplet lasts 2
+    state codon emits triplet
+    silent choice
+    state stop emits words {TAA, TAG}
+    start -> first
+    first -> codon
+    codon -> choice
+    choice -> {codon: 0.9, stop: 0.1}
+    stop -> gap
+    feature CDS from start to stop
+    feature body from first.2 to stop.1
+}
+state island emits {C, G} lasts 2..4
+island -> gap
+feature rich over island
+";
+
+fn export(source: &str) -> String {
+    let compiled = hmmc::driver::build(source, "test").compiled.unwrap();
+    serde_json::to_string(&hmmc::import::json::export(
+        &compiled.model,
+        &compiled.tables,
+    ))
+    .unwrap()
+}
+
+fn assert_round_trip(source: &str) {
+    let json = export(source);
+    let back = hmmc::import::import(&json, None).unwrap().source;
+    let tables = |source| Tables {
+        source: String::new(),
+        ..hmmc::driver::build(source, "test").compiled.unwrap().tables
+    };
+    assert!(tables(source) == tables(&back), "{source}\n{back}");
+    assert_eq!(export(&back), json);
+}
+
+#[test]
+fn export_then_import_gives_the_same_tables() {
+    let letters = "alphabet {A, C, G, T}\nstate s emits uniform\nbegin -> s\ns -> s\n";
+    for source in [
+        ODD_NAMES,
+        GENES,
+        letters,
+        &letters.replace("T}", "T} unknown _"),
+    ] {
+        compile(source);
+        assert_round_trip(source);
+    }
+}
+
+#[test]
+fn every_example_makes_the_round_trip() {
+    let entries = fs::read_dir(project_file("examples")).unwrap();
+    let mut models: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    models.retain(|path| path.extension().is_some_and(|extension| extension == "hmm"));
+    assert!(!models.is_empty());
+    for path in models {
+        assert_round_trip(&fs::read_to_string(path).unwrap());
+    }
+}
+
+#[test]
+fn a_plain_model_needs_five_keys_and_gets_the_ambiguity_codes() {
+    assert_close(
+        ln_p(&import(PLAIN), "CNG"),
+        f64::ln(0.25 * 0.9 * 0.1 * 0.95),
+        1e-12,
+    );
+}
+
+#[test]
+fn a_compiled_file_exports_as_its_source_does() {
+    let scratch = Scratch::new();
+    scratch.pipe("import - -o site.hmm", PLAIN).ok();
+    scratch.run("compile site.hmm -o site.hmmc").ok();
+    let json = scratch.run("export site.hmm").ok();
+    assert_eq!(scratch.run("export site.hmmc").ok(), json);
+    insta::assert_snapshot!(scratch.read("site.hmm") + &json);
+}
+
+#[test]
+fn faults_are_named() {
+    let shared = r#""parts": {"E": [{"shared": "e"}], "5": [{"shared": "e"}]}, "begin""#;
+    insta::assert_snapshot!(refusals(
+        PLAIN,
+        &[
+            ("\n}", ""),
+            ("\"begin\"", "\"start\""),
+            ("\"begin\": {\"E\": 1, \"5\": 0},", ""),
+            ("{\"E\": 1, \"5\": 0}", "[1, 0]"),
+            ("\"5\": 0.1", "\"E\": 0.1"),
+            ("\"5\": 0.1", "\"5\": 0.3"),
+            ("\"5\": 0.1", "\"five\": 0.1"),
+            ("\"end\": 1", "\"end\": 0"),
+            ("0.95", "\"0.95\""),
+            ("\"G\": 0.95", "\"Z\": 0.95"),
+            ("[\"E\", \"5\"]", "[\"E\"]"),
+            ("[\"E\", \"5\"]", "[\"E\", \"5\", \"I\"]"),
+            ("[\"E\", \"5\"]", "[]"),
+            ("\"begin\"", "\"name\": \"a\\nb\", \"begin\""),
+            ("\"begin\"", shared),
+        ]
+    ));
+}
