@@ -239,7 +239,8 @@ fn agree<R: Semiring>(a: &[Scalar<R>], b: &[Scalar<R>]) -> bool {
     a.iter().zip(b).all(|(&a, &b)| R::agree(a, b))
 }
 
-/// Runs up to eight chunks, a lane each, until each ends or agrees with its run before.
+/// Runs up to eight chunks, a lane each, until each ends or agrees with its run before, and
+/// tells how many steps that took.
 ///
 /// A traced run writes `pointers` for all lanes at once, so all lanes run until all agree.
 pub fn run_batch<'a, R: Semiring>(
@@ -247,7 +248,7 @@ pub fn run_batch<'a, R: Semiring>(
     direction: Direction,
     chunks: &mut [&mut Chunk<'a, R>],
     pointers: &mut [Lanes],
-) {
+) -> usize {
     let mut sweep = Sweep::new(kernel, direction, direction == Direction::Forward);
     for (lane, chunk) in chunks.iter_mut().enumerate() {
         if std::mem::take(&mut chunk.stale) || R::TRACED {
@@ -257,18 +258,18 @@ pub fn run_batch<'a, R: Semiring>(
         }
     }
     let mut blocks = [0; LANES];
-    let mut pointers = pointers;
+    let mut steps = 0;
     while sweep.active != 0 {
-        let steps = sweep.advance(
+        let pointers = pointers
+            .get_mut(steps * kernel.plan.packing.words..)
+            .unwrap_or_default();
+        steps += sweep.advance(
             usize::MAX,
             Keep {
                 pointers,
                 ..Keep::default()
             },
         );
-        if R::TRACED {
-            pointers = &mut pointers[steps * kernel.plan.packing.words..];
-        }
         let ends_piece =
             |&lane: &usize| chunks[lane].cursor(blocks[lane]).end == chunks[lane].piece.len();
         let mut done = members(sweep.arrived)
@@ -299,4 +300,5 @@ pub fn run_batch<'a, R: Semiring>(
             done | agreed
         });
     }
+    steps
 }

@@ -133,6 +133,14 @@ impl<T> Rare<T> {
         }
     }
 
+    /// One entry, counting on from a start that [`Family::find`] gave.
+    #[inline(always)]
+    pub fn entry<'a>(&'a self, table: &'a [T], index: usize) -> &'a T {
+        table
+            .get(index)
+            .unwrap_or_else(|| &self.values[index - table.len()])
+    }
+
     /// Eight entries, from any of a row.
     #[inline(always)]
     pub fn eight<'a>(&'a self, table: &'a [T], first: usize) -> &'a [T; LANES] {

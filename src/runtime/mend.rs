@@ -27,12 +27,12 @@ pub struct Mender<'a, R: Semiring> {
 
 impl<'a, R: Semiring> Mender<'a, R> {
     /// Leaves every chunk run from its true start, up to the first lost one of its piece, and
-    /// tells whether guessing paid.
+    /// tells how many steps a batch took at most to forget its guesses, if it did.
     ///
     /// A traced run fills an equal part of `pointers` for each eight chunks in a row.
-    pub fn settle(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes]) -> bool {
+    pub fn settle(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes]) -> Option<usize> {
         let lane_cost = self.kernel.layout(self.direction).cost;
-        let (mut stale_before, mut spent) = (usize::MAX, 0);
+        let (mut stale_before, mut spent, mut mending) = (usize::MAX, 0, 0);
         for round in (0..).take_while(|_| self.guess) {
             let stale = || {
                 chunks
@@ -41,7 +41,7 @@ impl<'a, R: Semiring> Mender<'a, R> {
                     .map(|chunk| chunk.steps.len())
             };
             let Some(longest) = stale().max() else {
-                return true;
+                return Some(mending);
             };
             let (count, steps) = (stale().count(), stale().sum::<usize>());
             let in_lanes = longest.max(steps / LANES) * lane_cost;
@@ -51,16 +51,24 @@ impl<'a, R: Semiring> Mender<'a, R> {
             if too_few || stalled {
                 break;
             }
-            self.run_in_lanes(chunks, pointers, self.report && round == 0);
+            let taken = self.run_in_lanes(chunks, pointers, self.report && round == 0);
             self.relink(chunks, |_| ());
             stale_before = count;
-            spent += if round > 0 { in_lanes } else { 0 };
+            if round > 0 {
+                spent += in_lanes;
+                mending += taken;
+            }
         }
         self.run_alone(chunks, pointers, self.report && stale_before == usize::MAX);
-        false
+        None
     }
 
-    fn run_in_lanes(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes], report: bool) {
+    fn run_in_lanes(
+        &self,
+        chunks: &mut [Chunk<'a, R>],
+        pointers: &mut [Lanes],
+        report: bool,
+    ) -> usize {
         let part = pointers.len() / chunks.len().div_ceil(LANES);
         let mut chosen: Vec<_> = chunks
             .iter_mut()
@@ -78,12 +86,14 @@ impl<'a, R: Semiring> Mender<'a, R> {
             .chunks_mut(LANES)
             .zip(parts)
             .filter(|(batch, _)| batch.iter().any(|chunk| chunk.stale));
-        workers::map(batches.collect(), work, |(batch, pointers)| {
-            run_batch(self.kernel, self.direction, batch, pointers);
+        let taken = workers::map(batches.collect(), work, |(batch, pointers)| {
+            let taken = run_batch(self.kernel, self.direction, batch, pointers);
             if report {
                 (self.kernel.model.progress)(length(batch));
             }
+            taken
         });
+        taken.into_iter().max().unwrap_or(0)
     }
 
     fn run_alone(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes], report: bool) {

@@ -4,7 +4,9 @@ use super::chunk::{Chunk, Stop};
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
 use super::kernel::semiring::Semiring;
+use super::kernel::step::Packing;
 use super::kernel::vector::{Cell, LANES, Lanes, transpose, vectorized};
+use super::lookup::TILE;
 use super::mend::Mender;
 use super::workers::{self, Lent, room};
 use crate::tables::{Codes, CodesRef};
@@ -36,11 +38,28 @@ node_index!(u8, U8);
 node_index!(u16, U16);
 node_index!(u32, U32);
 
+#[derive(Clone, Copy)]
+struct Pointers<'a> {
+    cells: &'a [Lanes],
+    packing: Packing,
+    places: &'a [(u32, u32)],
+}
+
+impl Pointers<'_> {
+    /// The node before `node` on its best path, where `node` stands at a step of a lane.
+    #[inline(always)]
+    fn before(self, lane: usize, step: usize, node: u32) -> u32 {
+        let (word, shift) = self.places[node as usize];
+        let word = self.cells[step * self.packing.words + word as usize].0[lane].to_bits();
+        (word >> shift) as u32 & ((1 << self.packing.bits) - 1)
+    }
+}
+
 pub struct Traceback<'a, R: Semiring> {
     kernel: Kernel<'a, R>,
     pub chunks: Vec<Chunk<'a, R>>,
-    /// Whether the chunks forgot their guesses.
-    pub forgot: bool,
+    /// The steps that the chunks took to forget their guesses, if they did.
+    pub mending: Option<usize>,
     pointers: Lent<'a, Vec<Lanes>>,
     /// The cells of `pointers` for each eight chunks.
     part: usize,
@@ -56,7 +75,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
         let part = longest * kernel.plan.packing.words;
         let mut pointers = kernel.model.pointers.lend();
         let cells = room(&mut pointers, part * chunks.len().div_ceil(LANES));
-        let forgot = Mender {
+        let mending = Mender {
             kernel,
             direction: Direction::Forward,
             guess,
@@ -66,7 +85,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
         Self {
             kernel,
             chunks,
-            forgot,
+            mending,
             pointers,
             part,
         }
@@ -79,13 +98,14 @@ impl<'a, R: Semiring> Traceback<'a, R> {
             .try_for_each(|chunk| chunk.outcome(self.kernel).map(drop))
     }
 
-    /// The node before `node` on its best path, where `node` stands at a step of a chunk.
-    #[inline(always)]
-    fn before(&self, chunk: usize, step: usize, node: u32) -> u32 {
-        let packing = &self.kernel.plan.packing;
-        let (word, shift) = self.kernel.plan.pointer_places[node as usize];
-        let cell = &self.pointers[chunk / LANES * self.part + step * packing.words + word as usize];
-        (cell.0[chunk % LANES].to_bits() >> shift) as u32 & ((1 << packing.bits) - 1)
+    /// The pointers of the batch that a chunk is in.
+    fn pointers_of(&self, chunk: usize) -> Pointers<'_> {
+        let plan = self.kernel.plan;
+        Pointers {
+            cells: &self.pointers[chunk / LANES * self.part..],
+            packing: plan.packing,
+            places: &plan.pointer_places,
+        }
     }
 
     /// The nodes at a chunk's last step that some path goes on from, the likeliest path's first.
@@ -126,28 +146,38 @@ impl<'a, R: Semiring> Traceback<'a, R> {
 
     /// Follows eight paths at once, so that each waits less for its next pointer.
     fn trace_batch<T: NodeIndex>(&self, first: usize, paths: &mut [&mut [T]]) -> [u32; LANES] {
-        let mut nodes = [0; LANES];
-        for (lane, node) in nodes[..paths.len()].iter_mut().enumerate() {
-            *node = self.exit(first + lane);
+        let (mut nodes, mut lengths) = ([0; LANES], [0; LANES]);
+        for (lane, path) in paths.iter().enumerate() {
+            (nodes[lane], lengths[lane]) = (self.exit(first + lane), path.len());
         }
-        let lengths = || paths.iter().map(|path| path.len());
-        let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
+        let (shortest, longest) = lengths[..paths.len()]
+            .iter()
+            .fold((usize::MAX, 0), |(low, high), &length| {
+                (low.min(length), high.max(length))
+            });
         let in_vectors = if self.kernel.plan.packing.words == 1 {
             shortest / LANES * LANES
         } else {
             0
         };
-        for step in (in_vectors..longest).rev() {
-            for (lane, (path, node)) in paths.iter_mut().zip(&mut nodes).enumerate() {
-                if let Some(slot) = path.get_mut(step) {
-                    *slot = T::new(*node);
-                    *node = self.before(first + lane, step, *node);
+        let pointers = self.pointers_of(first);
+        let mut tile = [[T::default(); TILE]; LANES];
+        for from in (in_vectors..longest).step_by(TILE).rev() {
+            for step in (from..longest.min(from + TILE)).rev() {
+                for (lane, node) in nodes.iter_mut().enumerate() {
+                    tile[lane][(step - from) % TILE] = T::new(*node);
+                    let before = pointers.before(lane, step, *node);
+                    *node = if step < lengths[lane] { before } else { *node };
                 }
+            }
+            for (path, tile) in paths.iter_mut().zip(&tile) {
+                let own = path.get_mut(from..).unwrap_or_default();
+                let count = own.len().min(TILE);
+                own[..count].copy_from_slice(&tile[..count]);
             }
         }
         if in_vectors > 0 {
-            let words = &self.pointers[first / LANES * self.part..][..in_vectors];
-            let bits = self.kernel.plan.packing.bits;
+            let (words, bits) = (&pointers.cells[..in_vectors], pointers.packing.bits);
             vectorized!(self.kernel.model.level, simd => trace_words(simd, words, bits, &mut nodes, paths));
         }
         nodes
@@ -167,7 +197,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
                     break;
                 }
                 *slot = T::new(node);
-                node = self.before(chunk, step, node);
+                node = self.pointers_of(chunk).before(chunk % LANES, step, node);
             }
         }
         node
@@ -185,12 +215,13 @@ impl<'a, R: Semiring> Traceback<'a, R> {
             .skip(self.chunks.len().div_ceil(2))
             .rev()
         {
+            let pointers = self.pointers_of(index);
             for step in chunk.steps.clone().rev() {
                 if let [node] = nodes[..] {
                     return Some((step, node));
                 }
                 nodes.retain_mut(|node| {
-                    *node = self.before(index, step - chunk.steps.start, *node);
+                    *node = pointers.before(index % LANES, step - chunk.steps.start, *node);
                     std::mem::replace(&mut seen_at[*node as usize], step) != step
                 });
             }

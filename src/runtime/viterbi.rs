@@ -14,10 +14,15 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 /// The longest chunk, which leaves little to mend even in a model that is slow to forget.
-const CHUNK: usize = 1 << 15;
+const CHUNK: usize = 1 << 16;
+/// Chunks start out with this many bytes of back-pointers a batch, which stay in the cache.
+const FIRST_BYTES: usize = 1 << 20;
+const SHORTEST_FIRST_CHUNK: usize = 1 << 12;
+/// Chunks grow while they are shorter than this many times their mending.
+const MENDINGS_IN_CHUNK: usize = 8;
 /// The bytes of back-pointers that one batch of chunks may have.
 const BATCH_BYTES: usize = 96 << 20;
-/// The bytes that all batches together may have, unless that leaves fewer than two.
+/// The bytes that all batches together may have, unless that keeps fewer than four threads busy.
 const WINDOW_BYTES: usize = 32 << 20;
 /// After guessing has failed, this many windows go without.
 const WINDOWS_UNGUESSED: usize = 7;
@@ -58,8 +63,7 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
     pending.sort_by_key(|job| Reverse(job.piece.len()));
     let total: usize = pending.iter().map(|job| job.piece.len()).sum();
     let work = kernel.model.work(total);
-    let step_bytes = kernel.plan.packing.words * size_of::<Lanes>();
-    let chunk = (BATCH_BYTES / step_bytes).clamp(BLOCK, CHUNK) / BLOCK * BLOCK;
+    let (chunk, longest_chunk) = chunk_lengths(kernel);
     let threads = workers::threads(work);
 
     // A piece takes a single lane where enough others are as long to fill the rest.
@@ -67,7 +71,7 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
     let longest_whole = if few {
         0
     } else {
-        (total / (LANES / 2)).max(SHORTEST_CHUNK).min(chunk)
+        (total / (LANES / 2)).max(SHORTEST_CHUNK).min(longest_chunk)
     };
     let long_count = pending.partition_point(|job| job.piece.len() > longest_whole);
     let (long, short) = pending.split_at_mut(long_count);
@@ -75,17 +79,12 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
         long.partition_point(|job| job.piece.len() > (total / (2 * threads)).max(chunk * LANES));
     let (shared, medium) = long.split_at_mut(shared_count);
 
-    let batches = if threads == 1 {
-        1
-    } else {
-        (2 * threads).min((WINDOW_BYTES / (chunk * step_bytes)).max(threads.min(4)))
-    };
     for job in shared {
         let outcome = Windows {
             kernel,
             piece: job.piece,
             chunk,
-            batches,
+            threads,
         }
         .decode(job.path);
         job.conclude(outcome);
@@ -95,7 +94,7 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
             kernel,
             piece: job.piece,
             chunk,
-            batches: 1,
+            threads: 1,
         }
         .decode(job.path);
         job.conclude(outcome);
@@ -103,6 +102,22 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
     workers::map(short.chunks_mut(LANES).collect(), work, |batch| {
         decode_whole(kernel, batch)
     });
+}
+
+/// The bytes of back-pointers in a batch, for each step.
+fn step_bytes<R: Semiring>(kernel: Kernel<R>) -> usize {
+    kernel.plan.packing.words * size_of::<Lanes>()
+}
+
+/// The length that chunks start out with, and the most that they grow to.
+fn chunk_lengths<R: Semiring>(kernel: Kernel<R>) -> (usize, usize) {
+    let longest = (BATCH_BYTES / step_bytes(kernel)).clamp(BLOCK, CHUNK);
+    (
+        (FIRST_BYTES / step_bytes(kernel))
+            .max(SHORTEST_FIRST_CHUNK)
+            .min(longest),
+        longest,
+    )
 }
 
 /// Decodes up to eight pieces, a lane each.
@@ -128,7 +143,7 @@ struct Windows<'a, R: Semiring> {
     kernel: Kernel<'a, R>,
     piece: &'a Piece<'a>,
     chunk: usize,
-    batches: usize,
+    threads: usize,
 }
 
 /// A window that was traced from a guess.
@@ -140,31 +155,48 @@ struct Unsettled<R: Semiring> {
 }
 
 impl<'a, R: Semiring> Windows<'a, R> {
-    fn decode<T: NodeIndex>(&self, path: &mut [T]) -> Result<(), Stop> {
+    /// The number of batches in a window: two for each thread, as far as memory allows.
+    fn batches(&self) -> usize {
+        let in_memory =
+            (WINDOW_BYTES / (self.chunk * step_bytes(self.kernel))).max(self.threads.min(4));
+        if self.threads == 1 {
+            1
+        } else {
+            in_memory.min(2 * self.threads)
+        }
+    }
+
+    fn decode<T: NodeIndex>(mut self, path: &mut [T]) -> Result<(), Stop> {
         let (nodes, length) = (self.kernel.plan.nodes, self.piece.len());
         let mut unsettled = Vec::new();
         let (mut first, mut start) = (0, Vec::new());
         let mut unguessed = usize::from(length < LANES * BLOCK && self.kernel.solo_pays());
         while first < length {
             // Windows of one size, so that the last is not left with short chunks.
-            let windows = (length - first).div_ceil(self.batches * LANES * self.chunk);
+            let windows = (length - first).div_ceil(self.batches() * LANES * self.chunk);
             let steps = first..first + (length - first).div_ceil(windows);
-            let traceback = self.run(
-                steps.clone(),
-                &start,
-                unguessed == 0 && self.kernel.model.forgets(self.piece),
-            )?;
+            let guess = unguessed == 0 && self.kernel.model.forgets(self.piece);
+            let traceback = self.run(steps.clone(), &start, guess)?;
             let entry = traceback.trace_all(None, &mut path[steps.clone()]);
-            unguessed = if traceback.forgot {
-                0
-            } else {
-                unguessed.checked_sub(1).unwrap_or(WINDOWS_UNGUESSED)
-            };
+            let mending = traceback.mending;
             let meeting = if steps.end == length {
                 Some((length, 0))
             } else {
-                traceback.forgot.then(|| traceback.meeting()).flatten()
+                mending.and_then(|_| traceback.meeting())
             };
+            let longest = chunk_lengths(self.kernel).1;
+            if guess
+                && self.chunk < longest
+                && mending.is_none_or(|steps| steps * MENDINGS_IN_CHUNK > self.chunk)
+            {
+                self.chunk = longest.min(2 * self.chunk);
+            } else {
+                unguessed = if mending.is_some() {
+                    0
+                } else {
+                    unguessed.checked_sub(1).unwrap_or(WINDOWS_UNGUESSED)
+                };
+            }
             if let Some((step, node)) = meeting {
                 drop(traceback);
                 self.settle(&mut unsettled, entry, path)?;
@@ -194,7 +226,7 @@ impl<'a, R: Semiring> Windows<'a, R> {
     ) -> Result<Traceback<'a, R>, Stop> {
         let count = LANES
             * self
-                .batches
+                .batches()
                 .min(steps.len().div_ceil(LANES * self.chunk / 4));
         let block = BLOCK.min(steps.len().div_ceil(count));
         let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, (block, 0), count).collect();

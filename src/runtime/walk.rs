@@ -1,5 +1,6 @@
 //! The probability of a given path, from the unrounded numbers.
 
+use super::kernel::vector::vectorized;
 use super::lookup::{Rare, TILE};
 use super::pieces::Piece;
 use super::prepared::Prepared;
@@ -12,6 +13,8 @@ use std::sync::OnceLock;
 
 /// Up to this many nodes, a source's routes to every node are kept once it has been met.
 const MOST_NODES_IN_ROWS: usize = 2048;
+/// Up to this many nodes, every transition is in one matrix.
+const SMALL: usize = 32;
 /// Up to this many nodes, one table holds every transition with every emission after it.
 const MOST_NODES_FUSED: usize = 16;
 /// The codes that this table has room for.
@@ -19,15 +22,18 @@ const FUSED_CODES: usize = 16;
 /// The positions that are summed by themselves, on one thread.
 const STRETCH: usize = 1 << 16;
 
+type Fused = [f64; MOST_NODES_FUSED * MOST_NODES_FUSED * FUSED_CODES];
+
 pub struct Walk {
     joining: Joining,
     starts: Vec<f64>,
     finishes: Vec<f64>,
     rows: Vec<OnceLock<Vec<f64>>>,
+    matrix: Option<Box<[[f64; SMALL]; SMALL]>>,
     /// Each node's family, and its column there.
     places: Vec<(usize, usize)>,
     emissions: Vec<Vec<f64>>,
-    fused: Option<Box<[f64; MOST_NODES_FUSED * MOST_NODES_FUSED * FUSED_CODES]>>,
+    fused: Option<Box<Fused>>,
 }
 
 impl Walk {
@@ -56,25 +62,40 @@ impl Walk {
                 .iter()
                 .map(|family| family.table(tables, f64::ln))
                 .collect(),
+            matrix: None,
             fused: None,
         };
-        if nodes <= MOST_NODES_FUSED
-            && lookup.is_memoryless()
-            && tables.alphabet.code_count() <= FUSED_CODES
-        {
-            let mut fused = Box::new([0.0; _]);
-            for (source, target) in (0..nodes as u32)
-                .flat_map(|source| (0..nodes as u32).map(move |target| (source, target)))
-            {
-                let transition = walk.transition(tables, source, target, &mut HashMap::new());
-                for (code, row) in lookup.rows_by_code(&walk.emissions[0]).enumerate() {
-                    fused[fused_index(source as u8, target as u8, code as u8)] =
-                        transition + row[walk.places[target as usize].1];
-                }
+        if nodes <= SMALL {
+            let mut matrix = Box::new([[0.0; SMALL]; SMALL]);
+            for (source, row) in matrix[..nodes].iter_mut().enumerate() {
+                row[..nodes].copy_from_slice(
+                    &routes::reach(tables, &[(source as u32, 0.0)], joining)[..nodes],
+                );
             }
-            walk.fused = Some(fused);
+            walk.fused = walk.fuse(model, &matrix);
+            walk.matrix = Some(matrix);
         }
         walk
+    }
+
+    fn fuse(&self, model: &Prepared, matrix: &[[f64; SMALL]; SMALL]) -> Option<Box<Fused>> {
+        let (nodes, lookup) = (model.tables.nodes.len(), &model.lookup);
+        if nodes > MOST_NODES_FUSED
+            || !lookup.is_memoryless()
+            || model.tables.alphabet.code_count() > FUSED_CODES
+        {
+            return None;
+        }
+        let mut fused = Box::new([0.0; _]);
+        for (code, row) in lookup.rows_by_code(&self.emissions[0]).enumerate() {
+            for (source, transitions) in matrix[..nodes].iter().enumerate() {
+                for (target, &class) in lookup.class_of_node.iter().enumerate() {
+                    fused[fused_index(source as u8, target as u8, code as u8)] =
+                        transitions[target] + row[class as usize];
+                }
+            }
+        }
+        Some(fused)
     }
 
     /// ln P of a piece with a node for each symbol.
@@ -142,17 +163,24 @@ impl Walk {
             for ((family, rare), starts) in families.iter().zip(&mut rare).zip(&mut starts) {
                 family.find(model, piece.symbols, tile.clone(), (rare, f64::ln), starts);
             }
-            let (mut transitions, mut emissions) = (0.0, 0.0);
             each_width!(CodesRef, path, path => {
-                for pair in path[first.saturating_sub(1)..tile.end].windows(2) {
-                    transitions += self.transition(&model.tables, pair[0].into(), pair[1].into(), &mut known);
+                let mut emissions = 0.0;
+                if let ([table], [rare], [starts]) = (&self.emissions[..], &rare[..], &starts[..]) {
+                    for (&node, &start) in path[tile.clone()].iter().zip(starts) {
+                        emissions += rare.entry(table, start as usize + model.lookup.class_of_node[node as usize] as usize);
+                    }
+                } else {
+                    for (offset, &node) in path[tile.clone()].iter().enumerate() {
+                        let (family, column) = self.places[node as usize];
+                        emissions += rare[family].entry(&self.emissions[family], starts[family][offset % TILE] as usize + column);
+                    }
                 }
-                for (offset, &node) in path[tile].iter().enumerate() {
-                    let (family, column) = self.places[node as usize];
-                    emissions += rare[family].row(&self.emissions[family], starts[family][offset % TILE])[column];
-                }
+                let pairs = path[first.saturating_sub(1)..tile.end].windows(2);
+                sum += emissions + match &self.matrix {
+                    Some(matrix) => pairs.map(|pair| matrix[pair[0] as usize % SMALL][pair[1] as usize % SMALL]).sum::<f64>(),
+                    None => pairs.map(|pair| self.transition(&model.tables, pair[0].into(), pair[1].into(), &mut known)).sum(),
+                };
             });
-            sum += transitions + emissions;
         }
         sum
     }
@@ -183,14 +211,8 @@ fn fused_index(source: u8, target: u8, code: u8) -> usize {
     (usize::from(source) * MOST_NODES_FUSED + usize::from(target)) * FUSED_CODES + usize::from(code)
 }
 
-fn sum_fused<const SIZE: usize>(
-    model: &Prepared,
-    fused: &[f64; SIZE],
-    sources: &[u8],
-    targets: &[u8],
-    codes: &[u8],
-) -> f64 {
-    super::kernel::vector::vectorized!(model.level, _simd => {
+fn sum_fused(model: &Prepared, fused: &Fused, sources: &[u8], targets: &[u8], codes: &[u8]) -> f64 {
+    vectorized!(model.level, _simd => {
         let mut sums = [0.0; 4];
         let mut indexes = [0; 4 * TILE];
         let tiles = sources.chunks(indexes.len()).zip(targets.chunks(indexes.len())).zip(codes.chunks(indexes.len()));
@@ -201,10 +223,10 @@ fn sum_fused<const SIZE: usize>(
             let (fours, rest) = indexes[..codes.len()].as_chunks::<4>();
             for four in fours {
                 for (sum, &index) in sums.iter_mut().zip(four) {
-                    *sum += fused[usize::from(index) % SIZE];
+                    *sum += fused[usize::from(index) % fused.len()];
                 }
             }
-            sums[0] += rest.iter().map(|&index| fused[usize::from(index) % SIZE]).sum::<f64>();
+            sums[0] += rest.iter().map(|&index| fused[usize::from(index) % fused.len()]).sum::<f64>();
         }
         sums.iter().sum()
     })

@@ -5,7 +5,7 @@ use super::graph::Direction;
 use super::plan::Kernel;
 use super::semiring::{Scalar, Semiring};
 use super::step::Factors;
-use super::vector::{Cell, LANES, Lanes, transpose, vectorized};
+use super::vector::{Cell, LANES, Lanes, prefetch, transpose, vectorized};
 use crate::runtime::lookup::{Family, Rare, TILE};
 use crate::runtime::pieces::Piece;
 use crate::runtime::workers::room;
@@ -213,6 +213,9 @@ fn gather_codes<S: Simd>(
             return false;
         };
         let next = &symbols[direction.positions(piece, *step, MAX_RUN.min(piece.len() - step))];
+        if step + 2 * MAX_RUN < piece.len() {
+            prefetch(&symbols[direction.position(piece, step + 2 * MAX_RUN)]);
+        }
         let mut padded = [0; MAX_RUN];
         let bytes = match (next.as_array(), direction) {
             (Some(whole), _) => whole,

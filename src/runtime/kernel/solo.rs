@@ -16,6 +16,9 @@ use std::collections::BTreeMap;
 
 /// Waiting for a step's result takes as long as this many dense edges.
 const LATENCY: usize = 48;
+/// A column of up to this many cells can stay in registers, if few enough picks read all of it.
+const MOST_HELD: usize = 4;
+const MOST_HELD_PICKS: usize = 32;
 /// Emission factors are laid out by code ahead of time if that takes at most this many cells.
 const CELLS_BY_CODE: usize = 1 << 16;
 
@@ -27,10 +30,10 @@ struct Inflow<C> {
     picks: Vec<Pick<C>>,
 }
 
-/// At most one edge into each of eight nodes, all from the same eight vertices.
+/// At most one edge into each of eight nodes, all from one cell or from a column in registers.
 struct Pick<C> {
     cell: u32,
-    /// Each node's source within the cell, in the bits of an `f64`.
+    /// Each node's source, in the bits of an `f64`.
     lanes: Lanes,
     factors: C,
 }
@@ -40,6 +43,8 @@ pub struct SoloLayout<R: Semiring> {
     inflows: Vec<Inflow<R::Cell>>,
     silent: Sparse<R>,
     height: usize,
+    /// Whether the column stays in registers.
+    held: bool,
     /// For each code, each node's factor. Empty if a factor depends on more than the code.
     by_code: Vec<R::Cell>,
     /// The work of one step, in the unit of [`Layout::cost`](super::layout::Layout::cost).
@@ -49,10 +54,17 @@ pub struct SoloLayout<R: Semiring> {
 impl<R: Semiring> SoloLayout<R> {
     pub fn new(kernel: Kernel<R>, graph: Graph<R>) -> Self {
         let height = (graph.nodes.len() + graph.silent.len()).div_ceil(LANES);
+        let picks: usize = graph
+            .nodes
+            .chunks(LANES)
+            .filter_map(|targets| targets.iter().map(Vec::len).max())
+            .sum();
+        let held =
+            graph.silent.is_empty() && height <= MOST_HELD && picks * height <= MOST_HELD_PICKS;
         let inflows: Vec<_> = graph
             .nodes
             .chunks(LANES)
-            .map(|targets| Self::inflow(targets, height == 1))
+            .map(|targets| Self::inflow(targets, held))
             .collect();
         let silent = Sparse::new(graph.silent);
         let terms = inflows
@@ -77,18 +89,21 @@ impl<R: Semiring> SoloLayout<R> {
             inflows,
             silent,
             height,
+            held,
             by_code,
             cost,
         }
     }
 
-    /// With `in_register`, every edge is a pick, which needs no trip through memory.
-    fn inflow(targets: &[Vec<(u32, Scalar<R>)>], in_register: bool) -> Inflow<R::Cell> {
+    fn inflow(targets: &[Vec<(u32, Scalar<R>)>], held: bool) -> Inflow<R::Cell> {
         let none = R::Cell::filled(R::factor(f64::NEG_INFINITY));
         let mut by_cell = BTreeMap::<u32, [Vec<(u32, Scalar<R>)>; LANES]>::new();
         for (lane, incoming) in targets.iter().enumerate() {
             for &(source, factor) in incoming {
-                by_cell.entry(source / LANES as u32).or_default()[lane].push((source, factor));
+                by_cell
+                    .entry(if held { 0 } else { source / LANES as u32 })
+                    .or_default()[lane]
+                    .push((source, factor));
             }
         }
         let mut inflow = Inflow {
@@ -113,7 +128,7 @@ impl<R: Semiring> SoloLayout<R> {
                     picks[rank].factors.set(lane, factor);
                 }
             }
-            if in_register || picks.len() < spreads.len() {
+            if held || picks.len() < spreads.len() {
                 inflow.picks.extend(picks);
             } else {
                 inflow.spread_sources.extend(spreads.keys());
@@ -140,7 +155,7 @@ pub struct Solo<'a, R: Semiring> {
     direction: Direction,
     layout: &'a SoloLayout<R>,
     reach: Vec<R::Cell>,
-    /// The last column, and room for another.
+
     column: Vec<R::Cell>,
     staged: Vec<R::Cell>,
     by_class: Vec<Scalar<R>>,
@@ -152,7 +167,7 @@ pub struct Solo<'a, R: Semiring> {
 impl<'a, R: Semiring> Solo<'a, R> {
     pub fn new(kernel: Kernel<'a, R>, direction: Direction) -> Self {
         let layout = kernel.solo_layout(direction);
-        let column = vec![Cell::filled(R::ZERO); 2 * layout.height];
+        let column = vec![Cell::filled(R::ZERO); layout.height];
         let (reach, staged, by_class, rare) = Default::default();
         Self {
             kernel,
@@ -252,17 +267,27 @@ impl<'a, R: Semiring> Solo<'a, R> {
             }
             &layout.by_code
         };
-        let (reach, (column, spare)) = (&mut self.reach, self.column.split_at_mut(layout.height));
-        self.strayed |= if layout.height == 1 && kernel.model.tables.silent.is_empty() {
-            vectorized!(kernel.model.level, simd => {
-                let [mut one_reach, mut one_column, mut spare] = [[reach[0]]; 3];
-                recur::<R, _, true>(simd, kernel, layout, (factors, rows), &mut one_reach, [&mut one_column, &mut spare]);
-                (reach[0], column[0]) = (one_reach[0], one_column[0]);
-                false
-            })
-        } else {
-            vectorized!(kernel.model.level, simd => recur::<R, _, false>(simd, kernel, layout, (factors, rows), reach, [column, spare]))
-        };
+        let (reach, column) = (&mut self.reach, &mut self.column);
+        let (level, steps) = (
+            kernel.model.level,
+            Steps {
+                kernel,
+                layout,
+                factors,
+                rows,
+            },
+        );
+        match layout.held.then_some(layout.height) {
+            Some(1) => vectorized!(level, simd => steps.in_registers::<_, 1>(simd, reach, column)),
+            Some(2) => vectorized!(level, simd => steps.in_registers::<_, 2>(simd, reach, column)),
+            Some(3) => vectorized!(level, simd => steps.in_registers::<_, 3>(simd, reach, column)),
+            Some(_) => {
+                vectorized!(level, simd => steps.in_registers::<_, MOST_HELD>(simd, reach, column))
+            }
+            None => {
+                self.strayed |= vectorized!(level, simd => steps.in_memory(simd, reach, column))
+            }
+        }
     }
 
     fn stage(&mut self, cursor: &Cursor, steps: usize) {
@@ -310,94 +335,91 @@ impl<'a, R: Semiring> Solo<'a, R> {
     }
 }
 
-/// Takes one step for each of `rows`, which name rows of `factors`, and tells whether a value left
-/// the range. The last column ends up in the first of `columns`.
-///
-/// Each step waits for the one before, so a sum is weighed at once instead of being stored first.
-/// With `ONE_CELL` there are no silent states, and the column stays in a register.
-#[inline(always)]
-fn recur<R: Semiring, S: Simd, const ONE_CELL: bool>(
-    simd: S,
-    kernel: Kernel<R>,
-    layout: &SoloLayout<R>,
-    (factors, rows): (&[R::Cell], &[u32]),
-    reach: &mut [R::Cell],
-    [mut column, mut next]: [&mut [R::Cell]; 2],
-) -> bool {
-    let (ring, width) = (kernel.plan.ring, reach.len());
-    let (tags, inflows) = (
-        &kernel.plan.tags.as_chunks::<LANES>().0[..width],
-        &layout.inflows[..width],
-    );
-    if !ONE_CELL && rows.len() % 2 == 0 {
-        std::mem::swap(&mut column, &mut next);
-    }
-    let mut strays = 0;
-    for step in 0..=rows.len() {
-        let factors = rows
-            .get(step)
-            .map(|&row| &factors[row as usize * width..][..width]);
-        for cell in 0..width {
-            let reached = if step == 0 {
-                reach[cell].load(simd)
-            } else {
-                inflows[cell].sum::<R, S, ONE_CELL>(simd, column)
-            };
-            let Some(factors) = factors else {
-                reach[cell] = Cell::store(reached);
-                continue;
-            };
-            let weighed = ring.retag(
-                R::times(reached, factors[cell].load(simd)),
-                f64x8::load_array_ref(simd, &tags[cell]),
+/// One step for each of `rows`, which name rows of `factors`.
+#[derive(Clone, Copy)]
+struct Steps<'a, R: Semiring> {
+    kernel: Kernel<'a, R>,
+    layout: &'a SoloLayout<R>,
+    factors: &'a [R::Cell],
+    rows: &'a [u32],
+}
+
+impl<R: Semiring> Steps<'_, R> {
+    #[inline(always)]
+    fn weigh<S: Simd>(self, simd: S, row: u32, reach: &[R::Cell], column: &mut [R::Cell]) {
+        let (plan, width) = (self.kernel.plan, reach.len());
+        let (factors, tags) = (
+            &self.factors[row as usize * width..][..width],
+            &plan.tags.as_chunks().0[..width],
+        );
+        for (cell, weighed) in column[..width].iter_mut().enumerate() {
+            let value = R::times(reach[cell].load(simd), factors[cell].load(simd));
+            *weighed = Cell::store(
+                plan.ring
+                    .retag(value, f64x8::load_array_ref(simd, &tags[cell])),
             );
-            *if ONE_CELL || step == 0 {
-                &mut column[cell]
-            } else {
-                &mut next[cell]
-            } = Cell::store(weighed);
         }
-        if !ONE_CELL && factors.is_some() {
-            if step > 0 {
-                std::mem::swap(&mut column, &mut next);
-            }
+    }
+
+    /// Tells whether a value left the range.
+    #[inline(always)]
+    fn in_memory<S: Simd>(self, simd: S, reach: &mut [R::Cell], column: &mut [R::Cell]) -> bool {
+        let mut strays = 0;
+        for &row in self.rows {
+            self.weigh(simd, row, reach, column);
             let mut silent = IntoSilent::<R, true> {
-                ring,
+                ring: self.kernel.plan.ring,
                 column,
                 strays,
             };
-            layout.silent.apply(simd, &mut silent);
+            self.layout.silent.apply(simd, &mut silent);
             strays = silent.strays;
+            for (cell, inflow) in reach.iter_mut().zip(&self.layout.inflows) {
+                *cell = Cell::store(inflow.sum::<R, S>(simd, column));
+            }
         }
+        strays != 0
     }
-    strays != 0
+
+    /// Each step waits for the one before, so trips through memory would be most of its time.
+    #[inline(always)]
+    fn in_registers<S: Simd, const CELLS: usize>(
+        self,
+        simd: S,
+        reach: &mut [R::Cell],
+        column: &mut [R::Cell],
+    ) {
+        let inflows = &self.layout.inflows[..CELLS];
+        let mut held_reach = [R::Cell::default(); CELLS];
+        let mut held_column = held_reach;
+        held_reach.copy_from_slice(reach);
+        for &row in self.rows {
+            self.weigh(simd, row, &held_reach, &mut held_column);
+            for (cell, inflow) in held_reach.iter_mut().zip(inflows) {
+                *cell = Cell::store(dot::<R, S>(
+                    simd,
+                    inflow.picks.len(),
+                    #[inline(always)]
+                    |index| {
+                        let pick = &inflow.picks[index];
+                        (
+                            Cell::pick_among(&held_column, pick.lanes.load(simd).to_bits()),
+                            pick.factors.load(simd),
+                        )
+                    },
+                ));
+            }
+        }
+        reach.copy_from_slice(&held_reach);
+        column.copy_from_slice(&held_column);
+    }
 }
 
 impl<C: Cell> Inflow<C> {
     #[inline(always)]
-    fn sum<R: Semiring<Cell = C>, S: Simd, const ONE_CELL: bool>(
-        &self,
-        simd: S,
-        column: &[C],
-    ) -> Vector<R, S> {
-        let picked = dot::<R, S>(
-            simd,
-            self.picks.len(),
-            #[inline(always)]
-            |index| {
-                let pick = &self.picks[index];
-                let cell = &column[if ONE_CELL { 0 } else { pick.cell as usize }];
-                (
-                    cell.pick(pick.lanes.load(simd).to_bits()),
-                    pick.factors.load(simd),
-                )
-            },
-        );
-        if ONE_CELL || self.spread_sources.is_empty() {
-            return picked;
-        }
+    fn sum<R: Semiring<Cell = C>, S: Simd>(&self, simd: S, column: &[C]) -> Vector<R, S> {
         let factors = &self.spread_factors[..self.spread_sources.len()];
-        let spread = dot::<R, S>(
+        let mut sum = dot::<R, S>(
             simd,
             factors.len(),
             #[inline(always)]
@@ -409,10 +431,10 @@ impl<C: Cell> Inflow<C> {
                 )
             },
         );
-        if self.picks.is_empty() {
-            spread
-        } else {
-            R::plus(picked, spread)
+        for pick in &self.picks {
+            let values = column[pick.cell as usize].pick(pick.lanes.load(simd).to_bits());
+            sum = R::times_plus(values, pick.factors.load(simd), sum);
         }
+        sum
     }
 }

@@ -2,7 +2,7 @@
 
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, Summing, power_of_two};
-use super::vector::{EXPONENT_BIAS, LaneSet, Lanes, scale};
+use super::vector::{Cell, EXPONENT_BIAS, LaneSet, Lanes, scale};
 use fearless_simd::{Simd, f64x8, prelude::*};
 use std::f64::consts::LN_2;
 
@@ -186,7 +186,7 @@ impl Semiring for WideSum {
     #[inline(always)]
     fn larger<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
         let first = ((a[1] - b[1]) + (a[0] - b[0])).simd_gt(0.0);
-        [first.select(a[0], b[0]), first.select(a[1], b[1])]
+        Self::Cell::select(first, a, b)
     }
     #[inline(always)]
     fn rescale<S: Simd>(self, value: Wide<S>, top: Wide<S>) -> (Wide<S>, LaneSet) {

@@ -1,6 +1,6 @@
 //! Eight numbers side by side, on whichever instructions the processor has.
 
-use fearless_simd::{Level, Simd, f64x8, prelude::*, u64x8};
+use fearless_simd::{Level, Simd, f64x8, mask64x8, prelude::*, u64x8};
 
 /// The same on every processor, so that chunks and the order of sums are too.
 pub const LANES: usize = 8;
@@ -84,8 +84,13 @@ macro_rules! vectorized {
     ($level:expr, $simd:ident => $body:expr) => {{
         use fearless_simd::Simd as _;
         let _: fearless_simd::Level = $level;
-        let $simd = fearless_simd::Level::new().as_avx512().expect("the build is for AVX-512");
-        $simd.vectorize(#[inline(always)] || $body)
+        let $simd = fearless_simd::Level::new()
+            .as_avx512()
+            .expect("the build is for AVX-512");
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
     }};
 }
 #[cfg(not(target_arch = "x86_64"))]
@@ -114,6 +119,24 @@ pub trait Cell: Copy + Default + Send + Sync + 'static {
     fn store<S: Simd>(vector: Self::Vector<S>) -> Self;
     /// Gives each lane the entry that the low three bits of its index name.
     fn pick<S: Simd>(&self, indexes: u64x8<S>) -> Self::Vector<S>;
+    /// The same from several cells in a row.
+    #[inline(always)]
+    fn pick_among<S: Simd, const CELLS: usize>(
+        cells: &[Self; CELLS],
+        indexes: u64x8<S>,
+    ) -> Self::Vector<S> {
+        let mut picked = cells[0].pick(indexes);
+        for (number, cell) in cells.iter().enumerate().skip(1) {
+            let here = indexes.cast_signed().simd_gt((number * LANES - 1) as i64);
+            picked = Self::select(here, cell.pick(indexes), picked);
+        }
+        picked
+    }
+    fn select<S: Simd>(
+        first: mask64x8<S>,
+        a: Self::Vector<S>,
+        b: Self::Vector<S>,
+    ) -> Self::Vector<S>;
     /// Turns a row of values for each lane into a cell for each column, as far as `cells` goes.
     #[inline(always)]
     fn gather<S: Simd>(_simd: S, rows: &[&[Self::Scalar; LANES]; LANES], cells: &mut [Self]) {
@@ -170,6 +193,10 @@ impl Cell for Lanes {
         f64x8::load_array(simd, picked)
     }
     #[inline(always)]
+    fn select<S: Simd>(first: mask64x8<S>, a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
+        first.select(a, b)
+    }
+    #[inline(always)]
     fn gather<S: Simd>(simd: S, rows: &[&[f64; LANES]; LANES], cells: &mut [Self]) {
         let mut vectors = [f64x8::splat(simd, 0.0); LANES];
         for (vector, row) in vectors.iter_mut().zip(rows) {
@@ -215,6 +242,10 @@ impl Cell for [Lanes; 2] {
     fn pick<S: Simd>(&self, indexes: u64x8<S>) -> [f64x8<S>; 2] {
         [self[0].pick(indexes), self[1].pick(indexes)]
     }
+    #[inline(always)]
+    fn select<S: Simd>(first: mask64x8<S>, a: [f64x8<S>; 2], b: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
+        [first.select(a[0], b[0]), first.select(a[1], b[1])]
+    }
 }
 
 /// What the portable operations would take several times as many instructions for.
@@ -222,6 +253,13 @@ impl Cell for [Lanes; 2] {
 mod x86 {
     use fearless_simd::{f64x4, f64x8, prelude::*, u64x4, u64x8};
     use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn prefetch(_simd: Sse2, byte: &u8) {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast());
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]
@@ -281,6 +319,15 @@ pub fn scale<S: Simd>(value: f64x8<S>, power: f64x8<S>) -> f64x8<S> {
         );
     }
     value * f64x8::from_bits((power.max(-1023.0) + EXPONENT_BIAS).to_bits() << 52)
+}
+
+/// Asks for a byte's cache line ahead of its use.
+#[inline(always)]
+pub fn prefetch(_byte: &u8) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = Level::baseline().as_sse2() {
+        x86::prefetch(sse2, _byte);
+    }
 }
 
 /// Swaps rows and lanes.
