@@ -14,6 +14,8 @@ use std::ops::Range;
 
 /// Long enough that mending is a small part of a chunk.
 const CHUNK: usize = 1 << 16;
+/// Mending takes at least a block, so a chunk has many.
+const BLOCKS_IN_CHUNK: usize = 16;
 /// The bytes that the vectors kept in one direction should stay within.
 pub const KEPT_BYTES: usize = 12 << 20;
 
@@ -93,12 +95,9 @@ impl<'a> Checkpoints<'a> {
             BLOCK.max(total.saturating_mul(self.nodes * size_of::<Scalar<R>>()) / KEPT_BYTES),
         );
         // By the input alone, so that the sums are the same on any number of threads.
-        let batches = if total < 4 * CHUNK {
-            1
-        } else {
-            total.div_ceil(2 * LANES * CHUNK) * 2
-        };
-        let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
+        let chunk = CHUNK.max(BLOCKS_IN_CHUNK * block);
+ let batches = if total < 4 * CHUNK { 1 } else { total.div_ceil(2 * LANES * chunk) * 2 };
+let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
         let mut chunks = Vec::with_capacity(pending.len());
         for &(_, piece) in &*pending {
             let count = if kernel.model.forgets(piece) {
