@@ -96,8 +96,12 @@ impl<'a> Checkpoints<'a> {
         );
         // By the input alone, so that the sums are the same on any number of threads.
         let chunk = CHUNK.max(BLOCKS_IN_CHUNK * block);
- let batches = if total < 4 * CHUNK { 1 } else { total.div_ceil(2 * LANES * chunk) * 2 };
-let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
+        let batches = if total < 4 * CHUNK {
+            1
+        } else {
+            total.div_ceil(2 * LANES * chunk) * 2
+        };
+        let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
         let mut chunks = Vec::with_capacity(pending.len());
         for &(_, piece) in &*pending {
             let count = if kernel.model.forgets(piece) {

@@ -88,8 +88,14 @@ impl Engine {
             (edges, emissions, scored)
         };
         // A task clears and hands over a whole table of counts, which its symbols must be worth.
- let rows = model.lookup.families.iter().map(|family| family.size).sum::<usize>() / classes;
- let tasks = blocks.tasks((total / TASKS).max(SHORTEST_TASK).max(rows));
+        let rows = model
+            .lookup
+            .families
+            .iter()
+            .map(|family| family.size)
+            .sum::<usize>()
+            / classes;
+        let tasks = blocks.tasks((total / TASKS).max(SHORTEST_TASK).max(rows));
         workers::stream(
             tasks,
             model.work(total),

@@ -31,7 +31,7 @@ pub struct Engine {
 /// One node for each symbol of a sequence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Path {
-    /// ln P(sequence, path).
+    /// ln P(sequence, path), or NaN where the method that found the path says so.
     pub ln_p: f64,
     /// Indexes into [`Tables::nodes`]. Those inside a gap mean nothing.
     pub nodes: Codes,
@@ -141,14 +141,27 @@ impl Engine {
 
     /// [`viterbi`](Self::viterbi) for many records, which is much faster for short ones.
     pub fn viterbi_all(&self, records: &[Evidence]) -> Vec<Result<Path, NoPath>> {
+        self.best_paths(records, true)
+    }
+
+    /// The same paths with NaN for their ln P, which saves a small model a quarter of its time.
+    pub fn viterbi_unscored(&self, records: &[Evidence]) -> Vec<Result<Path, NoPath>> {
+        self.best_paths(records, false)
+    }
+
+    fn best_paths(&self, records: &[Evidence], scored: bool) -> Vec<Result<Path, NoPath>> {
         match Codes::zeros(self.tables().nodes.len(), 0) {
-            Codes::U8(_) => self.viterbi_as::<u8>(records),
-            Codes::U16(_) => self.viterbi_as::<u16>(records),
-            Codes::U32(_) => self.viterbi_as::<u32>(records),
+            Codes::U8(_) => self.best_paths_as::<u8>(records, scored),
+            Codes::U16(_) => self.best_paths_as::<u16>(records, scored),
+            Codes::U32(_) => self.best_paths_as::<u32>(records, scored),
         }
     }
 
-    fn viterbi_as<T: NodeIndex>(&self, records: &[Evidence]) -> Vec<Result<Path, NoPath>> {
+    fn best_paths_as<T: NodeIndex>(
+        &self,
+        records: &[Evidence],
+        scored: bool,
+    ) -> Vec<Result<Path, NoPath>> {
         let (model, pieces) = (&self.model, self.cut(records));
         let mut paths: Vec<_> = records
             .iter()
@@ -170,22 +183,21 @@ impl Engine {
             }
         }
         decode(model, &mut jobs);
-        let work = model.work(pieces.iter().map(Piece::len).sum());
-        let scored = workers::map(
-            jobs,
-            work,
-            |Job {
-                 piece,
-                 path,
-                 outcome,
-             }| {
-                outcome
-                    .expect("wide costs have no limit")
-                    .map(|()| model.walk().ln_p(model, piece, T::view(path)))
-            },
-        );
+        let work = if scored {
+            model.work(pieces.iter().map(Piece::len).sum())
+        } else {
+            0
+        };
+        let scores = workers::map(jobs, work, |job| {
+            job.outcome.expect("wide costs have no limit")?;
+            Ok(if scored {
+                model.walk().ln_p(model, job.piece, T::view(job.path))
+            } else {
+                f64::NAN
+            })
+        });
         let mut outcomes = self.outcomes_before_pieces(records, Joining::BEST);
-        add_outcomes(pieces.iter().zip(scored), &mut outcomes);
+        add_outcomes(pieces.iter().zip(scores), &mut outcomes);
         let path = |(outcome, nodes): (Result<_, _>, _)| {
             outcome.map(|ln_p| Path {
                 ln_p,

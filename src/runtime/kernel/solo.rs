@@ -15,7 +15,7 @@ use fearless_simd::{Simd, f64x8, prelude::*};
 use std::collections::BTreeMap;
 
 /// Waiting for a step's result takes as long as this many dense edges.
-const LATENCY: usize = 48;
+const LATENCY: usize = 32;
 /// A column of up to this many cells can stay in registers, if few enough picks read all of it.
 const MOST_HELD: usize = 4;
 const MOST_HELD_PICKS: usize = 32;
