@@ -1,10 +1,25 @@
 //! `hmmc lsp`.
 
-use super::Failure;
+use super::{Failure, terminal};
+use crate::ide::{self, Ending};
+use std::io::{self, BufReader, BufWriter, IsTerminal};
 
+/// Run the language server, for an editor to talk to on standard input and output
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  hmmc lsp    (the command to give in an editor's settings)")]
+pub struct Args {
+    /// Changes nothing; some editors pass it
+    #[arg(long)]
+    stdio: bool,
+}
 
 pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+    if io::stdin().is_terminal() {
+        terminal::note("waiting for an editor to speak the Language Server Protocol; Ctrl-C stops");
+    }
+    match ide::serve(BufReader::new(io::stdin()), BufWriter::new(io::stdout().lock()))? {
+        Ending::AfterShutdown => Ok(()),
+        Ending::WithoutShutdown => Err(Failure::Fault("the editor left without a `shutdown` request".into())),
+    }
 }

@@ -1,0 +1,201 @@
+//! The language server: its life cycle, and the order in which it works.
+//!
+//! It answers requests in the order they came, each on the text as it then stood. A text is
+//! compiled only when a request needs it or nothing else is waiting, so a burst of edits costs one
+//! compilation.
+
+mod client;
+mod diagnostics;
+mod document;
+mod requests;
+
+use client::Client;
+use document::Document;
+use gen_lsp_types::{
+    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    PublishDiagnosticsParams, Uri,
+};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use serde::Serialize;
+use serde_json::{Value, from_value, json};
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, BufRead, Write};
+use std::sync::mpsc::{self, Receiver};
+
+/// How the client left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    AfterShutdown,
+    WithoutShutdown,
+}
+
+/// Why a request has no result.
+type Refusal = (ErrorCode, String);
+
+/// Serves one client until it says `exit` or closes the input.
+pub fn serve(input: impl BufRead + Send + 'static, output: impl Write) -> io::Result<Ending> {
+    let mut server = Server {
+        output,
+        client: None,
+        is_shut_down: false,
+        documents: HashMap::new(),
+        waiting: VecDeque::new(),
+    };
+    server.run(&read_ahead(input))?;
+    Ok(if server.is_shut_down { Ending::AfterShutdown } else { Ending::WithoutShutdown })
+}
+
+/// Reads on a thread of its own, so that later edits and cancellations are seen in time.
+fn read_ahead(mut input: impl BufRead + Send + 'static) -> Receiver<io::Result<Message>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        while let Some(message) = Message::read(&mut input).transpose() {
+            let is_broken = (message.as_ref()).is_err_and(|error| error.kind() != io::ErrorKind::InvalidData);
+            if is_broken || sender.send(message).is_err() {
+                break;
+            }
+        }
+    });
+    receiver
+}
+
+struct Server<W> {
+    output: W,
+    /// Set by `initialize`.
+    client: Option<Client>,
+    is_shut_down: bool,
+    documents: HashMap<Uri, Document>,
+    waiting: VecDeque<Message>,
+}
+
+impl<W: Write> Server<W> {
+    fn run(&mut self, inbox: &Receiver<io::Result<Message>>) -> io::Result<()> {
+        loop {
+            for message in inbox.try_iter() {
+                self.receive(message)?;
+            }
+            match self.waiting.pop_front() {
+                Some(Message::Request(request)) => self.answer(request)?,
+                Some(Message::Notification(exit)) if exit.method == "exit" => return Ok(()),
+                Some(Message::Notification(notification)) => self.notice(notification)?,
+                Some(Message::Response(_)) => {}
+                None if self.publish_next()? => {}
+                None => match inbox.recv() {
+                    Ok(message) => self.receive(message)?,
+                    Err(mpsc::RecvError) => return Ok(()),
+                },
+            }
+        }
+    }
+
+    fn receive(&mut self, message: io::Result<Message>) -> io::Result<()> {
+        match message {
+            Ok(Message::Notification(cancel)) if cancel.method == "$/cancelRequest" => self.cancel(&cancel.params["id"]),
+            Ok(message) => {
+                self.waiting.push_back(message);
+                Ok(())
+            }
+            Err(_) => {
+                // The library's responses cannot have the null id that this one needs.
+                let error = json!({"code": ErrorCode::ParseError as i32, "message": "this is no JSON-RPC message"});
+                let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+                write!(self.output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+                self.output.flush()
+            }
+        }
+    }
+
+    /// A request that was answered already cannot be cancelled.
+    fn cancel(&mut self, id: &Value) -> io::Result<()> {
+        let is_it = |message: &Message| matches!(message, Message::Request(request) if json!(request.id) == *id);
+        let place = self.waiting.iter().position(is_it);
+        match place.and_then(|place| self.waiting.remove(place)) {
+            Some(Message::Request(request)) => {
+                self.send(Response::new_err(request.id, ErrorCode::RequestCanceled as i32, "cancelled".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn answer(&mut self, request: Request) -> io::Result<()> {
+        let refuse = |code, reason: &str| Err((code, reason.to_owned()));
+        let outcome = match (&*request.method, &self.client) {
+            _ if self.is_shut_down => refuse(ErrorCode::InvalidRequest, "the server was shut down"),
+            ("initialize", Some(_)) => refuse(ErrorCode::InvalidRequest, "the server is initialized already"),
+            ("initialize", None) => {
+                let client = self.client.insert(Client::new(&request.params["capabilities"]));
+                Ok(client.greeting())
+            }
+            (_, None) => refuse(ErrorCode::ServerNotInitialized, "`initialize` must come first"),
+            ("shutdown", _) => {
+                self.is_shut_down = true;
+                self.documents.clear();
+                Ok(Value::Null)
+            }
+            (method, Some(client)) => requests::answer(method, request.params, client, &self.documents),
+        };
+        self.send(match outcome {
+            Ok(result) => Response { id: request.id, response_result: Ok(result) },
+            Err((code, reason)) => Response::new_err(request.id, code as i32, reason),
+        })
+    }
+
+    /// A notification has no response, so a fault in it goes to the client's log.
+    fn notice(&mut self, notification: Notification) -> io::Result<()> {
+        let Some(client) = self.client.filter(|_| !self.is_shut_down) else {
+            return Ok(());
+        };
+        let Notification { method, params } = notification;
+        let outcome = match &*method {
+            "textDocument/didOpen" => from_value(params).map(|params| self.open(params, client)),
+            "textDocument/didChange" => from_value(params).map(|params| self.change(params)),
+            "textDocument/didClose" => match from_value(params) {
+                Ok(params) => return self.close(params),
+                Err(error) => Err(error),
+            },
+            _ => Ok(()),
+        };
+        outcome.or_else(|error| self.notify("window/logMessage", json!({"type": 1, "message": format!("{method}: {error}")})))
+    }
+
+    fn open(&mut self, params: DidOpenTextDocumentParams, client: Client) {
+        let item = params.text_document;
+        self.documents.insert(item.uri.clone(), Document::new(item, client.encoding));
+    }
+
+    fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let id = params.text_document;
+        if let Some(document) = self.documents.get_mut(&id.text_document_identifier.uri) {
+            document.change(id.version, params.content_changes);
+        }
+    }
+
+    fn close(&mut self, params: DidCloseTextDocumentParams) -> io::Result<()> {
+        let uri = params.text_document.uri;
+        self.documents.remove(&uri);
+        self.publish(PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() })
+    }
+
+    /// Publishes the diagnostics of one document that has changed. Returns whether there was one.
+    fn publish_next(&mut self) -> io::Result<bool> {
+        let changed = self.documents.values_mut().find(|document| !document.is_published);
+        let Some((document, client)) = changed.zip(self.client) else {
+            return Ok(false);
+        };
+        document.is_published = true;
+        let params = diagnostics::published(document, &client);
+        self.publish(params).map(|()| true)
+    }
+
+    fn publish(&mut self, params: PublishDiagnosticsParams) -> io::Result<()> {
+        self.notify("textDocument/publishDiagnostics", params)
+    }
+
+    fn notify(&mut self, method: &str, params: impl Serialize) -> io::Result<()> {
+        self.send(Notification::new(method.into(), params))
+    }
+
+    fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
+        message.into().write(&mut self.output)
+    }
+}
