@@ -1,10 +1,114 @@
 //! `hmmc explain`.
 
-use super::Failure;
+use super::inputs::Inputs;
+use super::output::Output;
+use super::picture::{self, PictureFile, format_of};
+use super::{Failure, load};
+use crate::compile;
+use crate::driver::{Compiled, KnownPath};
+use crate::formats::sequences::Record;
+use crate::render::explain::{Method, Question, Scale};
+use crate::tables::Tables;
+use std::path::PathBuf;
 
+/// Work through an algorithm on one short sequence, as one would by hand
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  hmmc explain casino.hmm --seq 316664
+  hmmc explain casino.hmm --seq 316664 --method forward -o forward.svg
+  hmmc explain casino.hmm --seq 316664 --path FFLLLF")]
+pub struct Args {
+    /// A .hmm source or a compiled .hmmc file
+    model: PathBuf,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The table to fill in [default: viterbi]
+    #[arg(long, value_enum, alias = "table")]
+    method: Option<Method>,
+    /// Write out the product for this path: a state or a label for each symbol
+    #[arg(long, value_name = "STATES", allow_hyphen_values = true)]
+    path: Option<String>,
+    /// Write probabilities as they are, or as logarithms
+    #[arg(long, value_enum, default_value_t = Scale::Probability)]
+    scale: Scale,
+    /// Give every state of a large model a row, and not only the likeliest
+    #[arg(long)]
+    all: bool,
+    /// What to write [default: as the file's name says, or text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to this .txt, .json, .svg or .png file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "txt")]
+    Text,
+    Json,
+    Svg,
+    Png,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let output = args.output.as_deref();
+    let format = format_of(args.format, output)?.unwrap_or(Format::Text);
+    let Compiled { model, tables } = load::model(&args.model)?;
+    let record = only_record(&args.inputs, &tables)?;
+    // What compiles also unrolls, unless its unreachable states take it past a limit.
+    let tables = compile::unroll(&model).unwrap_or(tables);
+    let path = args.path.as_deref().map(|text| known_path(&tables, text, &record)).transpose()?;
+    let question = Question {
+        model: &model,
+        tables: &tables,
+        symbols: record.symbols.view(),
+        offset: record.offset,
+        path: path.as_ref(),
+        method: args.method,
+        scale: args.scale,
+        every_row: args.all || format == Format::Json,
+    };
+    let explanation = question.explain().map_err(|too_long| {
+        Failure::Fault(format!("{too_long}; choose a part with --region, or use `hmmc plot`"))
+    })?;
+    let inputs = args.inputs.paths().into_iter().chain([&*args.model]);
+    let format = match format {
+        Format::Text => return Output::create(output, inputs)?.finish_with(explanation.text()),
+        Format::Json => return Output::create(output, inputs)?.finish_with(format!("{}\n", explanation.json())),
+        Format::Svg => picture::Format::Svg,
+        Format::Png => picture::Format::Png,
+    };
+    PictureFile::in_format(format, output, inputs)?.write(&explanation.picture())
+}
+
+fn only_record(inputs: &Inputs, tables: &Tables) -> Result<Record, Failure> {
+    let mut only: Option<Record> = None;
+    inputs.for_each_batch(tables, |records| match (&only, records) {
+        (_, []) => Ok(()),
+        (None, [record]) => {
+            only = Some(record.clone());
+            Ok(())
+        }
+        (Some(first), _) | (None, [first, ..]) => Err(Failure::Fault(format!(
+            "a table is for one sequence, and the input has several; choose one, as with --region '{}'",
+            first.name
+        ))),
+    })?;
+    let record = only.ok_or(Failure::Fault("there is no sequence to explain".into()))?;
+    let pieces = inputs.engine(tables.clone())?.pieces(record.symbols.view());
+    if pieces.iter().map(|piece| piece.len()).sum::<usize>() < record.symbols.len() {
+        let advice = "choose a piece with --region, or read through it with --gap 0";
+        return Err(Failure::Fault(format!("`{}` has an assembly gap; {advice}", record.name)));
+    }
+    Ok(record)
+}
+
+fn known_path(tables: &Tables, text: &str, record: &Record) -> Result<KnownPath, Failure> {
+    let path = KnownPath::parse(tables, text).map_err(|cause| Failure::Fault(format!("--path: {cause}")))?;
+    let (steps, symbols) = (path.len(), record.symbols.len());
+    if steps != symbols {
+        return Err(Failure::Fault(format!("--path has {steps} steps, but the sequence has {symbols} symbols")));
+    }
+    Ok(path)
 }

@@ -25,7 +25,7 @@ impl PictureFile {
         path: Option<&Path>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self, Failure> {
-        Self::in_format(format_of(path)?.unwrap_or(Format::Svg), path, inputs)
+        Self::in_format(format_of(None, path)?.unwrap_or(Format::Svg), path, inputs)
     }
 
     pub fn in_format<'a>(
@@ -51,10 +51,11 @@ impl PictureFile {
     }
 }
 
-/// The format that a file's extension names, if it has one.
-pub fn format_of<F: ValueEnum>(path: Option<&Path>) -> Result<Option<F>, Failure> {
-    let Some((path, extension)) = path.and_then(|path| Some((path, path.extension()?))) else {
-        return Ok(None);
+/// The format that was asked for, or else the one that the file's extension names.
+pub fn format_of<F: ValueEnum>(asked: Option<F>, path: Option<&Path>) -> Result<Option<F>, Failure> {
+    let named = path.and_then(|path| Some((path, path.extension()?)));
+    let (None, Some((path, extension))) = (&asked, named) else {
+        return Ok(asked);
     };
     F::from_str(&extension.to_string_lossy(), true)
         .map(Some)

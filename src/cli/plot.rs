@@ -1,10 +1,106 @@
 //! `hmmc plot`.
 
-use super::Failure;
+use super::inputs::Inputs;
+use super::picture::{Format, PictureFile, format_of};
+use super::train::read_annotation;
+use super::{Failure, load, progress, terminal};
+use crate::formats::annotation::Annotation;
+use crate::render::plot::Plot;
+use crate::runtime::segments::Report;
+use crate::tables::Tables;
+use std::path::PathBuf;
 
+/// Draw posteriors and the Viterbi path along a sequence
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  hmmc plot casino.hmm rolls.fa -o rolls.svg
+  hmmc plot cpg_islands.hmm chr16.fa --only island --labels islands.bed -o islands.png
+  hmmc plot genes.hmm genome.fa --region chr:1-20000 --labels genes.gff3 -o genes.svg")]
+pub struct Args {
+    /// A .hmm source or a compiled .hmmc file
+    model: PathBuf,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Draw only this label, state or feature; may be repeated
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    only: Vec<String>,
+    /// Draw states instead of labels or features
+    #[arg(long)]
+    states: bool,
+    /// Draw this BED, GFF3, GTF or path file too, for comparison
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Give every interval of --labels this name
+    #[arg(long = "as", value_name = "NAME", requires = "labels")]
+    rename: Option<String>,
+    /// What to write [default: as the file's name says, or svg]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to this .svg or .png file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+pub fn run(args: Args) -> Result<(), Failure> {
+    let format = format_of(args.format, args.output.as_deref())?.unwrap_or(Format::Svg);
+    let read = args.inputs.paths().into_iter().chain([&*args.model]).chain(args.labels.as_deref());
+    let file = PictureFile::in_format(format, args.output.as_deref(), read)?;
+    // Each symbol is run twice: for its posteriors, and for its path.
+    let engine = args.inputs.engine(load::tables(&args.model)?)?.with_progress(|done| progress::advance(done / 2));
+    let tables = engine.tables();
+    let annotation = args.annotation(tables)?;
+    let plot = Plot::new(&engine, args.report(tables), &args.only, annotation.as_ref());
+    let mut plot = plot.map_err(|unknown| Failure::Usage(format!("--only: {unknown}")))?;
+    let (mut first_name, mut outcome) = (None, Ok(()));
+    args.inputs.for_each_batch(tables, |records| {
+        for (record, added) in records.iter().zip(plot.add(records)) {
+            first_name.get_or_insert_with(|| record.name.clone());
+            if let Err(no_path) = added {
+                outcome = Err(no_path_in(record, no_path));
+            }
+        }
+        Ok(())
+    })?;
+    progress::finish();
+    if plot.is_empty() {
+        return Err(Failure::Fault("there are no symbols to plot".into()));
+    }
+    if let Some(annotation) = annotation.as_ref().filter(|_| !plot.shows_annotation()) {
+        warn_of_nothing_drawn(annotation, &first_name.unwrap_or_default());
+    }
+    file.write(&plot.picture())?;
+    outcome
+}
+
+fn no_path_in(record: &crate::formats::sequences::Record, no_path: crate::runtime::NoPath) -> Failure {
+    terminal::error(format!("{}: {no_path}", record.name));
+    Failure::Reported
+}
+
+impl Args {
+    fn annotation(&self, tables: &Tables) -> Result<Option<Annotation>, Failure> {
+        let Some(path) = &self.labels else { return Ok(None) };
+        let mut annotation = read_annotation(path, Some(tables))?;
+        self.rename.iter().for_each(|name| annotation.rename(name));
+        Ok(Some(annotation))
+    }
+
+    /// A model with features still has its labels plotted, if it is those that are asked for.
+    fn report(&self, tables: &Tables) -> Report {
+        let is_label = |name| tables.labels.contains(name) && !tables.features.types.contains(name);
+        match (self.states, self.only.iter().any(is_label)) {
+            (true, _) => Report::States,
+            (false, true) => Report::Labels,
+            (false, false) => Report::default_for(tables),
+        }
+    }
+}
+
+fn warn_of_nothing_drawn(annotation: &Annotation, plotted: &str) {
+    let first = annotation.records.iter().find_map(|record| Some((&record.name, &record.features.first()?.name)));
+    let detail = first.map_or("it is empty".into(), |(record, name)| {
+        let name = if name.is_empty() { String::new() } else { format!(" `{name}`") };
+        format!("its first interval{name} is on `{record}`, and the plot starts on `{plotted}`")
+    });
+    terminal::warning(format!("nothing of --labels falls in this plot: {detail}"));
 }

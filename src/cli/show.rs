@@ -1,10 +1,57 @@
 //! `hmmc show`.
 
-use super::Failure;
+use super::output::Output;
+use super::{Failure, inputs, load};
+use crate::driver::Compiled;
+use crate::import::json::{Document, export};
+use crate::render::show::Overview;
+use serde_json::{Map, Value};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
+/// Print a model's tables, what they come to, and what the compiler did
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  hmmc show casino.hmm\n  hmmc show casino.hmm --format json")]
+pub struct Args {
+    /// A .hmm source or a compiled .hmmc file
+    model: PathBuf,
+    /// Print every row of a large model, and not a summary
+    #[arg(long)]
+    all: bool,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<(), Failure> {
-    todo!()
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    model: Document,
+    #[serde(flatten)]
+    consequences: Map<String, Value>,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let Compiled { model, tables } = load::model(&args.model)?;
+    let mut output = Output::create(args.output.as_deref(), [&*args.model])?;
+    let engine = inputs::engine(tables)?;
+    let overview = Overview::new(&model, engine.tables(), engine.kernel_choice(), args.all);
+    match args.format {
+        Format::Text => output.write_all(overview.text().as_bytes())?,
+        Format::Json => {
+            let report = Report { model: export(&model, engine.tables()), consequences: overview.json() };
+            serde_json::to_writer(&mut output, &report).map_err(io::Error::from)?;
+            writeln!(output)?;
+        }
+    }
+    output.finish()
 }

@@ -1,7 +1,7 @@
 //! What a model's numbers come to: how long paths stay in a state, and how much of a sequence that is.
 
 use crate::compile::long_run_shares;
-use crate::model::{Lengths, Model, State, Table, Target};
+use crate::model::{Begin, Lengths, Model, State, Table, Target, Transitions};
 use crate::tables::{Strand, Tables};
 
 /// The consequences of a model's transitions.
@@ -116,12 +116,12 @@ fn origins(model: &Model) -> Vec<usize> {
 
 fn leaving(index: usize, state: &State) -> f64 {
     let targets = state.transitions.targets.iter();
-    let away = targets.filter(|&&(target, _)| target != Target::State(index));
+    let away = targets.filter(|&&(target, _)| state.transitions.mirrored || target != Target::State(index));
     away.fold(0.0, |sum, (_, probability)| sum + probability)
 }
 
 /// The mean number of symbols between one transition and the next.
-pub(super) fn visit_length(model: &Model, state: &State) -> f64 {
+fn visit_length(model: &Model, state: &State) -> f64 {
     let repeats = state
         .duration
         .map(|duration| match &model.durations[duration].lengths {
@@ -141,4 +141,34 @@ pub(super) fn repeat_length(model: &Model, state: &State) -> usize {
         Table::Words { words, .. } => words[0].len(),
     };
     state.parts.iter().map(|part| length(part.emission)).sum()
+}
+
+/// How often each of [`Model::states`] is entered, for each symbol of a very long sequence.
+pub(super) fn visits(model: &Model, properties: &Properties) -> Vec<f64> {
+    let is_silent = |state: &usize| model.states[*state].parts.is_empty();
+    let silent_targets = |row: &Transitions| -> Vec<(usize, f64)> {
+        let states = row.targets.iter().filter_map(|&(target, p)| match target {
+            Target::State(state) => Some((state, p)),
+            Target::End => None,
+        });
+        states.filter(|(state, _)| is_silent(state)).collect()
+    };
+    let rate = |(state, stay): (&State, &Stay)| stay.share.map_or(0.0, |share| share / visit_length(model, state));
+    let mut visits: Vec<f64> = model.states.iter().zip(&properties.states).map(rate).collect();
+    if let (Begin::Transitions(row), Some(length)) = (&model.begin, properties.sequence_length) {
+        silent_targets(row).into_iter().for_each(|(state, p)| visits[state] += p / length);
+    }
+    // A silent state passes its visits on once all that lead to it have.
+    let onward: Vec<_> = model.states.iter().map(|state| silent_targets(&state.transitions)).collect();
+    let mut waiting = vec![0; visits.len()];
+    onward.iter().flatten().for_each(|&(state, _)| waiting[state] += 1);
+    let mut ready: Vec<usize> = (0..visits.len()).filter(|&state| waiting[state] == 0).collect();
+    while let Some(from) = ready.pop() {
+        for &(to, p) in &onward[from] {
+            visits[to] += visits[from] * p;
+            waiting[to] -= 1;
+            ready.extend((waiting[to] == 0).then_some(to));
+        }
+    }
+    visits
 }

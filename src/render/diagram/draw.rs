@@ -1,0 +1,167 @@
+//! Nodes, arrows and notes put together.
+
+use super::curve::{Curve, Shape};
+use super::node::{self, Drawn};
+use super::place::{self, Cell};
+use super::route::{self, Route};
+use super::{Diagram, Edge, Graph, Kind, anneal};
+use crate::render::canvas::{Canvas, PLAIN, Paint, Picture, SMALL, head_length};
+use crate::render::geometry::{Point, at};
+use crate::render::number::short;
+use crate::render::palette::{Color, FAINT, GREY, PAPER};
+
+/// The room between nodes, which grows by these factors until everything fits.
+const GAP: Point = at(76.0, 56.0);
+const SPREADS: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
+/// A dense graph is drawn as a box for each label, if there are no more than this.
+const MOST_BOXES: usize = 6;
+/// In a dense graph, this many arrows for each node have their number.
+const NUMBERED_A_NODE: usize = 3;
+
+/// What the caption has to explain.
+#[derive(Default)]
+struct Painter {
+    has_boxes: bool,
+    /// The highest probability of an arrow that is drawn pale.
+    palest: f64,
+    unnumbered: usize,
+}
+
+pub fn picture(diagram: &Diagram) -> Picture {
+    let graph = &diagram.graph;
+    let mut painter = Painter::default();
+    let mut canvas = Canvas::default();
+    if let Some(cells) = place::profile(graph) {
+        for (band, cells) in place::bands(graph, &cells) {
+            canvas.stack(painter.graph(&band, nodes(&band), Some(cells)), 30.0);
+        }
+    } else {
+        canvas = painter.boxes(graph).unwrap_or_else(|| painter.free(graph, nodes(graph)));
+    }
+    let swatch = |(name, color): &(String, Color)| {
+        (crate::render::canvas::shown(name), Paint::fill(color.tint(0.3)).outlined(*color, 1.5))
+    };
+    let has_silent = graph.nodes.iter().any(|node| node.kind == Kind::Silent);
+    let silent = has_silent.then(|| ("silent".into(), Paint::line(GREY, 1.2).dashed(true)));
+    let legend = diagram.legend.iter().filter(|_| !painter.has_boxes);
+    canvas.legend(legend.map(swatch).chain(silent));
+    for note in diagram.notes.iter().chain(&painter.notes(graph)) {
+        canvas.caption(note, SMALL);
+    }
+    canvas.finish(&diagram.title)
+}
+
+fn nodes(graph: &Graph) -> Vec<Drawn> {
+    graph.nodes.iter().map(node::draw).collect()
+}
+
+impl Painter {
+    /// A dense graph as a box for each label, with the arrows between two boxes drawn as one.
+    fn boxes(&mut self, graph: &Graph) -> Option<Canvas> {
+        let groups = graph.grouped(|node| node.label.clone());
+        let labels = groups.iter().filter(|(_, members)| !graph.nodes[members[0]].is_terminal());
+        if !graph.is_dense() || !(2..=MOST_BOXES).contains(&labels.count()) || groups.len() == graph.nodes.len() {
+            return None;
+        }
+        self.has_boxes = true;
+        let mut outer = graph.merged(&groups);
+        outer.edges.retain(|edge| edge.from != edge.to || groups[edge.from].1.len() == 1);
+        let drawn = outer.nodes.iter().zip(&groups).map(|(node, (_, members))| match members[..] {
+            [_] => node::draw(node),
+            _ => {
+                let inner = graph.part(members);
+                node::framed(node, self.free(&inner, nodes(&inner)))
+            }
+        });
+        let drawn = drawn.collect();
+        Some(self.free(&outer, drawn))
+    }
+
+    fn free(&mut self, graph: &Graph, nodes: Vec<Drawn>) -> Canvas {
+        self.graph(graph, nodes, (!graph.is_dense()).then(|| anneal::cells(graph)))
+    }
+
+    /// Draws a graph with its nodes in some cells, or without any on a ring.
+    fn graph(&mut self, graph: &Graph, nodes: Vec<Drawn>, cells: Option<Vec<Cell>>) -> Canvas {
+        let faintest = if cells.is_some() { 0.0 } else { faintest(graph) };
+        let is_numbered = |edge: &Edge| edge.probability > faintest || edge.from == edge.to;
+        let (numbered, pale): (Vec<Edge>, Vec<Edge>) = graph.edges.iter().copied().partition(is_numbered);
+        let (shapes, routes) = arrange(&nodes, cells.as_deref(), &numbered);
+        let hint = |edge: &Edge| {
+            let name = |node: usize| &graph.nodes[node].name;
+            format!("{} → {}: {}", name(edge.from), name(edge.to), edge.text())
+        };
+        let mut canvas = Canvas::default();
+        for edge in &pale {
+            self.palest = self.palest.max(edge.probability);
+            let drawing = arrow(edge, route::plain(edge, &shapes), FAINT, 0.7);
+            canvas.place(drawing, Point::default(), Some(&hint(edge)));
+        }
+        for (edge, route) in numbered.iter().zip(&routes) {
+            let drawing = arrow(edge, route.curve, GREY, 0.9 + 1.5 * edge.probability);
+            canvas.place(drawing, Point::default(), Some(&hint(edge)));
+        }
+        for (edge, route) in numbered.iter().zip(&routes) {
+            self.unnumbered += usize::from(route.label.is_none());
+            if let Some(label) = route.label {
+                canvas.rect(label, 3.0, Paint::fill(PAPER));
+                canvas.text(label.centre(), &edge.text(), PLAIN.centred());
+            }
+        }
+        for ((node, drawn), shape) in graph.nodes.iter().zip(nodes).zip(shapes) {
+            canvas.place(drawn.canvas, shape.rect.centre(), Some(&node.name));
+        }
+        canvas
+    }
+
+    fn notes(&self, graph: &Graph) -> Vec<String> {
+        let pale = format!("Pale arrows have a probability of {} or less.", short(self.palest));
+        let notes = [
+            (graph.nodes.iter().any(|node| node.both_strands), "± marks a state that is on the minus strand too, in reverse."),
+            (graph.edges.iter().any(|edge| edge.changes_strand), "A dashed arrow leads to the other strand."),
+            (self.has_boxes, "An arrow between boxes stands for all the transitions between their states."),
+            (self.palest > 0.0, &pale),
+            (self.unnumbered > 0, "Some arrows have no room for their number; hmmc show lists them all."),
+        ];
+        notes.into_iter().filter(|&(applies, _)| applies).map(|(_, note)| note.to_owned()).collect()
+    }
+}
+
+/// The probability at and below which an arrow of a dense graph is drawn pale.
+fn faintest(graph: &Graph) -> f64 {
+    let mut probabilities: Vec<f64> = graph.edges.iter().map(|edge| edge.probability).collect();
+    probabilities.sort_by(|a, b| b.total_cmp(a));
+    // Arrows that differ only by rounding are drawn alike.
+    probabilities.get(NUMBERED_A_NODE * graph.nodes.len()).map_or(0.0, |p| p * (1.0 + 1e-9))
+}
+
+/// Spreads the nodes no further than it takes for every arrow and number to fit.
+fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge]) -> (Vec<Shape>, Vec<Route>) {
+    let sizes: Vec<Point> = nodes.iter().map(|node| node.shape.rect.size()).collect();
+    let (mut best, mut fewest) = (Default::default(), usize::MAX);
+    for gap in SPREADS.map(|spread| GAP * spread) {
+        let centres = match cells {
+            Some(cells) => place::on_grid(cells, &sizes, gap),
+            None => place::on_ring(&sizes, gap),
+        };
+        let moved = |(node, centre): (&Drawn, Point)| Shape { rect: node.shape.rect.moved(centre), ..node.shape };
+        let shapes: Vec<Shape> = nodes.iter().zip(centres).map(moved).collect();
+        let (routes, faults) = route::routes(edges, &shapes);
+        if faults < fewest {
+            (best, fewest) = ((shapes, routes), faults);
+        }
+        if faults == 0 {
+            break;
+        }
+    }
+    best
+}
+
+fn arrow(edge: &Edge, curve: Curve, color: Color, width: f64) -> Canvas {
+    let mut canvas = Canvas::default();
+    let Curve([a, b, c, base]) = curve.short_by(head_length(width));
+    let paint = Paint::line(color, width).dashed(edge.changes_strand);
+    canvas.path(format!("M{a}C{b} {c} {base}"), curve.bounds(), paint);
+    canvas.arrowhead(base, curve.0[3], color);
+    canvas
+}

@@ -1,0 +1,241 @@
+//! The state diagram: a model becomes a [`Graph`], which is placed, routed and drawn, or written
+//! out for another tool to draw.
+
+mod anneal;
+mod body;
+mod collapse;
+mod curve;
+mod draw;
+mod languages;
+mod node;
+mod place;
+mod route;
+
+use super::canvas::{Picture, shown};
+use super::number::{counted, short};
+use super::palette::{Color, GREY, INK, Palette};
+use super::properties::{Properties, visits};
+use crate::model::{Begin, Model, Target, Transitions};
+use crate::tables::Tables;
+use body::Body;
+pub(super) use body::lasts;
+
+/// A model with more states or transitions than this collapses, unless it is a profile.
+const MOST_STATES: usize = 48;
+const MOST_EDGES: usize = 200;
+const MOST_PROFILE_STATES: usize = 130;
+/// The most that can be laid out in a few seconds.
+const DRAWABLE_STATES: usize = 200;
+const DRAWABLE_EDGES: usize = 1000;
+/// `begin -> stationary` is drawn with arrows up to this many states.
+const MOST_STATIONARY_EDGES: usize = 3;
+
+/// What the nodes of a diagram stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// States, or labels if the model is large.
+    Automatic,
+    States,
+    Labels,
+}
+
+/// A model's diagram, ready to be written in any format.
+pub struct Diagram {
+    title: String,
+    graph: Graph,
+    legend: Vec<(String, Color)>,
+    notes: Vec<String>,
+}
+
+/// The diagram is more than can be laid out.
+#[derive(Debug, thiserror::Error)]
+#[error("a picture holds at most {DRAWABLE_STATES} states and {DRAWABLE_EDGES} transitions")]
+pub struct TooLarge;
+
+#[derive(Clone, Default)]
+struct Graph {
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Clone)]
+struct Node {
+    name: String,
+    label: String,
+    kind: Kind,
+    color: Color,
+    body: Body,
+    both_strands: bool,
+    /// How often paths enter it and how many symbols it emits, for each symbol of a long sequence.
+    visits: f64,
+    share: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Begin,
+    Emitting,
+    Silent,
+    End,
+    /// Stands for a node in another band of the picture.
+    Elsewhere,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: usize,
+    to: usize,
+    probability: f64,
+    changes_strand: bool,
+}
+
+impl Diagram {
+    pub fn new(model: &Model, tables: &Tables, detail: Detail) -> Self {
+        let palette = Palette::new(&tables.labels);
+        let mut graph = Graph::of(model, tables, &palette);
+        let mut notes = Vec::new();
+        if detail == Detail::Labels || detail == Detail::Automatic && graph.is_large() {
+            graph = graph.collapsed();
+            notes.push(format!(
+                "{} in groups. An arrow is the mean over its group's states, weighted by their use.",
+                counted(model.states.len(), "state")
+            ));
+        }
+        if graph.nodes.iter().all(|node| node.kind != Kind::Begin) {
+            notes.push("A path may begin in any state, as often as its long-run share.".into());
+        }
+        let mut legend = palette.legend;
+        let is_unnamed = |node: &Node| node.kind == Kind::Emitting && !node.name.starts_with(&node.label);
+        if !graph.nodes.iter().any(is_unnamed) {
+            legend.clear();
+        }
+        Self { title: shown(&model.name), graph, legend, notes }
+    }
+
+    pub fn picture(&self) -> Result<Picture, TooLarge> {
+        let states = self.graph.nodes.iter().filter(|node| !node.is_terminal());
+        if states.count() > DRAWABLE_STATES || self.graph.edges.len() > DRAWABLE_EDGES {
+            return Err(TooLarge);
+        }
+        Ok(draw::picture(self))
+    }
+
+    /// The diagram in Graphviz's language.
+    pub fn dot(&self) -> String {
+        languages::dot(self)
+    }
+
+    /// The diagram as a Mermaid flowchart.
+    pub fn mermaid(&self) -> String {
+        languages::mermaid(self)
+    }
+}
+
+impl Graph {
+    /// The model's states in order, and then `begin` and `end` if they have edges.
+    fn of(model: &Model, tables: &Tables, palette: &Palette) -> Self {
+        let properties = Properties::of(model, tables);
+        let visits = visits(model, &properties);
+        let bodies = body::of_states(model);
+        let node = |(index, body): (usize, Body)| {
+            let state = &model.states[index];
+            let is_silent = state.parts.is_empty();
+            Node {
+                label: state.label.clone(),
+                color: if is_silent { GREY } else { palette.of(&state.label) },
+                body,
+                both_strands: state.mirror.is_some(),
+                visits: visits[index],
+                share: properties.states[index].share.unwrap_or(0.0),
+                ..Node::new(&state.name, if is_silent { Kind::Silent } else { Kind::Emitting })
+            }
+        };
+        let mut nodes: Vec<Node> = bodies.into_iter().enumerate().map(node).collect();
+        let begin = nodes.len();
+        let mut edges = match &model.begin {
+            Begin::Transitions(row) => edges_of(begin, row, begin + 1).collect(),
+            Begin::Stationary(_) => stationary_edges(&nodes),
+        };
+        nodes.extend((!edges.is_empty()).then(|| Node::new("begin", Kind::Begin)));
+        for (from, state) in model.states.iter().enumerate() {
+            edges.extend(edges_of(from, &state.transitions, nodes.len()));
+        }
+        if edges.iter().any(|edge| edge.to == nodes.len()) {
+            nodes.push(Node::new("end", Kind::End));
+        }
+        Self { nodes, edges }
+    }
+
+    fn is_large(&self) -> bool {
+        let states = self.nodes.iter().filter(|node| !node.is_terminal()).count();
+        (states > MOST_STATES || self.edges.len() > MOST_EDGES)
+            && (states > MOST_PROFILE_STATES || place::profile(self).is_none())
+    }
+
+    /// Whether there are too many arrows for each to have its number.
+    fn is_dense(&self) -> bool {
+        let is_between_states = |edge: &&Edge| {
+            edge.from != edge.to && !self.nodes[edge.from].is_terminal() && !self.nodes[edge.to].is_terminal()
+        };
+        self.edges.iter().filter(is_between_states).count() > 3 * self.nodes.len()
+    }
+
+    /// Some of the nodes, numbered in this order, and the edges among them.
+    fn part(&self, members: &[usize]) -> Self {
+        let number = |node: usize| members.iter().position(|&member| member == node);
+        let edge = |edge: &Edge| Some(Edge { from: number(edge.from)?, to: number(edge.to)?, ..*edge });
+        Self {
+            nodes: members.iter().map(|&member| self.nodes[member].clone()).collect(),
+            edges: self.edges.iter().filter_map(edge).collect(),
+        }
+    }
+}
+
+fn edges_of(from: usize, row: &Transitions, end: usize) -> impl Iterator<Item = Edge> {
+    row.targets.iter().map(move |&(target, probability)| Edge {
+        from,
+        to: match target {
+            Target::State(state) => state,
+            Target::End => end,
+        },
+        probability,
+        changes_strand: row.mirrored,
+    })
+}
+
+fn stationary_edges(states: &[Node]) -> Vec<Edge> {
+    let from = states.len();
+    let edge = |to: usize| Edge { from, to, probability: states[to].share, changes_strand: false };
+    let edges: Vec<Edge> = (0..from).map(edge).filter(|edge| edge.probability > 0.0).collect();
+    if edges.len() <= MOST_STATIONARY_EDGES { edges } else { Vec::new() }
+}
+
+impl Node {
+    fn new(name: &str, kind: Kind) -> Self {
+        Self {
+            name: name.to_owned(),
+            label: name.to_owned(),
+            kind,
+            color: INK,
+            body: Body::default(),
+            both_strands: false,
+            visits: 0.0,
+            share: 0.0,
+        }
+    }
+
+    fn is_terminal(&self) -> bool {
+        matches!(self.kind, Kind::Begin | Kind::End)
+    }
+
+    /// The name, with `±` for a state that is on both strands.
+    fn heading(&self) -> String {
+        shown(&self.name) + if self.both_strands { " ±" } else { "" }
+    }
+}
+
+impl Edge {
+    fn text(&self) -> String {
+        short(self.probability)
+    }
+}

@@ -1,0 +1,76 @@
+//! The probability of one path, factor by factor.
+
+use super::Question;
+use crate::reference;
+use crate::render::palette::{Color, INK, Palette};
+use crate::render::properties::next_is;
+use serde_json::{Value, json};
+
+/// One step for each symbol, and one more if the model has an `end`.
+pub struct Product {
+    pub steps: Vec<Step>,
+}
+
+pub struct Step {
+    pub state: String,
+    pub color: Color,
+    /// Into the state, summed over the routes through silent states.
+    pub transition: f64,
+    /// `end` has none.
+    pub emission: Option<f64>,
+}
+
+impl Product {
+    /// The product of the question's path, unless that stands for several.
+    pub fn of(question: &Question) -> Option<Self> {
+        let tables = question.tables;
+        let palette = Palette::new(&tables.labels);
+        let transition = |from: u32, to: u32| next_is(tables, |vertex| vertex == to)[from as usize];
+        let (mut steps, mut before) = (Vec::new(), tables.begin());
+        for (position, node) in only_path(question)?.into_iter().enumerate() {
+            let state = question.state_of(node);
+            steps.push(Step {
+                state: state.name.clone(),
+                color: palette.of(&tables.labels[state.label as usize]),
+                transition: transition(before, node),
+                emission: Some(question.emission(node, position)),
+            });
+            before = node;
+        }
+        let transition = transition(before, tables.end());
+        steps.extend(tables.has_end.then(|| Step { state: "end".into(), color: INK, transition, emission: None }));
+        Some(Self { steps })
+    }
+
+    pub fn path(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter(|step| step.emission.is_some()).map(|step| &*step.state)
+    }
+
+    /// ln of the product up to each step.
+    pub fn running(&self) -> impl Iterator<Item = f64> {
+        self.steps.iter().scan(0.0, |ln, step| {
+            *ln += step.transition.ln() + step.emission.map_or(0.0, f64::ln);
+            Some(*ln)
+        })
+    }
+
+    pub fn json(&self) -> Value {
+        let step = |step: &Step| json!({"state": step.state, "transition": step.transition, "emission": step.emission});
+        self.steps.iter().map(step).collect()
+    }
+}
+
+/// The node at each position, if the path names just one there, or the sequence leaves just one.
+fn only_path(question: &Question) -> Option<Vec<u32>> {
+    let path = question.path?;
+    let posterior = reference::posterior(question.tables, question.evidence()).ok();
+    let only = |position: usize| {
+        let is_open = |&node: &u32| match &posterior {
+            Some(posterior) => posterior[position][node as usize] > 0.0,
+            None => path.allows(position, node),
+        };
+        let mut open = (0..question.tables.nodes.len() as u32).filter(is_open);
+        open.next().filter(|_| open.next().is_none())
+    };
+    (0..question.symbols.len()).map(only).collect()
+}

@@ -1,0 +1,121 @@
+//! Values and intervals along a sequence, kept in bounded memory.
+
+use crate::tables::Strand;
+use std::ops::Range;
+
+/// When a plot has more bins than this, each pair becomes one.
+pub const MOST: usize = 1600;
+/// A lane with more intervals than this is drawn as the share of each bin that they cover.
+const MOST_MARKS: usize = 500;
+
+#[derive(Clone, Copy, Default)]
+pub struct Bin {
+    pub sum: f64,
+    pub highest: f64,
+    pub count: usize,
+}
+
+impl Bin {
+    fn and(self, other: Self) -> Self {
+        Self { sum: self.sum + other.sum, highest: self.highest.max(other.highest), count: self.count + other.count }
+    }
+
+    pub fn mean(self) -> f64 {
+        self.sum / self.count.max(1) as f64
+    }
+}
+
+/// The bins that a run of values falls in.
+pub struct Digest {
+    first: usize,
+    bins: Vec<Bin>,
+}
+
+impl Digest {
+    pub fn new(start: usize, width: usize, mut values: impl ExactSizeIterator<Item = f64>) -> Self {
+        let range = start..start + values.len();
+        let bin = |part: Range<usize>| {
+            let one = |value| Bin { sum: value, highest: value, count: 1 };
+            values.by_ref().take(part.len()).map(one).fold(Bin::default(), Bin::and)
+        };
+        Self { first: start / width, bins: parts(range, width).map(bin).collect() }
+    }
+}
+
+/// A range cut where one bin ends and the next begins.
+fn parts(range: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
+    let bins = range.start / width..range.end.div_ceil(width);
+    bins.map(move |bin| range.start.max(bin * width)..range.end.min((bin + 1) * width))
+}
+
+#[derive(Default)]
+pub struct Bins(Vec<Bin>);
+
+impl Bins {
+    pub fn get(&self, index: usize) -> Bin {
+        self.0.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn add(&mut self, digest: &Digest) {
+        (digest.first..).zip(&digest.bins).for_each(|(index, &bin)| self.add_to(index, bin));
+    }
+
+    fn add_to(&mut self, index: usize, bin: Bin) {
+        self.0.resize(self.0.len().max(index + 1), Bin::default());
+        self.0[index] = self.0[index].and(bin);
+    }
+
+    pub fn halve(&mut self) {
+        self.0 = self.0.chunks(2).map(|pair| pair.iter().copied().fold(Bin::default(), Bin::and)).collect();
+    }
+}
+
+/// An interval of the plot.
+pub struct Mark {
+    pub range: Range<usize>,
+    pub strand: Strand,
+    /// The end of the part before it in the same gene.
+    pub joined_to: Option<usize>,
+}
+
+impl Mark {
+    pub fn new(range: Range<usize>, strand: Strand) -> Self {
+        Self { range, strand, joined_to: None }
+    }
+}
+
+/// A row of intervals.
+#[derive(Default)]
+pub struct Lane {
+    marks: Vec<Mark>,
+    /// Each bin counts the symbols that are covered.
+    pub cover: Bins,
+}
+
+impl Lane {
+    pub fn add(&mut self, mark: Mark, width: usize) {
+        if mark.range.is_empty() {
+            return;
+        }
+        for part in parts(mark.range.clone(), width) {
+            self.cover.add_to(part.start / width, Bin { count: part.len(), ..Bin::default() });
+        }
+        let is_full = self.marks.len() > MOST_MARKS;
+        match self.marks.last_mut() {
+            Some(last) if mark.strand == Strand::None && last.range.end == mark.range.start => {
+                last.range.end = mark.range.end;
+            }
+            _ if is_full => {}
+            _ => self.marks.push(mark),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// The intervals, unless they are too many to draw one by one.
+    pub fn marks(&self) -> Option<&[Mark]> {
+        (self.marks.len() <= MOST_MARKS).then_some(&self.marks)
+    }
+}

@@ -1,0 +1,203 @@
+//! Tracks along a sequence: posteriors, the Viterbi path and an annotation.
+//!
+//! Records are added as they are read, and laid end to end. What is kept of them is bounded by the
+//! width of the picture, whatever their length.
+
+mod bins;
+mod draw;
+mod panels;
+
+pub use panels::UnknownName;
+
+use super::canvas::Picture;
+use crate::formats::sequences::Record;
+use crate::runtime::segments::{Report, Segment, Segmenter};
+use crate::runtime::{Engine, Evidence, Groups, NoPath, Path, Rows};
+use crate::tables::Strand;
+use crate::train::annotation::{AnnotatedRecord, Annotation, Format};
+use bins::{Bins, Digest, Lane, Mark};
+use panels::Panels;
+use std::collections::HashMap;
+use std::ops::{ControlFlow, Range};
+
+/// A sequence of up to this many symbols has them written under it.
+const MOST_LETTERS: usize = 100;
+/// A record is named only if it is at least one part in this many of the whole.
+const FINEST_RECORD: usize = 150;
+
+/// A plot under way.
+pub struct Plot<'a> {
+    engine: &'a Engine,
+    segmenter: Segmenter<'a>,
+    panels: Panels,
+    tracks: Vec<Tracks>,
+    annotation: Option<Truth<'a>>,
+    /// The annotation's intervals that belong to no panel.
+    other_truth: Lane,
+    gaps: Lane,
+    /// The records that are wide enough to be named.
+    stretches: Vec<Stretch>,
+    letters: Vec<String>,
+    records: usize,
+    length: usize,
+    /// The number of symbols in a bin.
+    width: usize,
+}
+
+#[derive(Default)]
+struct Tracks {
+    posterior: Bins,
+    decoded: Lane,
+    truth: Lane,
+}
+
+struct Truth<'a> {
+    format: Format,
+    records: HashMap<&'a str, &'a AnnotatedRecord>,
+}
+
+/// Where a record lies in the plot.
+struct Stretch {
+    name: String,
+    range: Range<usize>,
+    /// The number of symbols before it in the record that it is a region of.
+    offset: usize,
+}
+
+impl<'a> Plot<'a> {
+    /// A plot with a panel for each label, state or feature, or for `only` some.
+    pub fn new(
+        engine: &'a Engine,
+        report: Report,
+        only: &[String],
+        annotation: Option<&'a Annotation>,
+    ) -> Result<Self, UnknownName> {
+        let segmenter = Segmenter::new(engine.tables(), report);
+        let panels = Panels::new(engine.tables(), &segmenter, only)?;
+        let truth = |annotation: &'a Annotation| Truth {
+            format: annotation.format,
+            records: annotation.records.iter().map(|record| (&*record.name, record)).collect(),
+        };
+        Ok(Self {
+            engine,
+            segmenter,
+            tracks: panels.list.iter().map(|_| Tracks::default()).collect(),
+            panels,
+            annotation: annotation.map(truth),
+            other_truth: Lane::default(),
+            gaps: Lane::default(),
+            stretches: Vec::new(),
+            letters: Vec::new(),
+            records: 0,
+            length: 0,
+            width: 1,
+        })
+    }
+
+    /// Decodes some records, and adds them after those before. One without a path is left blank.
+    pub fn add(&mut self, records: &[Record]) -> Vec<Result<(), NoPath>> {
+        let starts: Vec<usize> = records.iter().map(|record| self.make_room(record)).collect();
+        let evidence: Vec<Evidence> = records.iter().map(|record| (&record.symbols).into()).collect();
+        self.add_posteriors(&evidence, &starts);
+        let paths = self.engine.viterbi_all(&evidence);
+        let add = |((record, path), start): ((&Record, Result<Path, NoPath>), usize)| {
+            self.add_truth(record, start);
+            path.map(|path| self.add_path(&path, start))
+        };
+        records.iter().zip(paths).zip(starts).map(add).collect()
+    }
+
+    /// Whether no symbol has been added.
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// Whether any interval of the annotation is in the plot.
+    pub fn shows_annotation(&self) -> bool {
+        !self.other_truth.is_empty() || self.tracks.iter().any(|tracks| !tracks.truth.is_empty())
+    }
+
+    pub fn picture(&self) -> Picture {
+        draw::picture(self)
+    }
+
+    /// Returns where the record starts.
+    fn make_room(&mut self, record: &Record) -> usize {
+        let range = self.length..self.length + record.symbols.len();
+        (self.records, self.length) = (self.records + 1, range.end);
+        while self.length > bins::MOST * self.width {
+            self.width *= 2;
+            for tracks in &mut self.tracks {
+                tracks.posterior.halve();
+                tracks.decoded.cover.halve();
+                tracks.truth.cover.halve();
+            }
+            self.other_truth.cover.halve();
+            self.gaps.cover.halve();
+        }
+        if self.length <= MOST_LETTERS {
+            let alphabet = &self.engine.tables().alphabet;
+            self.letters.extend(record.symbols.view().iter().map(|code| alphabet.spell(code).to_owned()));
+        }
+        self.stretches.push(Stretch { name: record.name.clone(), range: range.clone(), offset: record.offset });
+        self.stretches.retain(|stretch| stretch.range.len() * FINEST_RECORD >= self.length);
+        range.start
+    }
+
+    fn add_posteriors(&mut self, evidence: &[Evidence], starts: &[usize]) {
+        let (groups, members) = (&self.panels.groups, &self.panels.members);
+        let width = self.width;
+        let digest = |rows: Rows| digests(rows, starts[rows.record] + rows.start, width, groups, members);
+        self.engine.stream_posteriors(evidence, groups, digest, |digests| {
+            (self.tracks.iter_mut().zip(digests)).for_each(|(tracks, digest)| tracks.posterior.add(&digest));
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn add_path(&mut self, path: &Path, start: usize) {
+        let moved = |range: &Range<usize>| start + range.start..start + range.end;
+        let mut covered = 0;
+        for piece in path.pieces.iter().chain([&(path.nodes.len()..0)]) {
+            self.gaps.add(Mark::new(moved(&(covered..piece.start)), Strand::None), self.width);
+            covered = piece.end;
+        }
+        // For each parent and panel, where the last child so far ends.
+        let mut ends = HashMap::new();
+        for Segment { name, range, strand, parent, .. } in self.segmenter.segments(path) {
+            if let Some(panel) = self.panels.of_name(name as usize, strand) {
+                let range = moved(&range);
+                let joined_to = parent.and_then(|parent| ends.insert((parent, panel), range.end));
+                self.tracks[panel].decoded.add(Mark { range, strand, joined_to }, self.width);
+            }
+        }
+    }
+
+    fn add_truth(&mut self, record: &Record, start: usize) {
+        let Some(truth) = &self.annotation else { return };
+        let Some(annotated) = truth.records.get(&*record.name) else { return };
+        let place = |position: usize| start + position.saturating_sub(record.offset).min(record.symbols.len());
+        for feature in &annotated.features {
+            let lane = match self.panels.of_interval(&feature.name, feature.strand) {
+                Some(panel) => &mut self.tracks[panel].truth,
+                // A GFF3 file is full of types that the model has nothing to say of.
+                None if truth.format == Format::Gff || self.panels.knows(&feature.name) => continue,
+                None => &mut self.other_truth,
+            };
+            let mut joined_to = None;
+            for span in &feature.spans {
+                let range = place(span.start)..place(span.end);
+                lane.add(Mark { range: range.clone(), strand: feature.strand, joined_to }, self.width);
+                joined_to = Some(range.end);
+            }
+        }
+    }
+}
+
+/// The bins of a block of posteriors that starts at `start` in the plot, for each panel.
+fn digests(rows: Rows, start: usize, width: usize, groups: &Groups, members: &[Vec<usize>]) -> Vec<Digest> {
+    let digest = |columns: &Vec<usize>| {
+        let value = |row: &[f64]| columns.iter().map(|&column| row[column]).sum();
+        Digest::new(start, width, rows.values.chunks_exact(groups.count).map(value))
+    };
+    members.iter().map(digest).collect()
+}
