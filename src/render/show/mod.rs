@@ -101,7 +101,8 @@ impl<'a> Overview<'a> {
         let (count, rest) = self.sample(states.len(), "state");
         for &(state, stay) in &states[..count] {
             let strands = heading("both", state.mirror.is_some());
-            grid.row(&[&shown(&state.name), heading(&shown(&state.label), has_labels), strands], cells(stay));
+            let label = if has_labels { &state.label } else { "" };
+            grid.row(&[&shown(&state.name), &shown(label), strands], cells(stay));
         }
         let is_unsettled = states.iter().all(|(_, stay)| stay.share.is_none());
         let unsettled = is_unsettled.then(|| "There are no long-run shares: they depend on which way a path first goes.".into());
