@@ -4,7 +4,7 @@ use super::Failure;
 use super::output::Output;
 use crate::render::Picture;
 use clap::ValueEnum;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -44,10 +44,16 @@ impl PictureFile {
     }
 
     pub fn write(self, picture: &Picture) -> Result<(), Failure> {
+        self.holding(picture)?.finish()
+    }
+
+    /// The output with the picture in it, still to be finished.
+    pub fn holding(mut self, picture: &Picture) -> Result<Output, Failure> {
         match self.format {
-            Format::Svg => self.output.finish_with(picture.svg()),
-            Format::Png => self.output.finish_with(picture.png()),
+            Format::Svg => self.output.write_all(picture.svg().as_bytes())?,
+            Format::Png => self.output.write_all(&picture.png())?,
         }
+        Ok(self.output)
     }
 }
 

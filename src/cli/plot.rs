@@ -1,6 +1,7 @@
 //! `hmmc plot`.
 
 use super::inputs::Inputs;
+use super::no_path::Skipped;
 use super::picture::{Format, PictureFile, format_of};
 use super::train::read_annotation;
 use super::{Failure, load, progress, terminal};
@@ -51,13 +52,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let annotation = args.annotation(tables)?;
     let plot = Plot::new(&engine, args.report(tables), &args.only, annotation.as_ref());
     let mut plot = plot.map_err(|unknown| Failure::Usage(format!("--only: {unknown}")))?;
-    let (mut first_name, mut outcome) = (None, Ok(()));
+    let (mut first_name, mut skipped) = (None, Skipped::new(&tables.alphabet));
     args.inputs.for_each_batch(tables, |records| {
         for (record, added) in records.iter().zip(plot.add(records)) {
             first_name.get_or_insert_with(|| record.name.clone());
-            if let Err(no_path) = added {
-                outcome = Err(no_path_in(record, no_path));
-            }
+            skipped.check(record, added);
         }
         Ok(())
     })?;
@@ -68,13 +67,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(annotation) = annotation.as_ref().filter(|_| !plot.shows_annotation()) {
         warn_of_nothing_drawn(annotation, &first_name.unwrap_or_default());
     }
-    file.write(&plot.picture())?;
-    outcome
-}
-
-fn no_path_in(record: &crate::formats::sequences::Record, no_path: crate::runtime::NoPath) -> Failure {
-    terminal::error(format!("{}: {no_path}", record.name));
-    Failure::Reported
+    skipped.finish(file.holding(&plot.picture())?)
 }
 
 impl Args {

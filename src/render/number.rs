@@ -1,5 +1,8 @@
 //! Numbers for people to read.
 
+pub(super) use crate::diagnostic::catalogue::counted;
+
+use crate::diagnostic::catalogue::thousands;
 use std::f64::consts::LN_10;
 
 const SIGNIFICANT: i32 = 3;
@@ -55,21 +58,9 @@ pub(super) fn fixed(value: f64, decimals: usize) -> String {
     }
 }
 
-/// A whole number with commas between its thousands.
-pub(super) fn grouped(value: usize) -> String {
-    match value {
-        ..1000 => value.to_string(),
-        _ => format!("{},{:03}", grouped(value / 1000), value % 1000),
-    }
-}
-
-/// `1 state`, `2 states`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
+/// A count with commas between its thousands.
+pub(super) fn grouped(count: usize) -> String {
+    thousands(count as u128)
 }
 
 fn trimmed(text: String) -> String {
