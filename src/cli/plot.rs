@@ -1,6 +1,7 @@
 //! `hmmc plot`.
 
 use super::inputs::Inputs;
+use super::names::Selection;
 use super::no_path::Skipped;
 use super::picture::{Format, PictureFile, format_of};
 use super::train::read_annotation;
@@ -50,8 +51,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let engine = args.inputs.engine(load::tables(&args.model)?)?.with_progress(|done| progress::advance(done / 2));
     let tables = engine.tables();
     let annotation = args.annotation(tables)?;
-    let plot = Plot::new(&engine, args.report(tables), &args.only, annotation.as_ref());
-    let mut plot = plot.map_err(|unknown| Failure::Usage(format!("--only: {unknown}")))?;
+    let reports = match args.states {
+        true => vec![Report::States],
+        false => vec![Report::default_for(tables), Report::Labels],
+    };
+    let Selection { segmenter, kept } = Selection::new(tables, &reports, &args.only)?;
+    let mut plot = Plot::new(&engine, segmenter, &kept, annotation.as_ref());
     let (mut first_name, mut skipped) = (None, Skipped::new(&tables.alphabet));
     args.inputs.for_each_batch(tables, |records| {
         for (record, added) in records.iter().zip(plot.add(records)) {
@@ -76,16 +81,6 @@ impl Args {
         let mut annotation = read_annotation(path, Some(tables))?;
         self.rename.iter().for_each(|name| annotation.rename(name));
         Ok(Some(annotation))
-    }
-
-    /// A model with features still has its labels plotted, if it is those that are asked for.
-    fn report(&self, tables: &Tables) -> Report {
-        let is_label = |name| tables.labels.contains(name) && !tables.features.types.contains(name);
-        match (self.states, self.only.iter().any(is_label)) {
-            (true, _) => Report::States,
-            (false, true) => Report::Labels,
-            (false, false) => Report::default_for(tables),
-        }
     }
 }
 

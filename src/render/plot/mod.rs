@@ -7,11 +7,9 @@ mod bins;
 mod draw;
 mod panels;
 
-pub use panels::UnknownName;
-
 use super::canvas::Picture;
 use crate::formats::sequences::Record;
-use crate::runtime::segments::{Report, Segment, Segmenter};
+use crate::runtime::segments::{Segment, Segmenter};
 use crate::runtime::{Engine, Evidence, Groups, NoPath, Path, Rows};
 use crate::tables::Strand;
 use crate::train::annotation::{AnnotatedRecord, Annotation, Format};
@@ -65,20 +63,14 @@ struct Stretch {
 }
 
 impl<'a> Plot<'a> {
-    /// A plot with a panel for each label, state or feature, or for `only` some.
-    pub fn new(
-        engine: &'a Engine,
-        report: Report,
-        only: &[String],
-        annotation: Option<&'a Annotation>,
-    ) -> Result<Self, UnknownName> {
-        let segmenter = Segmenter::new(engine.tables(), report);
-        let panels = Panels::new(engine.tables(), &segmenter, only)?;
+    /// A plot with a panel for each of the segmenter's names that is `kept`.
+    pub fn new(engine: &'a Engine, segmenter: Segmenter<'a>, kept: &[bool], annotation: Option<&'a Annotation>) -> Self {
+        let panels = Panels::new(engine.tables(), &segmenter, kept);
         let truth = |annotation: &'a Annotation| Truth {
             format: annotation.format,
             records: annotation.records.iter().map(|record| (&*record.name, record)).collect(),
         };
-        Ok(Self {
+        Self {
             engine,
             segmenter,
             tracks: panels.list.iter().map(|_| Tracks::default()).collect(),
@@ -91,7 +83,7 @@ impl<'a> Plot<'a> {
             records: 0,
             length: 0,
             width: 1,
-        })
+        }
     }
 
     /// Decodes some records, and adds them after those before. One without a path is left blank.

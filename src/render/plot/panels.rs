@@ -1,7 +1,5 @@
 //! What each panel of a plot stands for.
 
-use crate::render::canvas::shown;
-use crate::render::grid::first_of;
 use crate::render::palette::{Color, Palette, family};
 use crate::runtime::Groups;
 use crate::runtime::segments::{Report, Segmenter};
@@ -32,27 +30,15 @@ pub struct Panels {
     aliases: HashMap<String, usize>,
 }
 
-/// A name was asked for that the plot has no panel for.
-#[derive(Debug, thiserror::Error)]
-#[error("the model reports nothing named `{name}`; it has {known}")]
-pub struct UnknownName {
-    name: String,
-    known: String,
-}
-
 impl Panels {
-    pub fn new(tables: &Tables, segmenter: &Segmenter, only: &[String]) -> Result<Self, UnknownName> {
+    pub fn new(tables: &Tables, segmenter: &Segmenter, kept: &[bool]) -> Self {
         let (names, report) = (segmenter.names(), segmenter.report());
         let aliases = aliases(tables, segmenter);
-        if let Some(name) = only.iter().find(|&name| !names.contains(&name.as_str())) {
-            let known = first_of(names.iter().map(|name| shown(name)), MOST_PANELS);
-            return Err(UnknownName { name: shown(name), known });
-        }
-        let is_wanted = |&name: &usize| only.is_empty() || only.iter().any(|wanted| wanted == names[name]);
-        let is_pooled = only.is_empty() && names.len() > MOST_PANELS;
+        let is_whole = kept.iter().all(|&is_kept| is_kept);
+        let is_pooled = is_whole && names.len() > MOST_PANELS;
         let palette = Palette::new(&tables.labels);
         let (mut list, mut numbers, mut by_name) = (Vec::new(), HashMap::new(), vec![Vec::new(); names.len()]);
-        for name in (0..names.len()).filter(is_wanted) {
+        for name in (0..names.len()).filter(|&name| kept[name]) {
             let title = if is_pooled { family(names[name]) } else { names[name].to_owned() };
             for strand in strands(tables, report, name) {
                 by_name[name].push(*numbers.entry((title.clone(), strand)).or_insert_with(|| {
@@ -66,7 +52,7 @@ impl Panels {
                 }));
             }
         }
-        list.truncate(MOST_PANELS.max(2 * only.len()));
+        list.truncate(if is_whole { MOST_PANELS } else { list.len() });
         by_name.iter_mut().for_each(|panels| panels.retain(|&panel| panel < list.len()));
         let mut panels = Self {
             left_out: numbers.len() - list.len(),
@@ -77,7 +63,7 @@ impl Panels {
             aliases,
         };
         panels.group_nodes(tables, report);
-        Ok(panels)
+        panels
     }
 
     /// The panel of one of [`Segmenter::names`] on a strand.
