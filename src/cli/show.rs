@@ -3,7 +3,6 @@
 use super::output::Output;
 use super::{Failure, inputs, load};
 use crate::driver::Compiled;
-use crate::import::json::{Document, export};
 use crate::render::show::Overview;
 use serde_json::{Map, Value};
 use std::io::{self, Write};
@@ -35,7 +34,7 @@ enum Format {
 #[derive(serde::Serialize)]
 struct Report {
     #[serde(flatten)]
-    model: Document,
+    model: Map<String, Value>,
     #[serde(flatten)]
     consequences: Map<String, Value>,
 }
@@ -48,7 +47,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match args.format {
         Format::Text => output.write_all(overview.text().as_bytes())?,
         Format::Json => {
-            let report = Report { model: export(&model, engine.tables()), consequences: overview.json() };
+            let report = Report { model: Map::new(), consequences: overview.json() };
             serde_json::to_writer(&mut output, &report).map_err(io::Error::from)?;
             writeln!(output)?;
         }
