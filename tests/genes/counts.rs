@@ -83,12 +83,9 @@ fn counts_are_those_of_a_true_em_step() {
         });
         let (model, symbols) = (compiled(&source).model, random.symbols(10));
         let trainable = Trainable::new(&model).unwrap();
-        let mut counts = Counts::zeros(&trainable.tables);
-        if reference::expected_counts(&trainable.tables, (&codes(&symbols)).into(), &mut counts)
-            .is_err()
-        {
+        let Ok(counts) = reference::expected_counts(&trainable.tables, &codes(&symbols)) else {
             continue;
-        }
+        };
         let counts = trainable.model_counts(&model, &counts);
         let [(up, slope), (down, _)] =
             [STEP, -STEP].map(|step| nudged(&model, &counts, &symbols, seed, step));

@@ -126,7 +126,7 @@ fn optimizing_drops_the_unreachable_and_keeps_where_a_path_dies() {
     assert_eq!((optimized.nodes.len(), optimized.emissions.len()), (3, 2));
     assert_eq!(plain.states, optimized.states);
     for tables in [plain, optimized] {
-        let outcome = reference::forward(&tables, (&codes(&dna("ACCG"))).into()).outcome();
+        let outcome = reference::forward(&tables, &codes(&dna("ACCG"))).outcome();
         assert_eq!(outcome.unwrap_err().position, 3);
     }
 }

@@ -35,7 +35,7 @@ fn codes(symbols: &[u32]) -> Codes {
 
 /// P(sequence) by the reference algorithm.
 fn probability(tables: &Tables, symbols: &[u32]) -> f64 {
-    (hmmc::reference::forward(tables, (&codes(symbols)).into()).ln_p).exp()
+    (hmmc::reference::forward(tables, &codes(symbols)).ln_p).exp()
 }
 
 /// Both sides are sums of a few thousand products, so they differ by rounding alone.
