@@ -58,7 +58,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let record = only_record(&args.inputs, &tables)?;
     // What compiles also unrolls, unless its unreachable states take it past a limit.
     let tables = compile::unroll(&model).unwrap_or(tables);
-    let path = args.path.as_deref().map(|text| known_path(&tables, text, &record)).transpose()?;
+    let path = args
+        .path
+        .as_deref()
+        .map(|text| known_path(&tables, text, &record))
+        .transpose()?;
     let question = Question {
         model: &model,
         tables: &tables,
@@ -70,12 +74,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
         every_row: args.all || format == Format::Json,
     };
     let explanation = question.explain().map_err(|too_long| {
-        Failure::Fault(format!("{too_long}; choose a part with --region, or use `hmmc plot`"))
+        Failure::Fault(format!(
+            "{too_long}; choose a part with --region, or use `hmmc plot`"
+        ))
     })?;
     let inputs = args.inputs.paths().into_iter().chain([&*args.model]);
     let format = match format {
         Format::Text => return Output::create(output, inputs)?.finish_with(explanation.text()),
-        Format::Json => return Output::create(output, inputs)?.finish_with(format!("{}\n", explanation.json())),
+        Format::Json => {
+            return Output::create(output, inputs)?.finish_with(format!("{}\n", explanation.json()));
+        }
         Format::Svg => picture::Format::Svg,
         Format::Png => picture::Format::Png,
     };
@@ -99,16 +107,22 @@ fn only_record(inputs: &Inputs, tables: &Tables) -> Result<Record, Failure> {
     let pieces = inputs.engine(tables.clone())?.pieces(record.symbols.view());
     if pieces.iter().map(|piece| piece.len()).sum::<usize>() < record.symbols.len() {
         let advice = "choose a piece with --region, or read through it with --gap 0";
-        return Err(Failure::Fault(format!("`{}` has an assembly gap; {advice}", record.name)));
+        return Err(Failure::Fault(format!(
+            "`{}` has an assembly gap; {advice}",
+            record.name
+        )));
     }
     Ok(record)
 }
 
 fn known_path(tables: &Tables, text: &str, record: &Record) -> Result<KnownPath, Failure> {
-    let path = KnownPath::parse(tables, text).map_err(|cause| Failure::Fault(format!("--path: {cause}")))?;
+    let path = KnownPath::parse(tables, text)
+        .map_err(|cause| Failure::Fault(format!("--path: {cause}")))?;
     let (steps, symbols) = (path.len(), record.symbols.len());
     if steps != symbols {
-        return Err(Failure::Fault(format!("--path has {steps} steps, but the sequence has {symbols} symbols")));
+        return Err(Failure::Fault(format!(
+            "--path has {steps} steps, but the sequence has {symbols} symbols"
+        )));
     }
     Ok(path)
 }

@@ -39,16 +39,25 @@ pub fn run(args: Args) -> Result<(), Failure> {
         failure.report();
     };
     for argument in &args.models {
-        for path in model_files(argument).map_err(&mut report).unwrap_or_default() {
+        for path in model_files(argument)
+            .map_err(&mut report)
+            .unwrap_or_default()
+        {
             let outcome = format_file(&path, args.check).map_err(&mut report);
             changed += usize::from(outcome == Ok(true));
         }
     }
     if args.check && changed > 0 {
         let files = counted(changed, "file");
-        return Err(Failure::Fault(format!("{files} would change; `hmmc fmt` without --check does it")));
+        return Err(Failure::Fault(format!(
+            "{files} would change; `hmmc fmt` without --check does it"
+        )));
     }
-    if has_failed { Err(Failure::Reported) } else { Ok(()) }
+    if has_failed {
+        Err(Failure::Reported)
+    } else {
+        Ok(())
+    }
 }
 
 /// Returns whether the file was out of style.
@@ -62,7 +71,10 @@ fn format_file(path: &Path, only_check: bool) -> Result<bool, Failure> {
     })?;
     let differs = formatted != source;
     if only_check && differs {
-        let same = source.bytes().zip(formatted.bytes()).take_while(|(old, new)| old == new);
+        let same = source
+            .bytes()
+            .zip(formatted.bytes())
+            .take_while(|(old, new)| old == new);
         let (line, _) = Reporter::new("", &source).place(source.floor_char_boundary(same.count()));
         // The status tells the outcome even if nobody reads the list.
         let _ = Output::stdout().finish_with(format!("{}:{line}: not formatted\n", shown(path)));
@@ -85,11 +97,17 @@ fn read(path: &Path) -> Result<String, Failure> {
     };
     read.map_err(|error| Failure::in_file(path, error))?;
     if Tables::is_compiled(&bytes) {
-        return Err(Failure::in_file(path, "this is a compiled model; format its .hmm source"));
+        return Err(Failure::in_file(
+            path,
+            "this is a compiled model; format its .hmm source",
+        ));
     }
     String::from_utf8(bytes).map_err(|error| {
         let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = sound.split(|&byte| byte == b'\n').count();
-        Failure::in_file(path, format!("left as it is: line {line} is not UTF-8 text; save the file as plain UTF-8"))
+        Failure::in_file(
+            path,
+            format!("left as it is: line {line} is not UTF-8 text; save the file as plain UTF-8"),
+        )
     })
 }

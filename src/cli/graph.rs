@@ -9,7 +9,9 @@ use std::path::PathBuf;
 
 /// Draw a model's state diagram
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hmmc graph casino.hmm -o casino.svg\n  hmmc graph casino.hmm --format mermaid")]
+#[command(
+    after_help = "Examples:\n  hmmc graph casino.hmm -o casino.svg\n  hmmc graph casino.hmm --format mermaid"
+)]
 pub struct Args {
     /// A .hmm source or a compiled .hmmc file
     model: PathBuf,
@@ -54,7 +56,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     };
     let file = PictureFile::in_format(format, path, inputs)?;
     let drawn = diagram.picture().map_err(|too_large| {
-        Failure::in_file(&args.model, format!("{too_large}; leave out --states, or write a .dot file"))
+        Failure::in_file(
+            &args.model,
+            format!("{too_large}; leave out --states, or write a .dot file"),
+        )
     });
     file.write(&drawn?)
 }

@@ -18,8 +18,13 @@ pub fn run(_args: Args) -> Result<(), Failure> {
     if io::stdin().is_terminal() {
         terminal::note("waiting for an editor to speak the Language Server Protocol; Ctrl-C stops");
     }
-    match ide::serve(BufReader::new(io::stdin()), BufWriter::new(io::stdout().lock()))? {
+    match ide::serve(
+        BufReader::new(io::stdin()),
+        BufWriter::new(io::stdout().lock()),
+    )? {
         Ending::AfterShutdown => Ok(()),
-        Ending::WithoutShutdown => Err(Failure::Fault("the editor left without a `shutdown` request".into())),
+        Ending::WithoutShutdown => Err(Failure::Fault(
+            "the editor left without a `shutdown` request".into(),
+        )),
     }
 }

@@ -23,8 +23,13 @@ impl<'t> Selection<'t> {
             let segmenter = Segmenter::new(tables, report);
             let names = segmenter.names();
             if let Some(only) = resolve(only, names) {
-                let kept = names.iter().map(|name| only.is_empty() || only.contains(name));
-                return Ok(Self { kept: kept.collect(), segmenter });
+                let kept = names
+                    .iter()
+                    .map(|name| only.is_empty() || only.contains(name));
+                return Ok(Self {
+                    kept: kept.collect(),
+                    segmenter,
+                });
             }
             known.extend_from_slice(names);
         }
@@ -45,7 +50,10 @@ fn resolve<'a>(only: &'a [String], names: &[&str]) -> Option<Vec<&'a str>> {
 }
 
 fn explain(tables: &Tables, reports: &[Report], only: &[String], known: &[&str]) -> String {
-    let Some(name) = split(only, known).into_iter().find(|name| !known.contains(name)) else {
+    let Some(name) = split(only, known)
+        .into_iter()
+        .find(|name| !known.contains(name))
+    else {
         return "--only takes labels or feature types, but not both".into();
     };
     let kind = match reports {
@@ -58,8 +66,15 @@ fn explain(tables: &Tables, reports: &[Report], only: &[String], known: &[&str])
     } else if let Some(near) = nearest(name, known.iter().copied()) {
         format!("did you mean `{near}`?")
     } else {
-        let more = if known.len() > SHOWN_NAMES { ", …" } else { "" };
-        format!("it has {}{more}", known[..known.len().min(SHOWN_NAMES)].join(", "))
+        let more = if known.len() > SHOWN_NAMES {
+            ", …"
+        } else {
+            ""
+        };
+        format!(
+            "it has {}{more}",
+            known[..known.len().min(SHOWN_NAMES)].join(", ")
+        )
     };
     format!("--only: the model has no {kind} `{name}`; {advice}")
 }

@@ -14,7 +14,10 @@ pub struct Skipped<'a> {
 
 impl<'a> Skipped<'a> {
     pub fn new(alphabet: &'a Alphabet) -> Self {
-        Self { alphabet, any: false }
+        Self {
+            alphabet,
+            any: false,
+        }
     }
 
     /// The answer for a record, if it has one.
@@ -30,7 +33,10 @@ impl<'a> Skipped<'a> {
         } else {
             format!("no path reaches `end` after position {place}, its last")
         };
-        terminal::error(format!("the model cannot emit record `{}`: {cause}", record.name));
+        terminal::error(format!(
+            "the model cannot emit record `{}`: {cause}",
+            record.name
+        ));
         self.any = true;
         None
     }
@@ -38,6 +44,10 @@ impl<'a> Skipped<'a> {
     /// Keeps the results of the other records, and fails if any record was skipped.
     pub fn finish(self, output: Output) -> Result<(), Failure> {
         output.finish()?;
-        if self.any { Err(Failure::Reported) } else { Ok(()) }
+        if self.any {
+            Err(Failure::Reported)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -58,7 +58,10 @@ impl PictureFile {
 }
 
 /// The format that was asked for, or else the one that the file's extension names.
-pub fn format_of<F: ValueEnum>(asked: Option<F>, path: Option<&Path>) -> Result<Option<F>, Failure> {
+pub fn format_of<F: ValueEnum>(
+    asked: Option<F>,
+    path: Option<&Path>,
+) -> Result<Option<F>, Failure> {
     let named = path.and_then(|path| Some((path, path.extension()?)));
     let (None, Some((path, extension))) = (&asked, named) else {
         return Ok(asked);

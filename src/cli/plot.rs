@@ -45,10 +45,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let format = format_of(args.format, args.output.as_deref())?.unwrap_or(Format::Svg);
-    let read = args.inputs.paths().into_iter().chain([&*args.model]).chain(args.labels.as_deref());
+    let read = args
+        .inputs
+        .paths()
+        .into_iter()
+        .chain([&*args.model])
+        .chain(args.labels.as_deref());
     let file = PictureFile::in_format(format, args.output.as_deref(), read)?;
     // Each symbol is run twice: for its posteriors, and for its path.
-    let engine = args.inputs.engine(load::tables(&args.model)?)?.with_progress(|done| progress::advance(done / 2));
+    let engine = args
+        .inputs
+        .engine(load::tables(&args.model)?)?
+        .with_progress(|done| progress::advance(done / 2));
     let tables = engine.tables();
     let annotation = args.annotation(tables)?;
     let reports = match args.states {
@@ -77,7 +85,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
 impl Args {
     fn annotation(&self, tables: &Tables) -> Result<Option<Annotation>, Failure> {
-        let Some(path) = &self.labels else { return Ok(None) };
+        let Some(path) = &self.labels else {
+            return Ok(None);
+        };
         let mut annotation = read_annotation(path, Some(tables))?;
         self.rename.iter().for_each(|name| annotation.rename(name));
         Ok(Some(annotation))
@@ -85,9 +95,16 @@ impl Args {
 }
 
 fn warn_of_nothing_drawn(annotation: &Annotation, plotted: &str) {
-    let first = annotation.records.iter().find_map(|record| Some((&record.name, &record.features.first()?.name)));
+    let first = annotation
+        .records
+        .iter()
+        .find_map(|record| Some((&record.name, &record.features.first()?.name)));
     let detail = first.map_or("it is empty".into(), |(record, name)| {
-        let name = if name.is_empty() { String::new() } else { format!(" `{name}`") };
+        let name = if name.is_empty() {
+            String::new()
+        } else {
+            format!(" `{name}`")
+        };
         format!("its first interval{name} is on `{record}`, and the plot starts on `{plotted}`")
     });
     terminal::warning(format!("nothing of --labels falls in this plot: {detail}"));

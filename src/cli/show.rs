@@ -47,7 +47,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match args.format {
         Format::Text => output.write_all(overview.text().as_bytes())?,
         Format::Json => {
-            let report = Report { model: Map::new(), consequences: overview.json() };
+            let report = Report {
+                model: Map::new(),
+                consequences: overview.json(),
+            };
             serde_json::to_writer(&mut output, &report).map_err(io::Error::from)?;
             writeln!(output)?;
         }

@@ -56,7 +56,10 @@ impl Analysis {
     pub fn atom_at(&self, offset: usize) -> Option<&Token> {
         let tokens = &self.build.syntax.tokens;
         let begun = &tokens[..tokens.partition_point(|token| token.span.start <= offset)];
-        let mut touched = begun.iter().rev().take_while(|token| token.span.end >= offset);
+        let mut touched = begun
+            .iter()
+            .rev()
+            .take_while(|token| token.span.end >= offset);
         touched.find(|token| token.kind.is_atom() || token.kind == TokenKind::Unclosed)
     }
 
@@ -85,13 +88,17 @@ impl Analysis {
         let after = &self.text[span.end..];
         let indexes = after.split_inclusive([']', '\n']).next();
         let indexes = indexes.filter(|text| text.starts_with('[')).unwrap_or("");
-        name.chars().chain(indexes.chars().filter(|c| !matches!(c, ' ' | '"'))).collect()
+        name.chars()
+            .chain(indexes.chars().filter(|c| !matches!(c, ' ' | '"')))
+            .collect()
     }
 
     /// The declarations that a mention may stand for: of `M[3]`, those written `M[3]` if there are
     /// any, and else every one of `M`.
     pub fn declarations<'a>(&self, mention: &Mention<'a>) -> Vec<&'a Span> {
-        let Definition { name, declarations, .. } = mention.definition;
+        let Definition {
+            name, declarations, ..
+        } = mention.definition;
         let wanted = self.spelled(name, mention.span);
         let is_alike = |span: &&Span| self.spelled(name, span) == wanted;
         let alike: Vec<&Span> = declarations.iter().filter(is_alike).collect();

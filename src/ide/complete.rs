@@ -18,22 +18,39 @@ pub fn complete(analysis: &Analysis, offset: usize) -> Completions {
     let word = analysis.atom_at(offset);
     let start = word.map_or(offset, |word| word.span.start);
     // An editor types the closing quote along with the opening one.
-    let end = word.filter(|word| word.text(&analysis.text).ends_with('"')).map_or(offset, |word| word.span.end);
+    let end = word
+        .filter(|word| word.text(&analysis.text).ends_with('"'))
+        .map_or(offset, |word| word.span.end);
     let slot = slot_at(analysis, start);
     let mut items = Vec::new();
     for &kind in slot.kinds {
-        items.extend(names(analysis, kind, start).into_iter().map(|name| (name, Some(kind))));
+        items.extend(
+            names(analysis, kind, start)
+                .into_iter()
+                .map(|name| (name, Some(kind))),
+        );
     }
-    items.extend(slot.keywords.iter().map(|&keyword| (keyword.to_owned(), None)));
+    items.extend(
+        slot.keywords
+            .iter()
+            .map(|&keyword| (keyword.to_owned(), None)),
+    );
     let mut seen = HashSet::new();
     items.retain(|(text, _)| seen.insert(text.clone()));
-    Completions { span: start..end, items }
+    Completions {
+        span: start..end,
+        items,
+    }
 }
 
 /// The names of one kind that a word starting at an offset can use.
 fn names(analysis: &Analysis, kind: Kind, start: usize) -> Vec<String> {
     if let (Kind::Symbol, Some(alphabet)) = (kind, &analysis.build.alphabet) {
-        return alphabet.symbols.iter().map(|symbol| spell_symbol(symbol).into()).collect();
+        return alphabet
+            .symbols
+            .iter()
+            .map(|symbol| spell_symbol(symbol).into())
+            .collect();
     }
     let is_usable = |definition: &&Definition| match (kind, &definition.declarations[..]) {
         _ if definition.kind != kind => false,
@@ -43,15 +60,24 @@ fn names(analysis: &Analysis, kind: Kind, start: usize) -> Vec<String> {
         _ => true,
     };
     let usable = analysis.definitions().iter().filter(is_usable);
-    usable.map(|definition| spell_name(&definition.name).into()).collect()
+    usable
+        .map(|definition| spell_name(&definition.name).into())
+        .collect()
 }
 
 fn is_in_scope(analysis: &Analysis, kind: Kind, declaration: &Span, offset: usize) -> bool {
     // A loop that is not closed yet ends at its last token.
     let typed = analysis.text[..offset].trim_end().len();
     let is_inside = analysis.loop_at(declaration.start).is_none_or(|around| {
-        offset < around.span.end || typed == around.span.end && !analysis.text[..typed].ends_with('}')
+        offset < around.span.end
+            || typed == around.span.end && !analysis.text[..typed].ends_with('}')
     });
-    let own = analysis.statement_at(declaration.start).filter(|_| kind == Kind::Let);
-    is_inside && own.map_or(declaration.end < offset, |own| own.span.end < typed || analysis.text[own.span.end..offset.max(own.span.end)].contains(['\n', '\r']))
+    let own = analysis
+        .statement_at(declaration.start)
+        .filter(|_| kind == Kind::Let);
+    is_inside
+        && own.map_or(declaration.end < offset, |own| {
+            own.span.end < typed
+                || analysis.text[own.span.end..offset.max(own.span.end)].contains(['\n', '\r'])
+        })
 }

@@ -48,12 +48,28 @@ pub fn hints(analysis: &Analysis, span: Span) -> Vec<(usize, String)> {
     let hint = |(_, value): (_, &NumberValue)| {
         let shown = (!value.varies && value.value.is_finite()).then(|| short(value.value))?;
         let before = analysis.text[..value.span.start].trim_end();
-        let key = before.strip_suffix(':').map(str::trim_end).unwrap_or_default();
-        let is_shared = analysis.atom_at(key.len()).is_some_and(|key| key.text(&analysis.text) == "_");
-        let each = if is_shared && !key.is_empty() { " each" } else { "" };
-        (shown != analysis.text[value.span.clone()]).then(|| (value.span.end, format!("= {shown}{each}")))
+        let key = before
+            .strip_suffix(':')
+            .map(str::trim_end)
+            .unwrap_or_default();
+        let is_shared = analysis
+            .atom_at(key.len())
+            .is_some_and(|key| key.text(&analysis.text) == "_");
+        let each = if is_shared && !key.is_empty() {
+            " each"
+        } else {
+            ""
+        };
+        (shown != analysis.text[value.span.clone()])
+            .then(|| (value.span.end, format!("= {shown}{each}")))
     };
-    analysis.build.values.numbers.range(span).filter_map(hint).collect()
+    analysis
+        .build
+        .values
+        .numbers
+        .range(span)
+        .filter_map(hint)
+        .collect()
 }
 
 impl Hover {
@@ -70,14 +86,20 @@ impl Hover {
         let mut rows = values.rows.range(begun).map(|(_, row)| row);
         if let Some(row) = rows.rfind(|row| offset < row.span.end) {
             self.row(row);
-            self.facts.extend(analysis.loop_at(offset).map(|_| FIRST_TURN.into()));
+            self.facts
+                .extend(analysis.loop_at(offset).map(|_| FIRST_TURN.into()));
         }
     }
 
     fn formula(&mut self, written: &str, value: &NumberValue) {
         let written = written.split_whitespace().collect::<Vec<_>>().join(" ");
-        let turn = if value.varies { "  # in the first turn" } else { "" };
-        self.code.push(format!("{written} = {}{turn}", number(value.value)));
+        let turn = if value.varies {
+            "  # in the first turn"
+        } else {
+            ""
+        };
+        self.code
+            .push(format!("{written} = {}{turn}", number(value.value)));
     }
 
     fn row(&mut self, row: &RowValue) {
@@ -88,13 +110,15 @@ impl Hover {
         }
         for (key, probability) in &row.entries {
             let key = format!("{key}:");
-            self.code.push(format!("{key:width$} {}", number(*probability)));
+            self.code
+                .push(format!("{key:width$} {}", number(*probability)));
         }
         self.more(row.more);
     }
 
     fn more(&mut self, count: usize) {
-        self.code.extend((count > 0).then(|| format!("# and {count} more")));
+        self.code
+            .extend((count > 0).then(|| format!("# and {count} more")));
     }
 
     fn name(&mut self, analysis: &Analysis, mention: &Mention) {
@@ -116,11 +140,16 @@ impl Hover {
 
     /// The first line of the statement that declares a name, under the comments just above it.
     fn declaration(&mut self, analysis: &Analysis, name: &Span) {
-        let start = analysis.statement_at(name.start).map_or(name.start, |found| found.span.start);
+        let start = analysis
+            .statement_at(name.start)
+            .map_or(name.start, |found| found.span.start);
         let (above, below) = analysis.text.split_at(start);
         let lines_above = above.rsplit('\n').skip(1).map(str::trim);
-        let comments: Vec<&str> = lines_above.take_while(|line| line.starts_with('#')).collect();
-        self.code.extend(comments.into_iter().rev().map(String::from));
+        let comments: Vec<&str> = lines_above
+            .take_while(|line| line.starts_with('#'))
+            .collect();
+        self.code
+            .extend(comments.into_iter().rev().map(String::from));
         let line = below.split(['\r', '\n']).next().unwrap_or_default();
         let mut shown: String = line.chars().take(LONGEST_DECLARATION).collect();
         if shown.len() < line.len() || line.ends_with(['{', '[']) {
@@ -131,9 +160,13 @@ impl Hover {
 
     /// One state, or all that a name such as `M[i]` may stand for.
     fn states(&mut self, analysis: &Analysis, mention: &Mention, declarations: &[&Span]) {
-        let Some((compiled, properties)) = analysis.build.compiled.as_ref().zip(analysis.properties()) else {
+        let Some((compiled, properties)) =
+            analysis.build.compiled.as_ref().zip(analysis.properties())
+        else {
             self.declaration(analysis, declarations[0]);
-            return self.facts.push("Lengths and shares are shown once the model has no errors.".into());
+            return self
+                .facts
+                .push("Lengths and shares are shown once the model has no errors.".into());
         };
         let model = &compiled.model;
         let name = analysis.spelled(&mention.definition.name, mention.span);
@@ -141,43 +174,85 @@ impl Hover {
         let spell = |state: &State| spell_state(&state.name, &model.alphabet.symbols).into_owned();
         if let Some((state, stay)) = all.clone().find(|(state, _)| state.name == name) {
             self.declaration(analysis, &state.span);
-            let targets = state.transitions.targets.iter().map(|&(target, probability)| {
-                let target = match target {
-                    Target::State(index) => spell(&model.states[index]),
-                    Target::End => "end".into(),
-                };
-                format!("{target}: {}", number(probability))
-            });
+            let targets = state
+                .transitions
+                .targets
+                .iter()
+                .map(|&(target, probability)| {
+                    let target = match target {
+                        Target::State(index) => spell(&model.states[index]),
+                        Target::End => "end".into(),
+                    };
+                    format!("{target}: {}", number(probability))
+                });
             let mut listed: Vec<String> = targets.take(MOST_LISTED).collect();
             listed.extend((state.transitions.targets.len() > MOST_LISTED).then(|| "…".into()));
-            let mirror = if state.transitions.mirrored { "mirror " } else { "" };
-            self.code.push(format!("{} -> {mirror}{{{}}}", spell(state), listed.join(", ")));
+            let mirror = if state.transitions.mirrored {
+                "mirror "
+            } else {
+                ""
+            };
+            self.code.push(format!(
+                "{} -> {mirror}{{{}}}",
+                spell(state),
+                listed.join(", ")
+            ));
             return self.stay(stay);
         }
         self.declaration(analysis, declarations[0]);
-        let is_declared = |state: &State| declarations.binary_search_by_key(&state.span.start, |span| span.start).is_ok();
-        let mut family = all.filter(|(state, stay)| is_declared(state) && stay.expected_length.is_some());
+        let is_declared = |state: &State| {
+            declarations
+                .binary_search_by_key(&state.span.start, |span| span.start)
+                .is_ok()
+        };
+        let mut family =
+            all.filter(|(state, stay)| is_declared(state) && stay.expected_length.is_some());
         for (state, stay) in family.by_ref().take(MOST_LISTED) {
-            let length = stay.expected_length.map(|length| format!("expected length {}", short(length)));
-            let share = stay.share.map(|share| format!(", long-run share {}", percent(share)));
-            self.code.push(format!("# {}: {}{}", spell(state), length.unwrap_or_default(), share.unwrap_or_default()));
+            let length = stay
+                .expected_length
+                .map(|length| format!("expected length {}", short(length)));
+            let share = stay
+                .share
+                .map(|share| format!(", long-run share {}", percent(share)));
+            self.code.push(format!(
+                "# {}: {}{}",
+                spell(state),
+                length.unwrap_or_default(),
+                share.unwrap_or_default()
+            ));
         }
         self.more(family.count());
     }
 
     fn label(&mut self, analysis: &Analysis, mention: &Mention) {
         let name = analysis.spelled(&mention.definition.name, mention.span);
-        let Some((compiled, properties)) = analysis.build.compiled.as_ref().zip(analysis.properties()) else {
+        let Some((compiled, properties)) =
+            analysis.build.compiled.as_ref().zip(analysis.properties())
+        else {
             return;
         };
-        let Some(label) = compiled.tables.labels.iter().position(|label| *label == name) else {
+        let Some(label) = compiled
+            .tables
+            .labels
+            .iter()
+            .position(|label| *label == name)
+        else {
             return;
         };
         let symbols = &compiled.model.alphabet.symbols;
-        self.code.push(format!("label {}", spell_state(&name, symbols)));
-        let mut states = compiled.model.states.iter().filter(|state| state.label == name);
-        let listed = states.by_ref().take(MOST_LISTED).map(|state| spell_state(&state.name, symbols));
-        self.code.push(format!("# {}", listed.collect::<Vec<_>>().join(", ")));
+        self.code
+            .push(format!("label {}", spell_state(&name, symbols)));
+        let mut states = compiled
+            .model
+            .states
+            .iter()
+            .filter(|state| state.label == name);
+        let listed = states
+            .by_ref()
+            .take(MOST_LISTED)
+            .map(|state| spell_state(&state.name, symbols));
+        self.code
+            .push(format!("# {}", listed.collect::<Vec<_>>().join(", ")));
         self.more(states.count());
         self.stay(&properties.label(&compiled.tables, label));
     }
@@ -188,7 +263,8 @@ impl Hover {
             1.0 => "Expected length: 1 symbol.".into(),
             _ => format!("Expected length: {} symbols.", short(length)),
         });
-        let share = (stay.share).map(|share| format!("Long-run share: {} of the symbols.", percent(share)));
+        let share =
+            (stay.share).map(|share| format!("Long-run share: {} of the symbols.", percent(share)));
         self.facts.extend(length.into_iter().chain(share));
     }
 }

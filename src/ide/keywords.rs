@@ -40,7 +40,9 @@ pub fn meaning(keyword: &str) -> Option<&'static str> {
         "from" => "A feature opens at the first symbol of these states; `b.2` is the second.",
         "to" => "A feature closes at the last symbol of these states; `b.2` is the second.",
         "over" => "Each unbroken run of these states or labels is one feature.",
-        "mirror" => "States in `mirror { … }` exist on the minus strand too; `mirror a` is a's copy.",
+        "mirror" => {
+            "States in `mirror { … }` exist on the minus strand too; `mirror a` is a's copy."
+        }
         _ => return None,
     })
 }

@@ -27,7 +27,11 @@ pub fn outline(text: &str, statements: &[Statement]) -> Vec<Heading> {
     for statement in statements {
         let mut add = |section, name: &Span, span: &Span| {
             let words: Vec<&str> = text[name.clone()].split_whitespace().collect();
-            let arrow = if matches!(section, Section::Transitions) { " ->" } else { "" };
+            let arrow = if matches!(section, Section::Transitions) {
+                " ->"
+            } else {
+                ""
+            };
             headings.push(Heading {
                 section,
                 title: words.join(" ") + arrow,
@@ -41,20 +45,26 @@ pub fn outline(text: &str, statements: &[Statement]) -> Vec<Heading> {
             StatementKind::Let { name, .. } => add(Section::Let, &name.span, whole),
             StatementKind::State(state) => add(Section::State, &state.name.span, whole),
             StatementKind::Silent(states) | StatementKind::Visible(states) => {
-                states.iter().for_each(|state| add(Section::State, &state.span, &state.span));
+                states
+                    .iter()
+                    .for_each(|state| add(Section::State, &state.span, &state.span));
             }
             StatementKind::Emission { name, .. } => add(Section::Emission, &name.span, whole),
-            StatementKind::Transitions { source, .. } => add(Section::Transitions, &source.span, whole),
+            StatementKind::Transitions { source, .. } => {
+                add(Section::Transitions, &source.span, whole)
+            }
             StatementKind::Feature(feature) => add(Section::Feature, &feature.name.span, whole),
             StatementKind::For { body, .. } | StatementKind::Mirror(body) => {
                 add(Section::Block, &(whole.start..body.span.start), whole);
             }
-            StatementKind::Broken(broken) => match (&broken.body, broken.keyword, &broken.subjects[..]) {
-                (Some(body), ..) => add(Section::Block, &(whole.start..body.span.start), whole),
-                (_, Some("state"), [_, name, ..]) => add(Section::State, &name.span, whole),
-                (_, Some("->"), [source, ..]) => add(Section::Transitions, &source.span, whole),
-                _ => {}
-            },
+            StatementKind::Broken(broken) => {
+                match (&broken.body, broken.keyword, &broken.subjects[..]) {
+                    (Some(body), ..) => add(Section::Block, &(whole.start..body.span.start), whole),
+                    (_, Some("state"), [_, name, ..]) => add(Section::State, &name.span, whole),
+                    (_, Some("->"), [source, ..]) => add(Section::Transitions, &source.span, whole),
+                    _ => {}
+                }
+            }
             _ => {}
         }
     }

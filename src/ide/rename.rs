@@ -10,16 +10,24 @@ use std::collections::HashSet;
 /// The uses of a name, with the path of each `expect` that passes through it.
 pub fn uses(analysis: &Analysis, definition: &Definition) -> Vec<Span> {
     let paths = path_edits(analysis, definition, &format!("{}_", definition.name));
-    (definition.uses.iter().cloned()).chain(paths.into_iter().map(|edit| edit.span)).collect()
+    (definition.uses.iter().cloned())
+        .chain(paths.into_iter().map(|edit| edit.span))
+        .collect()
 }
 
 /// The name at an offset, or why it cannot be renamed.
 pub fn renamable(analysis: &Analysis, offset: usize) -> Result<Mention<'_>, String> {
-    let mention = analysis.mention_at(offset).ok_or("there is no declared name here")?;
+    let mention = analysis
+        .mention_at(offset)
+        .ok_or("there is no declared name here")?;
     let Definition { kind, name, .. } = mention.definition;
-    let is_visible = is_declared_by(analysis, mention.definition, |kind| matches!(kind, StatementKind::Visible(_)));
+    let is_visible = is_declared_by(analysis, mention.definition, |kind| {
+        matches!(kind, StatementKind::Visible(_))
+    });
     if *kind == Kind::Symbol || is_visible {
-        return Err(format!("`{name}` is a symbol, which must stay as the sequences spell it"));
+        return Err(format!(
+            "`{name}` is a symbol, which must stay as the sequences spell it"
+        ));
     }
     Ok(mention)
 }
@@ -29,7 +37,10 @@ pub fn renamable(analysis: &Analysis, offset: usize) -> Result<Mention<'_>, Stri
 pub fn rename(analysis: &Analysis, offset: usize, typed: &str) -> Result<Vec<Edit>, String> {
     let definition = renamable(analysis, offset)?.definition;
     let typed = typed.trim();
-    let name = (typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))).unwrap_or(typed);
+    let name = (typed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"')))
+    .unwrap_or(typed);
     if name == definition.name {
         return Ok(Vec::new());
     }
@@ -51,11 +62,15 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
         return Err("a name cannot be empty or hold a line end".into());
     }
     if matches!(definition.kind, Kind::Let | Kind::LoopVariable) && !is_bare_name(name) {
-        return Err(format!("`{name}` cannot name a variable: use letters, digits and `_`, and no reserved word"));
+        return Err(format!(
+            "`{name}` cannot name a variable: use letters, digits and `_`, and no reserved word"
+        ));
     }
     let scope = |variable: &Definition| {
         let is_variable = matches!(variable.kind, Kind::Let | Kind::LoopVariable);
-        let around = analysis.loop_at(variable.declarations[0].start).filter(|_| is_variable);
+        let around = analysis
+            .loop_at(variable.declarations[0].start)
+            .filter(|_| is_variable);
         around.map_or(0..analysis.text.len(), |around| around.span.clone())
     };
     let own = scope(definition);
@@ -63,7 +78,11 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
         (Kind::State | Kind::Label, Kind::Symbol) => false,
         _ => scope(other).start < own.end && own.start < scope(other).end,
     };
-    if analysis.definitions().iter().any(|other| other.name == name && clashes(other)) {
+    if analysis
+        .definitions()
+        .iter()
+        .any(|other| other.name == name && clashes(other))
+    {
         return Err(format!("the name `{name}` is taken"));
     }
     Ok(())
@@ -73,12 +92,22 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
 fn check_outcome(before: &Analysis, edits: &[Edit]) -> Result<(), String> {
     let after = Analysis::new(apply(&before.text, edits));
     let known: HashSet<&str> = before.diagnostics().iter().map(|old| old.code).collect();
-    let added = after.diagnostics().iter().find(|new| new.is_error() && !known.contains(new.code));
-    added.map_or(Ok(()), |error| Err(format!("that would cause an error: {}", error.message)))
+    let added = after
+        .diagnostics()
+        .iter()
+        .find(|new| new.is_error() && !known.contains(new.code));
+    added.map_or(Ok(()), |error| {
+        Err(format!("that would cause an error: {}", error.message))
+    })
 }
 
-fn is_declared_by(analysis: &Analysis, definition: &Definition, is_it: fn(&StatementKind) -> bool) -> bool {
-    let mut statements = (definition.declarations.iter()).filter_map(|span| analysis.statement_at(span.start));
+fn is_declared_by(
+    analysis: &Analysis,
+    definition: &Definition,
+    is_it: fn(&StatementKind) -> bool,
+) -> bool {
+    let mut statements =
+        (definition.declarations.iter()).filter_map(|span| analysis.statement_at(span.start));
     statements.any(|statement| is_it(&statement.kind))
 }
 
@@ -88,10 +117,13 @@ fn namesake<'a>(analysis: &'a Analysis, of: &Definition, kind: Kind) -> Option<&
 
 /// A state without a label is its own label, so it keeps its name in step with that label's.
 fn with_namesake<'a>(analysis: &'a Analysis, definition: &'a Definition) -> Vec<&'a Definition> {
-    let has_no_label = |kind: &StatementKind| matches!(kind, StatementKind::State(state) if state.label.is_none());
+    let has_no_label =
+        |kind: &StatementKind| matches!(kind, StatementKind::State(state) if state.label.is_none());
     let state = namesake(analysis, definition, Kind::State);
     match (state, namesake(analysis, definition, Kind::Label)) {
-        (Some(state), Some(label)) if is_declared_by(analysis, state, has_no_label) => vec![state, label],
+        (Some(state), Some(label)) if is_declared_by(analysis, state, has_no_label) => {
+            vec![state, label]
+        }
         _ => vec![definition],
     }
 }
@@ -104,7 +136,8 @@ fn path_edits(analysis: &Analysis, definition: &Definition, new: &str) -> Vec<Ed
         Kind::Label => namesake(analysis, definition, Kind::State).is_none(),
         _ => false,
     };
-    let steps = (analysis.definitions().iter()).filter(|other| matches!(other.kind, Kind::State | Kind::Label));
+    let steps = (analysis.definitions().iter())
+        .filter(|other| matches!(other.kind, Kind::State | Kind::Label));
     let names: HashSet<&str> = steps.map(|step| &*step.name).collect();
     let mut edits = Vec::new();
     each_statement(&analysis.build.syntax.statements, &mut |statement| {
@@ -133,13 +166,26 @@ fn renamed_path(path: &str, old: &str, new: &str, names: &HashSet<&str>) -> Stri
     let rename_word = |word: &str| {
         let unsigned = word.strip_prefix('-').unwrap_or(word);
         let base = unsigned.split_once('[').map_or(unsigned, |(base, _)| base);
-        if let Some(name) = [word, unsigned, base].into_iter().find(|name| names.contains(name)) {
-            return if name == old { word.replacen(old, new, 1) } else { word.to_owned() };
+        if let Some(name) = [word, unsigned, base]
+            .into_iter()
+            .find(|name| names.contains(name))
+        {
+            return if name == old {
+                word.replacen(old, new, 1)
+            } else {
+                word.to_owned()
+            };
         }
         let letters: Vec<&str> = word.split_inclusive(|_| true).collect();
         let needs_spaces = letters.contains(&old) && new.chars().count() > 1;
-        let letters: Vec<&str> = letters.into_iter().map(|letter| if letter == old { new } else { letter }).collect();
+        let letters: Vec<&str> = letters
+            .into_iter()
+            .map(|letter| if letter == old { new } else { letter })
+            .collect();
         letters.join(if needs_spaces { " " } else { "" })
     };
-    path.split(' ').map(rename_word).collect::<Vec<_>>().join(" ")
+    path.split(' ')
+        .map(rename_word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

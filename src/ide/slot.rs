@@ -37,7 +37,9 @@ pub fn slot_at(analysis: &Analysis, start: usize) -> Slot {
         return Slot::default();
     }
     let mut new_statement = slot(&[State], &[STATEMENT_KEYWORDS, &["begin"]].concat());
-    let previous = before.iter().rfind(|token| !matches!(token.kind, Comment | Newline));
+    let previous = before
+        .iter()
+        .rfind(|token| !matches!(token.kind, Comment | Newline));
     let Some(statement) = previous.and_then(|token| analysis.statement_at(token.span.start)) else {
         return new_statement;
     };
@@ -49,7 +51,10 @@ pub fn slot_at(analysis: &Analysis, start: usize) -> Slot {
     if body.is_some_and(|body| body.span.start < start) {
         return new_statement;
     }
-    let tokens = analysis.build.syntax.tokens_in(&(statement.span.start..start));
+    let tokens = analysis
+        .build
+        .syntax
+        .tokens_in(&(statement.span.start..start));
     let typed = Typed::read(&analysis.text, tokens);
     match typed.open.last() {
         Some(bracket) => typed.inside(bracket),
@@ -87,7 +92,9 @@ impl<'a> Typed<'a> {
         let mut last: Option<&Token> = None;
         for token in tokens {
             let is_index = |name: &Token| {
-                name.kind.is_atom() && name.span.end == token.span.start && !BEFORE_LIST.contains(&name.text(text))
+                name.kind.is_atom()
+                    && name.span.end == token.span.start
+                    && !BEFORE_LIST.contains(&name.text(text))
             };
             match (token.kind, open.last_mut()) {
                 (Comment, _) => continue,
@@ -102,13 +109,22 @@ impl<'a> Typed<'a> {
                 _ => {}
             }
             if open.is_empty() && token.kind != Newline {
-                outer.push(if token.kind == Arrow { "->" } else { token.text(text) });
+                outer.push(if token.kind == Arrow {
+                    "->"
+                } else {
+                    token.text(text)
+                });
             }
             last = Some(token);
         }
         let first = outer.first().copied().unwrap_or_default();
         let keyword = if outer.contains(&"->") { "->" } else { first };
-        Self { text, keyword, outer, open }
+        Self {
+            text,
+            keyword,
+            outer,
+            open,
+        }
     }
 
     fn has(&self, word: &str) -> bool {
@@ -117,9 +133,13 @@ impl<'a> Typed<'a> {
 
     /// The last word that tells what a bracket after it holds.
     fn clause(&self) -> &'a str {
-        const WORDS: &[&str] = &["emits", "then", "except", "lasts", "label", "order", "words"];
+        const WORDS: &[&str] = &[
+            "emits", "then", "except", "lasts", "label", "order", "words",
+        ];
         let mut words = self.outer.iter().copied();
-        words.rfind(|word| WORDS.contains(word)).unwrap_or(self.keyword)
+        words
+            .rfind(|word| WORDS.contains(word))
+            .unwrap_or(self.keyword)
     }
 
     fn further_clauses(&self) -> Vec<&'static str> {
@@ -130,7 +150,11 @@ impl<'a> Typed<'a> {
             _ => &[],
         };
         let is_spent = |clause: &str| matches!(clause, "label" | "lasts") && self.has(clause);
-        clauses.iter().copied().filter(|clause| !is_spent(clause)).collect()
+        clauses
+            .iter()
+            .copied()
+            .filter(|clause| !is_spent(clause))
+            .collect()
     }
 
     fn inside(&self, bracket: &Bracket) -> Slot {
@@ -165,7 +189,9 @@ impl<'a> Typed<'a> {
             ("feature", 2..) => self.extent(last),
             ("state", 2..) if !self.has("emits") => slot(&[], &["emits"]),
             ("state", 2..) | ("emission", 3..) | ("null", _) => self.emission(last),
-            ("let" | "for" | "expect", _) if matches!(last.kind, Equals | Operator | Dots) => slot(NUMBER, &[]),
+            ("let" | "for" | "expect", _) if matches!(last.kind, Equals | Operator | Dots) => {
+                slot(NUMBER, &[])
+            }
             _ => Slot::default(),
         }
     }
@@ -173,7 +199,9 @@ impl<'a> Typed<'a> {
     fn target(&self, last: &Token) -> Slot {
         let mut targets = slot(&[State], &["end", "uniform", "normalize"]);
         match (last.kind, last.text(self.text)) {
-            (Arrow, _) if self.outer[0] == "begin" => targets.keywords.extend(["fixed", "stationary"]),
+            (Arrow, _) if self.outer[0] == "begin" => {
+                targets.keywords.extend(["fixed", "stationary"])
+            }
             (Arrow, _) => targets.keywords.extend(["fixed", "mirror"]),
             (_, "fixed" | "mirror") => {}
             _ => return Slot::default(),
@@ -194,13 +222,20 @@ impl<'a> Typed<'a> {
 
     fn emission(&self, last: &Token) -> Slot {
         match (last.kind, last.text(self.text)) {
-            (_, "emits" | "then" | "null" | "=") => slot(EMITTED, &["uniform", "normalize", "order", "words", "fixed"]),
-            (_, "fixed") if self.clause() != "lasts" => slot(SYMBOL, &["uniform", "normalize", "order", "words"]),
+            (_, "emits" | "then" | "null" | "=") => slot(
+                EMITTED,
+                &["uniform", "normalize", "order", "words", "fixed"],
+            ),
+            (_, "fixed") if self.clause() != "lasts" => {
+                slot(SYMBOL, &["uniform", "normalize", "order", "words"])
+            }
             (_, "label") => slot(&[Label], &[]),
             (Dots, _) => slot(NUMBER, &["mean"]),
             (Operator, _) | (_, "order" | "lasts" | "mean" | "fixed") => slot(NUMBER, &[]),
             (_, "words" | "except" | "normalize") => Slot::default(),
-            _ if self.outer.iter().nth_back(1) == Some(&"order") => slot(&[], &["uniform", "normalize", "fixed"]),
+            _ if self.outer.iter().nth_back(1) == Some(&"order") => {
+                slot(&[], &["uniform", "normalize", "fixed"])
+            }
             _ => slot(&[], &self.further_clauses()),
         }
     }

@@ -1,8 +1,8 @@
 //! Visits the parts of one statement, telling what each name stands for where it is written.
 
 use crate::syntax::tree::{
-    Distribution, Emission, EmissionKind, Emits, Expect, Expr, ExprKind, Extent, Form, Key, Lengths,
-    Name, Reference, Statement, StatementKind, Step, Symbols, Turns, Value,
+    Distribution, Emission, EmissionKind, Emits, Expect, Expr, ExprKind, Extent, Form, Key,
+    Lengths, Name, Reference, Statement, StatementKind, Step, Symbols, Turns, Value,
 };
 
 /// What a name's place in a statement says about it. A variable can stand in most places.

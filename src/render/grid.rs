@@ -15,7 +15,10 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(keys: usize) -> Self {
-        Self { keys, rows: Vec::new() }
+        Self {
+            keys,
+            rows: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
@@ -46,7 +49,8 @@ impl Grid {
     /// The columns of each block. A column with nothing in it is left out.
     fn blocks(&self, widths: &[usize]) -> Vec<Vec<usize>> {
         let filled = (0..widths.len()).filter(|&column| widths[column] > 0);
-        let (keys, values): (Vec<usize>, Vec<usize>) = filled.partition(|&column| column < self.keys);
+        let (keys, values): (Vec<usize>, Vec<usize>) =
+            filled.partition(|&column| column < self.keys);
         let (mut blocks, mut block) = (Vec::new(), keys.clone());
         for column in values {
             let used: usize = block.iter().map(|&column| widths[column] + GUTTER).sum();
@@ -63,9 +67,17 @@ impl Grid {
         let padded = columns.iter().map(|&column| {
             let cell = row.get(column).map_or("", String::as_str);
             let padding = " ".repeat(widths[column] - cell.width());
-            if column < self.keys { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+            if column < self.keys {
+                format!("{cell}{padding}")
+            } else {
+                format!("{padding}{cell}")
+            }
         });
-        padded.collect::<Vec<_>>().join(&" ".repeat(GUTTER)).trim_end().to_owned()
+        padded
+            .collect::<Vec<_>>()
+            .join(&" ".repeat(GUTTER))
+            .trim_end()
+            .to_owned()
     }
 }
 
@@ -85,5 +97,9 @@ pub fn wrapped(text: &str) -> Vec<String> {
 pub fn first_of(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let more = items.len().saturating_sub(most);
     let list = items.take(most).collect::<Vec<_>>().join(", ");
-    if more == 0 { list } else { format!("{list} and {} more", grouped(more)) }
+    if more == 0 {
+        list
+    } else {
+        format!("{list} and {} more", grouped(more))
+    }
 }

@@ -116,7 +116,8 @@ fn origins(model: &Model) -> Vec<usize> {
 
 fn leaving(index: usize, state: &State) -> f64 {
     let targets = state.transitions.targets.iter();
-    let away = targets.filter(|&&(target, _)| state.transitions.mirrored || target != Target::State(index));
+    let away = targets
+        .filter(|&&(target, _)| state.transitions.mirrored || target != Target::State(index));
     away.fold(0.0, |sum, (_, probability)| sum + probability)
 }
 
@@ -153,16 +154,35 @@ pub(super) fn visits(model: &Model, properties: &Properties) -> Vec<f64> {
         });
         states.filter(|(state, _)| is_silent(state)).collect()
     };
-    let rate = |(state, stay): (&State, &Stay)| stay.share.map_or(0.0, |share| share / visit_length(model, state));
-    let mut visits: Vec<f64> = model.states.iter().zip(&properties.states).map(rate).collect();
+    let rate = |(state, stay): (&State, &Stay)| {
+        stay.share
+            .map_or(0.0, |share| share / visit_length(model, state))
+    };
+    let mut visits: Vec<f64> = model
+        .states
+        .iter()
+        .zip(&properties.states)
+        .map(rate)
+        .collect();
     if let (Begin::Transitions(row), Some(length)) = (&model.begin, properties.sequence_length) {
-        silent_targets(row).into_iter().for_each(|(state, p)| visits[state] += p / length);
+        silent_targets(row)
+            .into_iter()
+            .for_each(|(state, p)| visits[state] += p / length);
     }
     // A silent state passes its visits on once all that lead to it have.
-    let onward: Vec<_> = model.states.iter().map(|state| silent_targets(&state.transitions)).collect();
+    let onward: Vec<_> = model
+        .states
+        .iter()
+        .map(|state| silent_targets(&state.transitions))
+        .collect();
     let mut waiting = vec![0; visits.len()];
-    onward.iter().flatten().for_each(|&(state, _)| waiting[state] += 1);
-    let mut ready: Vec<usize> = (0..visits.len()).filter(|&state| waiting[state] == 0).collect();
+    onward
+        .iter()
+        .flatten()
+        .for_each(|&(state, _)| waiting[state] += 1);
+    let mut ready: Vec<usize> = (0..visits.len())
+        .filter(|&state| waiting[state] == 0)
+        .collect();
     while let Some(from) = ready.pop() {
         for &(to, p) in &onward[from] {
             visits[to] += visits[from] * p;

@@ -11,8 +11,14 @@ use hmmc::tables::{Codes, Strand};
 /// feature, `/phase` and `^parent`.
 fn decode(source: &str, letters: &str, report: Report) -> Vec<String> {
     let tables = compiled(source).tables;
-    let nodes = reference::viterbi(&tables, &codes(&dna(letters))).path().unwrap();
-let path = Path { ln_p: 0.0, pieces: std::iter::once(0..nodes.len()).collect(), nodes: codes(&nodes) };
+    let nodes = reference::viterbi(&tables, &codes(&dna(letters)))
+        .path()
+        .unwrap();
+    let path = Path {
+        ln_p: 0.0,
+        pieces: std::iter::once(0..nodes.len()).collect(),
+        nodes: codes(&nodes),
+    };
     let segmenter = Segmenter::new(&tables, report);
     let mark = |flag: bool, text: &str| if flag { text.to_owned() } else { String::new() };
     (segmenter.segments(&path))

@@ -124,7 +124,8 @@ fn a_model_may_leave_the_stop_codon_out_of_its_cds() {
         .replace("start to stop", "start to exon");
     let source = source.replace("    feature mRNA from start to exon\n", "");
     let run = train_on(&source, GENOME, &clean(), "--pseudocount 0");
-    run.reports("2  CDS were shortened").reports("and 0 left out");
+    run.reports("2  CDS were shortened")
+        .reports("and 0 left out");
     assert_close(run.emission("exon", 0), &shares(&[2.0, 0.0, 1.0, 0.0]));
 }
 

@@ -23,9 +23,7 @@ pub fn tally(tally: &Tally, data: &Data) {
             Reason::StopCodonTaken => "CDS were shortened to leave out their stop codon",
             Reason::ShorterIsoform => "shorter isoforms or repeated features were skipped",
             Reason::FitsNoPath => "features fit no path, and were skipped",
-            Reason::Neighbour => {
-                "features fit no path beside or across another, and were skipped"
-            }
+            Reason::Neighbour => "features fit no path beside or across another, and were skipped",
             Reason::InsideSkipped => "features lie inside a skipped one",
             Reason::PastTheEnd => "features reach past the end of their record",
         };

@@ -33,8 +33,13 @@ impl Reader {
             .collect();
         let has_spaces = |line: &str| !line.starts_with('>') && line.contains(char::is_whitespace);
         let spaced = model.is_none() && self.lines.iter().any(|(_, line)| has_spaces(line));
-        let starts_with_name = |word| characters(word).take(1).all(|first| first == GAP || known.contains(first));
-        let is_name = |word| spaced || known.contains(word) || (model.is_some() && !starts_with_name(word));
+        let starts_with_name = |word| {
+            characters(word)
+                .take(1)
+                .all(|first| first == GAP || known.contains(first))
+        };
+        let is_name =
+            |word| spaced || known.contains(word) || (model.is_some() && !starts_with_name(word));
         let mut record = 0;
         for (number, line) in &self.lines {
             if let Some(title) = line.strip_prefix('>') {

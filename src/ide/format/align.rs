@@ -14,7 +14,10 @@ pub enum Column {
     /// `emits`, `->` or `=`.
     Body,
     /// As `Entry`, in a bracket that stays on its line. Only brackets of one `shape` line up.
-    Inner { shape: usize, index: usize },
+    Inner {
+        shape: usize,
+        index: usize,
+    },
     Lasts,
     Label,
     Comment,
@@ -114,8 +117,12 @@ pub fn align(mut lines: Vec<Line>) -> Vec<Line> {
         stops.extend(keys.enumerate().map(|(index, key)| (key, number, index)));
     }
     stops.sort_unstable();
-    for column in stops.chunk_by(|a, b| a.0 == b.0).filter(|column| column.len() > 1) {
-        let reach = |&(_, line, stop): &(_, usize, usize)| lines[line].reach(&lines[line].stops[stop]);
+    for column in stops
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|column| column.len() > 1)
+    {
+        let reach =
+            |&(_, line, stop): &(_, usize, usize)| lines[line].reach(&lines[line].stops[stop]);
         let reaches: Vec<_> = column.iter().map(reach).collect();
         let target = most_reached(&reaches);
         for (&(_, line, stop), reach) in column.iter().zip(&reaches) {
@@ -150,7 +157,10 @@ fn stop_at_comments(lines: &mut [Line]) {
     let first_table = all_stops.map(|stop| stop.table + 1).max().unwrap_or(0);
     let paragraphs = lines.chunk_by_mut(|a, b| a.indent == b.indent && !b.is_blank());
     for (table, paragraph) in (first_table..).zip(paragraphs) {
-        for line in paragraph.iter_mut().filter(|line| line.has_code() && line.comment.is_some()) {
+        for line in paragraph
+            .iter_mut()
+            .filter(|line| line.has_code() && line.comment.is_some())
+        {
             line.push("  ");
             line.stop(table, Column::Comment, 0);
         }

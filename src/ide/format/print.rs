@@ -58,7 +58,9 @@ impl<'a> Printer<'a> {
             let is_apart = self.gap(&gap, indent, first_line, true);
             let shared = table.filter(|&(of, _)| of == kind && !is_apart);
             let number = shared.map_or_else(|| self.new_table(), |(_, number)| number);
-            table = self.statement(statement, indent, number).then_some((kind, number));
+            table = self
+                .statement(statement, indent, number)
+                .then_some((kind, number));
             printed = statement.span.end;
         }
         self.gap(&(printed..span.end), indent, first_line, false);
@@ -201,7 +203,10 @@ impl<'a> Printer<'a> {
                 let shape = matrix.zip(self.shape(&pieces[..=index], entries));
                 match shape {
                     Some((table, shape)) => {
-                        self.entries(entries, indent, table, |index| Column::Inner { shape, index });
+                        self.entries(entries, indent, table, |index| Column::Inner {
+                            shape,
+                            index,
+                        });
                     }
                     None => self.line().push(&flat(entries, ", ")),
                 }
@@ -212,8 +217,13 @@ impl<'a> Printer<'a> {
 
     /// The shape of a row of plain numbers, with or without keys. `lead` ends with its bracket.
     fn shape(&mut self, lead: &[Piece<'a>], entries: &[Item]) -> Option<usize> {
-        let has_keys = entries.iter().all(|entry| !key_and_value(entry).0.is_empty());
-        let is_plain = entries.iter().flatten().all(|piece| piece.bracket.is_none());
+        let has_keys = entries
+            .iter()
+            .all(|entry| !key_and_value(entry).0.is_empty());
+        let is_plain = entries
+            .iter()
+            .flatten()
+            .all(|piece| piece.bracket.is_none());
         if !(is_plain && (has_keys || lead[lead.len() - 1].text == "[")) {
             return None;
         }
@@ -242,7 +252,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints entries with a stop at each key and at each value.
-    fn entries(&mut self, entries: &[Item<'a>], indent: usize, table: usize, column: impl Fn(usize) -> Column) {
+    fn entries(
+        &mut self,
+        entries: &[Item<'a>],
+        indent: usize,
+        table: usize,
+        column: impl Fn(usize) -> Column,
+    ) {
         let first_line = self.lines.len();
         for (index, entry) in entries.iter().enumerate() {
             if index > 0 {
@@ -258,9 +274,14 @@ impl<'a> Printer<'a> {
             }
             let is_in_table = self.lines.len() == first_line;
             if is_in_table {
-                self.line().stop(table, column(2 * index + 1), whole_digits(value[0].text));
+                self.line()
+                    .stop(table, column(2 * index + 1), whole_digits(value[0].text));
             }
-            self.pieces(value, indent, (is_in_table && entries.len() == 1).then_some(table));
+            self.pieces(
+                value,
+                indent,
+                (is_in_table && entries.len() == 1).then_some(table),
+            );
         }
     }
 }

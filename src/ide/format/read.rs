@@ -88,7 +88,10 @@ impl<'a> Reader<'a> {
             self.next += 1;
         }
         bracket.rows.extend((!row.items.is_empty()).then_some(row));
-        let mut pieces = bracket.rows.iter().flat_map(|row| row.items.iter().flatten());
+        let mut pieces = bracket
+            .rows
+            .iter()
+            .flat_map(|row| row.items.iter().flatten());
         bracket.is_open |= bracket.rows.len() > 1 || pieces.any(|p| p.open_bracket().is_some());
         bracket
     }
@@ -100,7 +103,11 @@ impl<'a> Reader<'a> {
         // The parentheses and indexes that are open.
         let mut nested = Vec::new();
         while let Some(token) = self.peek() {
-            if nested.is_empty() && spacing.last.is_some_and(|l| self.ends(l, token, in_bracket)) {
+            if nested.is_empty()
+                && spacing
+                    .last
+                    .is_some_and(|l| self.ends(l, token, in_bracket))
+            {
                 break;
             }
             self.next += 1;
@@ -111,7 +118,10 @@ impl<'a> Reader<'a> {
                     comment: Some(text),
                     has_blank_above: std::mem::take(&mut row.has_blank_above),
                 }),
-                Newline => spacing.needs_comma |= nested.last() == Some(&OpenBracket) && spacing.ends_operand(),
+                Newline => {
+                    spacing.needs_comma |=
+                        nested.last() == Some(&OpenBracket) && spacing.ends_operand()
+                }
                 Comma => spacing.needs_comma = true,
                 kind => {
                     if std::mem::take(&mut spacing.needs_comma) && !kind.closes() {
@@ -186,15 +196,21 @@ impl<'a> Spacing<'a> {
         let text = token.text(reader.source);
         let last = self.last.replace(token);
         let is_sign = token.kind == Operator && (self.awaits_operand || last.is_none());
-        let is_keyword = reader.is_keyword(token, INNER_KEYWORDS) || reader.is_keyword(token, &["order", "fixed"]);
+        let is_keyword = reader.is_keyword(token, INNER_KEYWORDS)
+            || reader.is_keyword(token, &["order", "fixed"]);
         let binds_both = token.kind == Dots || matches!(text, "/" | "^");
-        let is_anchor = reader.has_anchors && token.kind == Number && text.starts_with('.') && !self.awaits_operand;
-        let binds_left = binds_both || is_anchor || matches!(token.kind, Colon | CloseBracket | CloseParen);
+        let is_anchor = reader.has_anchors
+            && token.kind == Number
+            && text.starts_with('.')
+            && !self.awaits_operand;
+        let binds_left =
+            binds_both || is_anchor || matches!(token.kind, Colon | CloseBracket | CloseParen);
         let is_tight = self.is_tight && !is_keyword || binds_left;
         self.is_tight = binds_both || is_sign || matches!(token.kind, OpenBracket | OpenParen);
         self.awaits_operand = is_keyword || !(token.kind.is_atom() || token.kind.closes());
         // `1. .. 3` and `1 .. .5` would run together.
-        let joins_points = |last: &Token| last.text(reader.source).ends_with('.') && text.starts_with('.');
+        let joins_points =
+            |last: &Token| last.text(reader.source).ends_with('.') && text.starts_with('.');
         last.is_some_and(|last| !is_tight || joins_points(last))
     }
 }

@@ -73,16 +73,24 @@ fn entries(row: Row, indent: usize) -> Vec<Row> {
 /// How many entries go on each line: a number that leaves the last line full if one comes near
 /// what fits, so that 20 amino acids make 4 lines of 5 and 64 codons 16 lines of 4.
 fn grid_columns(entries: &[Item], room: usize) -> usize {
-    if entries.iter().flatten().any(|piece| piece.bracket.is_some()) {
+    if entries
+        .iter()
+        .flatten()
+        .any(|piece| piece.bracket.is_some())
+    {
         return 1;
     }
     let (key, value) = entries.iter().fold((0, 0), |widest, entry| {
         let (key, value) = key_and_value(entry);
-        (pieces_width(key).max(widest.0), pieces_width(value).max(widest.1))
+        (
+            pieces_width(key).max(widest.0),
+            pieces_width(value).max(widest.1),
+        )
     });
     let most = ((room + ", ".len()) / (key + value + ", ".len())).max(1);
     let mut near = (most - most / 3..=most).rev();
-    near.find(|&columns| entries.len().is_multiple_of(columns)).unwrap_or(most)
+    near.find(|&columns| entries.len().is_multiple_of(columns))
+        .unwrap_or(most)
 }
 
 /// Splits a row before each of some items, in rising order. Its comment stays at its end.
@@ -109,7 +117,9 @@ fn line_widths(items: &[Item]) -> impl Iterator<Item = usize> {
     let pieces = items.iter().flatten().zip(gaps);
     pieces.scan(0, |start, (piece, gap): (&Piece, usize)| {
         let width = *start + gap + piece.width();
-        *start = piece.open_bracket().map_or(width, |bracket| bracket.closer.len());
+        *start = piece
+            .open_bracket()
+            .map_or(width, |bracket| bracket.closer.len());
         Some(width)
     })
 }

@@ -34,7 +34,10 @@ impl Client {
         let text = &capabilities["textDocument"];
         let diagnostics = &text["publishDiagnostics"];
         Self {
-            encoding: offered.iter().find_map(known).map_or(Some(WideEncoding::Utf16), |(_, encoding)| encoding),
+            encoding: offered
+                .iter()
+                .find_map(known)
+                .map_or(Some(WideEncoding::Utf16), |(_, encoding)| encoding),
             has_markdown_hover: text["hover"]["contentFormat"][0] == "markdown",
             has_related_information: diagnostics["relatedInformation"] == true,
             has_unnecessary_tag: list(&diagnostics["tagSupport"]["valueSet"]).contains(&json!(1)),
@@ -42,16 +45,23 @@ impl Client {
             has_preferred_actions: text["codeAction"]["isPreferredSupport"] == true,
             has_nested_symbols: text["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             has_prepare_rename: text["rename"]["prepareSupport"] == true,
-            has_versioned_edits: capabilities["workspace"]["workspaceEdit"]["documentChanges"] == true,
+            has_versioned_edits: capabilities["workspace"]["workspaceEdit"]["documentChanges"]
+                == true,
         }
     }
 
     /// The result of `initialize`.
     pub fn greeting(&self) -> Value {
         const INCREMENTAL: u8 = 2;
-        let encoding = ENCODINGS.into_iter().find(|&(_, encoding)| encoding == self.encoding);
-        let code_actions = self.has_code_actions.then(|| json!({"codeActionKinds": ["quickfix"]}));
-        let rename = self.has_prepare_rename.then(|| json!({"prepareProvider": true}));
+        let encoding = ENCODINGS
+            .into_iter()
+            .find(|&(_, encoding)| encoding == self.encoding);
+        let code_actions = self
+            .has_code_actions
+            .then(|| json!({"codeActionKinds": ["quickfix"]}));
+        let rename = self
+            .has_prepare_rename
+            .then(|| json!({"prepareProvider": true}));
         json!({
             "serverInfo": {"name": "hmmc", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {

@@ -12,36 +12,59 @@ pub fn published(document: &Document, client: &Client) -> PublishDiagnosticsPara
     PublishDiagnosticsParams {
         uri: document.uri.clone(),
         version: Some(document.version),
-        diagnostics: diagnostics.map(|found| convert(found, document, client)).collect(),
+        diagnostics: diagnostics
+            .map(|found| convert(found, document, client))
+            .collect(),
     }
 }
 
 /// The fixes of the diagnostics on the lines of a range, those that it touches first. They come
 /// from the text as it is now, since the diagnostics that the client sends back may be stale.
-pub fn quick_fixes(document: &Document, client: &Client, params: CodeActionParams) -> Vec<CodeAction> {
-    let is_wanted = |kinds: &Vec<CodeActionKind>| kinds.contains(&CodeActionKind::QuickFix) || kinds.contains(&CodeActionKind::Empty);
+pub fn quick_fixes(
+    document: &Document,
+    client: &Client,
+    params: CodeActionParams,
+) -> Vec<CodeAction> {
+    let is_wanted = |kinds: &Vec<CodeActionKind>| {
+        kinds.contains(&CodeActionKind::QuickFix) || kinds.contains(&CodeActionKind::Empty)
+    };
     if !(client.has_code_actions && params.context.only.as_ref().is_none_or(is_wanted)) {
         return Vec::new();
     }
     let asked = params.range;
     let is_near = |found: &&Diagnostic| {
-        let spans = found.related.iter().map(|other| &other.span).chain([&found.span]);
+        let spans = found
+            .related
+            .iter()
+            .map(|other| &other.span)
+            .chain([&found.span]);
         let mut ranges = spans.map(|span| document.range(span));
         ranges.any(|range| range.start.line <= asked.end.line && asked.start.line <= range.end.line)
     };
-    let mut near: Vec<&Diagnostic> = document.analysis().diagnostics().iter().filter(is_near).collect();
+    let mut near: Vec<&Diagnostic> = document
+        .analysis()
+        .diagnostics()
+        .iter()
+        .filter(is_near)
+        .collect();
     let asked = document.span(asked);
     near.sort_by_key(|found| found.span.end < asked.start || asked.end < found.span.start);
     let mut actions = Vec::new();
     for found in near {
-        actions.extend(found.fixes.iter().enumerate().map(|(rank, fix)| CodeAction {
-            title: capitalized(&fix.title),
-            kind: Some(CodeActionKind::QuickFix),
-            diagnostics: Some(vec![convert(found, document, client)]),
-            is_preferred: client.has_preferred_actions.then_some(rank == 0),
-            edit: Some(document.workspace_edit(&fix.edits, client)),
-            ..CodeAction::default()
-        }));
+        actions.extend(
+            found
+                .fixes
+                .iter()
+                .enumerate()
+                .map(|(rank, fix)| CodeAction {
+                    title: capitalized(&fix.title),
+                    kind: Some(CodeActionKind::QuickFix),
+                    diagnostics: Some(vec![convert(found, document, client)]),
+                    is_preferred: client.has_preferred_actions.then_some(rank == 0),
+                    edit: Some(document.workspace_edit(&fix.edits, client)),
+                    ..CodeAction::default()
+                }),
+        );
     }
     actions
 }
@@ -69,7 +92,8 @@ fn convert(found: &Diagnostic, document: &Document, client: &Client) -> lsp::Dia
         source: Some("hmmc".into()),
         message: lsp::Message::String(message(found, document, client)),
         tags: is_faded.then(|| vec![DiagnosticTag::Unnecessary]),
-        related_information: (client.has_related_information).then(|| found.related.iter().map(related).collect()),
+        related_information: (client.has_related_information)
+            .then(|| found.related.iter().map(related).collect()),
         data: None,
     }
 }
@@ -78,7 +102,11 @@ fn convert(found: &Diagnostic, document: &Document, client: &Client) -> lsp::Dia
 fn message(found: &Diagnostic, document: &Document, client: &Client) -> String {
     let mut lines = vec![found.message.clone()];
     lines.extend(Some(found.label.clone()).filter(|label| !label.is_empty()));
-    for other in found.related.iter().filter(|_| !client.has_related_information) {
+    for other in found
+        .related
+        .iter()
+        .filter(|_| !client.has_related_information)
+    {
         let line = document.position(other.span.start).line + 1;
         lines.push(format!("line {line}: {}", other.message));
     }

@@ -55,12 +55,14 @@ impl Document {
     }
 
     pub fn analysis(&self) -> &Analysis {
-        self.analysis.get_or_init(|| Analysis::new(self.text.clone()))
+        self.analysis
+            .get_or_init(|| Analysis::new(self.text.clone()))
     }
 
     /// The protocol ends a line at a lone CR too, which the library does not.
     fn lines(&self) -> &LineIndex {
-        (self.lines).get_or_init(|| LineIndex::new(&self.text.replace("\r\n", " \n").replace('\r', "\n")))
+        (self.lines)
+            .get_or_init(|| LineIndex::new(&self.text.replace("\r\n", " \n").replace('\r', "\n")))
     }
 
     /// A position past the end of its line, or of the text, stands for that end.
@@ -70,7 +72,10 @@ impl Document {
         };
         let text = self.text[line].trim_end_matches(['\r', '\n']);
         let (number, col) = (position.line, position.character.min(text.len() as u32));
-        let bytes = |encoding| self.lines().to_utf8(encoding, WideLineCol { line: number, col });
+        let bytes = |encoding| {
+            self.lines()
+                .to_utf8(encoding, WideLineCol { line: number, col })
+        };
         let col = self.encoding.and_then(bytes).map_or(col, |place| place.col);
         usize::from(line.start()) + text.floor_char_boundary(col as usize)
     }
@@ -81,7 +86,9 @@ impl Document {
 
     pub fn position(&self, offset: usize) -> Position {
         let place @ LineCol { line, col } = self.lines().line_col(TextSize::new(offset as u32));
-        let wide = self.encoding.and_then(|encoding| self.lines().to_wide(encoding, place));
+        let wide = self
+            .encoding
+            .and_then(|encoding| self.lines().to_wide(encoding, place));
         Position::new(line, wide.map_or(col, |wide| wide.col))
     }
 
@@ -106,7 +113,10 @@ impl Document {
                 text_document_identifier: TextDocumentIdentifier::new(self.uri.clone()),
             };
             let edits = edits.map(Into::into).collect();
-            let change = DocumentChange::TextDocumentEdit(TextDocumentEdit { text_document, edits });
+            let change = DocumentChange::TextDocumentEdit(TextDocumentEdit {
+                text_document,
+                edits,
+            });
             workspace.document_changes = Some(vec![change]);
         } else {
             workspace.changes = Some([(self.uri.clone(), edits.collect())].into());

@@ -42,7 +42,11 @@ pub fn serve(input: impl BufRead + Send + 'static, output: impl Write) -> io::Re
         waiting: VecDeque::new(),
     };
     server.run(&read_ahead(input))?;
-    Ok(if server.is_shut_down { Ending::AfterShutdown } else { Ending::WithoutShutdown })
+    Ok(if server.is_shut_down {
+        Ending::AfterShutdown
+    } else {
+        Ending::WithoutShutdown
+    })
 }
 
 /// Reads on a thread of its own, so that later edits and cancellations are seen in time.
@@ -50,7 +54,8 @@ fn read_ahead(mut input: impl BufRead + Send + 'static) -> Receiver<io::Result<M
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         while let Some(message) = Message::read(&mut input).transpose() {
-            let is_broken = (message.as_ref()).is_err_and(|error| error.kind() != io::ErrorKind::InvalidData);
+            let is_broken =
+                (message.as_ref()).is_err_and(|error| error.kind() != io::ErrorKind::InvalidData);
             if is_broken || sender.send(message).is_err() {
                 break;
             }
@@ -90,7 +95,9 @@ impl<W: Write> Server<W> {
 
     fn receive(&mut self, message: io::Result<Message>) -> io::Result<()> {
         match message {
-            Ok(Message::Notification(cancel)) if cancel.method == "$/cancelRequest" => self.cancel(&cancel.params["id"]),
+            Ok(Message::Notification(cancel)) if cancel.method == "$/cancelRequest" => {
+                self.cancel(&cancel.params["id"])
+            }
             Ok(message) => {
                 self.waiting.push_back(message);
                 Ok(())
@@ -110,9 +117,11 @@ impl<W: Write> Server<W> {
         let is_it = |message: &Message| matches!(message, Message::Request(request) if json!(request.id) == *id);
         let place = self.waiting.iter().position(is_it);
         match place.and_then(|place| self.waiting.remove(place)) {
-            Some(Message::Request(request)) => {
-                self.send(Response::new_err(request.id, ErrorCode::RequestCanceled as i32, "cancelled".into()))
-            }
+            Some(Message::Request(request)) => self.send(Response::new_err(
+                request.id,
+                ErrorCode::RequestCanceled as i32,
+                "cancelled".into(),
+            )),
             _ => Ok(()),
         }
     }
@@ -121,21 +130,34 @@ impl<W: Write> Server<W> {
         let refuse = |code, reason: &str| Err((code, reason.to_owned()));
         let outcome = match (&*request.method, &self.client) {
             _ if self.is_shut_down => refuse(ErrorCode::InvalidRequest, "the server was shut down"),
-            ("initialize", Some(_)) => refuse(ErrorCode::InvalidRequest, "the server is initialized already"),
+            ("initialize", Some(_)) => refuse(
+                ErrorCode::InvalidRequest,
+                "the server is initialized already",
+            ),
             ("initialize", None) => {
-                let client = self.client.insert(Client::new(&request.params["capabilities"]));
+                let client = self
+                    .client
+                    .insert(Client::new(&request.params["capabilities"]));
                 Ok(client.greeting())
             }
-            (_, None) => refuse(ErrorCode::ServerNotInitialized, "`initialize` must come first"),
+            (_, None) => refuse(
+                ErrorCode::ServerNotInitialized,
+                "`initialize` must come first",
+            ),
             ("shutdown", _) => {
                 self.is_shut_down = true;
                 self.documents.clear();
                 Ok(Value::Null)
             }
-            (method, Some(client)) => requests::answer(method, request.params, client, &self.documents),
+            (method, Some(client)) => {
+                requests::answer(method, request.params, client, &self.documents)
+            }
         };
         self.send(match outcome {
-            Ok(result) => Response { id: request.id, response_result: Ok(result) },
+            Ok(result) => Response {
+                id: request.id,
+                response_result: Ok(result),
+            },
             Err((code, reason)) => Response::new_err(request.id, code as i32, reason),
         })
     }
@@ -155,12 +177,18 @@ impl<W: Write> Server<W> {
             },
             _ => Ok(()),
         };
-        outcome.or_else(|error| self.notify("window/logMessage", json!({"type": 1, "message": format!("{method}: {error}")})))
+        outcome.or_else(|error| {
+            self.notify(
+                "window/logMessage",
+                json!({"type": 1, "message": format!("{method}: {error}")}),
+            )
+        })
     }
 
     fn open(&mut self, params: DidOpenTextDocumentParams, client: Client) {
         let item = params.text_document;
-        self.documents.insert(item.uri.clone(), Document::new(item, client.encoding));
+        self.documents
+            .insert(item.uri.clone(), Document::new(item, client.encoding));
     }
 
     fn change(&mut self, params: DidChangeTextDocumentParams) {
@@ -173,12 +201,19 @@ impl<W: Write> Server<W> {
     fn close(&mut self, params: DidCloseTextDocumentParams) -> io::Result<()> {
         let uri = params.text_document.uri;
         self.documents.remove(&uri);
-        self.publish(PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() })
+        self.publish(PublishDiagnosticsParams {
+            uri,
+            version: None,
+            diagnostics: Vec::new(),
+        })
     }
 
     /// Publishes the diagnostics of one document that has changed. Returns whether there was one.
     fn publish_next(&mut self) -> io::Result<bool> {
-        let changed = self.documents.values_mut().find(|document| !document.is_published);
+        let changed = self
+            .documents
+            .values_mut()
+            .find(|document| !document.is_published);
         let Some((document, client)) = changed.zip(self.client) else {
             return Ok(false);
         };

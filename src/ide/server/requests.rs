@@ -19,8 +19,17 @@ use serde_json::{Value, from_value, json};
 use std::collections::HashMap;
 
 /// The result of a request.
-pub fn answer(method: &str, params: Value, client: &Client, documents: &HashMap<Uri, Document>) -> Result<Value, Refusal> {
-    let call = Call { params, client, documents };
+pub fn answer(
+    method: &str,
+    params: Value,
+    client: &Client,
+    documents: &HashMap<Uri, Document>,
+) -> Result<Value, Refusal> {
+    let call = Call {
+        params,
+        client,
+        documents,
+    };
     match method {
         "textDocument/codeAction" => call.of(diagnostics::quick_fixes),
         "textDocument/completion" => call.of(completion),
@@ -33,7 +42,10 @@ pub fn answer(method: &str, params: Value, client: &Client, documents: &HashMap<
         "textDocument/prepareRename" => call.fallible(prepare_rename),
         "textDocument/references" => call.of(references),
         "textDocument/rename" => call.fallible(rename),
-        _ => Err((ErrorCode::MethodNotFound, format!("there is no method {method}"))),
+        _ => Err((
+            ErrorCode::MethodNotFound,
+            format!("there is no method {method}"),
+        )),
     }
 }
 
@@ -44,7 +56,10 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn of<P: DeserializeOwned, R: Serialize>(self, handle: fn(&Document, &Client, P) -> R) -> Result<Value, Refusal> {
+    fn of<P: DeserializeOwned, R: Serialize>(
+        self,
+        handle: fn(&Document, &Client, P) -> R,
+    ) -> Result<Value, Refusal> {
         self.fallible(|document, client, params| Ok(handle(document, client, params)))
     }
 
@@ -53,10 +68,13 @@ impl Call<'_> {
         handle: impl Fn(&Document, &Client, P) -> Result<R, String>,
     ) -> Result<Value, Refusal> {
         let invalid = |error: serde_json::Error| (ErrorCode::InvalidParams, error.to_string());
-        let id: TextDocumentIdentifier = from_value(self.params["textDocument"].clone()).map_err(invalid)?;
+        let id: TextDocumentIdentifier =
+            from_value(self.params["textDocument"].clone()).map_err(invalid)?;
         let params = from_value(self.params).map_err(invalid)?;
-        let document = (self.documents.get(&id.uri)).ok_or_else(|| (ErrorCode::InvalidParams, format!("{} is not open", id.uri)))?;
-        let result = handle(document, self.client, params).map_err(|reason| (ErrorCode::RequestFailed, reason))?;
+        let document = (self.documents.get(&id.uri))
+            .ok_or_else(|| (ErrorCode::InvalidParams, format!("{} is not open", id.uri)))?;
+        let result = handle(document, self.client, params)
+            .map_err(|reason| (ErrorCode::RequestFailed, reason))?;
         Ok(json!(result))
     }
 }
@@ -71,7 +89,11 @@ fn hover(document: &Document, client: &Client, at: At) -> Option<Hover> {
         let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
         (code, kind) = (format!("{fence}hmm\n{code}\n{fence}"), MarkupKind::Markdown);
     }
-    let paragraphs: Vec<String> = (!hover.code.is_empty()).then_some(code).into_iter().chain(hover.facts).collect();
+    let paragraphs: Vec<String> = (!hover.code.is_empty())
+        .then_some(code)
+        .into_iter()
+        .chain(hover.facts)
+        .collect();
     Some(Hover {
         contents: MarkupContent::new(kind, paragraphs.join("\n\n")).into(),
         range: Some(document.range(&hover.span)),
@@ -103,7 +125,9 @@ fn completion(document: &Document, _: &Client, at: At) -> Vec<CompletionItem> {
             Some(Kind::Label) => (CompletionItemKind::Interface, Some("label")),
             Some(Kind::Symbol) => (CompletionItemKind::Value, Some("symbol")),
             Some(Kind::Emission) => (CompletionItemKind::Function, Some("emission")),
-            Some(Kind::Let | Kind::LoopVariable) => (CompletionItemKind::Variable, Some("variable")),
+            Some(Kind::Let | Kind::LoopVariable) => {
+                (CompletionItemKind::Variable, Some("variable"))
+            }
         };
         // `A` finds `"A+"`, unless the quote is typed.
         let is_quoted = document.text()[completions.span.clone()].starts_with('"');
@@ -111,27 +135,47 @@ fn completion(document: &Document, _: &Client, at: At) -> Vec<CompletionItem> {
             kind: Some(kind),
             detail: detail.map(|detail| detail.replace('`', "")),
             sort_text: Some(format!("{rank:06}")),
-            filter_text: text.strip_prefix('"').filter(|_| !is_quoted).map(String::from),
+            filter_text: text
+                .strip_prefix('"')
+                .filter(|_| !is_quoted)
+                .map(String::from),
             text_edit: Some(TextEdit::new(range, text.clone()).into()),
             label: text,
             ..CompletionItem::default()
         }
     };
-    completions.items.into_iter().enumerate().map(convert).collect()
+    completions
+        .items
+        .into_iter()
+        .enumerate()
+        .map(convert)
+        .collect()
 }
 
 fn definition(document: &Document, _: &Client, at: At) -> Option<Vec<Location>> {
     let analysis = document.analysis();
     let declarations = analysis.declarations(&analysis.mention_at(document.offset(at.position))?);
-    Some(declarations.into_iter().map(|span| document.location(span)).collect())
+    Some(
+        declarations
+            .into_iter()
+            .map(|span| document.location(span))
+            .collect(),
+    )
 }
 
 /// Each place that the name at a position is written, in order, and whether it is declared there.
 fn mentions(document: &Document, at: &At) -> Option<Vec<(Span, bool)>> {
     let analysis = document.analysis();
-    let definition = analysis.mention_at(document.offset(at.position))?.definition;
-    let declarations = definition.declarations.iter().map(|span| (span.clone(), true));
-    let uses = rename::uses(analysis, definition).into_iter().map(|span| (span, false));
+    let definition = analysis
+        .mention_at(document.offset(at.position))?
+        .definition;
+    let declarations = definition
+        .declarations
+        .iter()
+        .map(|span| (span.clone(), true));
+    let uses = rename::uses(analysis, definition)
+        .into_iter()
+        .map(|span| (span, false));
     let mut mentions: Vec<_> = declarations.chain(uses).collect();
     mentions.sort_by_key(|(span, _)| span.start);
     Some(mentions)
@@ -146,12 +190,20 @@ fn references(document: &Document, _: &Client, params: ReferenceParams) -> Optio
 fn highlights(document: &Document, _: &Client, at: At) -> Option<Vec<DocumentHighlight>> {
     let convert = |(span, declares)| DocumentHighlight {
         range: document.range(&span),
-        kind: Some(if declares { DocumentHighlightKind::Write } else { DocumentHighlightKind::Read }),
+        kind: Some(if declares {
+            DocumentHighlightKind::Write
+        } else {
+            DocumentHighlightKind::Read
+        }),
     };
     Some(mentions(document, &at)?.into_iter().map(convert).collect())
 }
 
-fn prepare_rename(document: &Document, _: &Client, at: At) -> Result<PrepareRenamePlaceholder, String> {
+fn prepare_rename(
+    document: &Document,
+    _: &Client,
+    at: At,
+) -> Result<PrepareRenamePlaceholder, String> {
     let mention = rename::renamable(document.analysis(), document.offset(at.position))?;
     Ok(PrepareRenamePlaceholder {
         range: document.range(mention.span),
@@ -159,14 +211,21 @@ fn prepare_rename(document: &Document, _: &Client, at: At) -> Result<PrepareRena
     })
 }
 
-fn rename(document: &Document, client: &Client, params: RenameParams) -> Result<WorkspaceEdit, String> {
+fn rename(
+    document: &Document,
+    client: &Client,
+    params: RenameParams,
+) -> Result<WorkspaceEdit, String> {
     let offset = document.offset(params.text_document_position_params.position);
     let edits = rename::rename(document.analysis(), offset, &params.new_name)?;
     Ok(document.workspace_edit(&edits, client))
 }
 
 fn symbols(document: &Document, client: &Client, _: DocumentSymbolParams) -> Value {
-    let headings = outline::outline(document.text(), &document.analysis().build.syntax.statements);
+    let headings = outline::outline(
+        document.text(),
+        &document.analysis().build.syntax.statements,
+    );
     if client.has_nested_symbols {
         json!(nested_symbols(document, headings))
     } else {
@@ -190,7 +249,11 @@ fn nested_symbols(document: &Document, headings: Vec<Heading>) -> Vec<DocumentSy
 }
 
 #[expect(deprecated, reason = "the field `deprecated` has to be filled")]
-fn flat_symbols(document: &Document, headings: Vec<Heading>, container: Option<&str>) -> Vec<SymbolInformation> {
+fn flat_symbols(
+    document: &Document,
+    headings: Vec<Heading>,
+    container: Option<&str>,
+) -> Vec<SymbolInformation> {
     let mut symbols = Vec::new();
     for heading in headings {
         symbols.push(SymbolInformation {
@@ -203,7 +266,11 @@ fn flat_symbols(document: &Document, headings: Vec<Heading>, container: Option<&
                 container_name: container.map(String::from),
             },
         });
-        symbols.extend(flat_symbols(document, heading.children, Some(&heading.title)));
+        symbols.extend(flat_symbols(
+            document,
+            heading.children,
+            Some(&heading.title),
+        ));
     }
     symbols
 }
@@ -221,11 +288,17 @@ fn symbol_kind(section: Section) -> SymbolKind {
 }
 
 /// Saving a file with syntax errors, which are shown already, is no reason for a further message.
-fn formatting(document: &Document, _: &Client, _: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>, String> {
+fn formatting(
+    document: &Document,
+    _: &Client,
+    _: DocumentFormattingParams,
+) -> Result<Option<Vec<TextEdit>>, String> {
     match format::format(document.text()) {
         Ok(formatted) => {
             let edits = changed_lines(document.text(), &formatted);
-            Ok(Some(edits.iter().map(|edit| document.text_edit(edit)).collect()))
+            Ok(Some(
+                edits.iter().map(|edit| document.text_edit(edit)).collect(),
+            ))
         }
         Err(format::FormatError::Syntax(_)) => Ok(None),
         Err(error) => Err(error.to_string()),
@@ -236,10 +309,17 @@ fn formatting(document: &Document, _: &Client, _: DocumentFormattingParams) -> R
 /// outside them stay where they are.
 fn changed_lines(old: &str, new: &str) -> Option<Edit> {
     fn shared<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> usize {
-        pairs.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+        pairs
+            .take_while(|(old, new)| old == new)
+            .map(|(line, _)| line.len())
+            .sum()
     }
     let start = shared(old.split_inclusive('\n').zip(new.split_inclusive('\n')));
     let (old, new) = (&old[start..], &new[start..]);
-    let end = shared(old.split_inclusive('\n').rev().zip(new.split_inclusive('\n').rev()));
+    let end = shared(
+        old.split_inclusive('\n')
+            .rev()
+            .zip(new.split_inclusive('\n').rev()),
+    );
     (old != new).then(|| Edit::new(&(start..start + old.len() - end), &new[..new.len() - end]))
 }

@@ -43,7 +43,9 @@ pub fn cells(graph: &Graph) -> Vec<Cell> {
     let searches = (0..SEARCHES).map(|seed| Search::run(&links, graph.nodes.len(), seed));
     let best = searches.min_by_key(|search| search.cost(|_| true));
     let mut cells = best.map_or(Vec::new(), |search| search.cells);
-    cells.iter_mut().for_each(|cell| *cell = (2 * cell.0, 2 * cell.1));
+    cells
+        .iter_mut()
+        .for_each(|cell| *cell = (2 * cell.0, 2 * cell.1));
     for node in (0..cells.len()).filter(|&node| graph.nodes[node].is_terminal()) {
         centre(node, &links, &mut cells);
     }
@@ -57,7 +59,13 @@ fn links(graph: &Graph) -> Vec<Link> {
     while let Some(node) = waiting.pop_front() {
         if ranks[node] == usize::MAX {
             (ranks[node], rank) = (rank, rank + 1);
-            waiting.extend(graph.edges.iter().filter(|edge| edge.from == node).map(|edge| edge.to));
+            waiting.extend(
+                graph
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.from == node)
+                    .map(|edge| edge.to),
+            );
         }
     }
     let mut flows = BTreeMap::new();
@@ -69,14 +77,19 @@ fn links(graph: &Graph) -> Vec<Link> {
             flows.entry((edge.to, edge.from)).or_insert(0);
         }
     }
-    flows.into_iter().map(|((from, to), flow)| Link { from, to, flow }).collect()
+    flows
+        .into_iter()
+        .map(|((from, to), flow)| Link { from, to, flow })
+        .collect()
 }
 
 impl<'a> Search<'a> {
     fn run(links: &'a [Link], count: usize, seed: u64) -> Self {
         let columns = (2 * count).isqrt().max(5) as i32 + 1;
         let rows = 2 * count as i32 / columns + 2;
-        let cells = (0..count as i32).map(|node| (node % columns, node / columns)).collect();
+        let cells = (0..count as i32)
+            .map(|node| (node % columns, node / columns))
+            .collect();
         let mut search = Self { links, cells };
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let work = (1 + 8 * links.len() / count) * (links.len() + count);
@@ -96,7 +109,11 @@ impl<'a> Search<'a> {
 
     /// The node itself, or one that it is linked to.
     fn neighbour(&self, node: usize, random: &mut impl RngExt) -> usize {
-        let mine = || self.links.iter().filter(|link| link.from == node || link.to == node);
+        let mine = || {
+            self.links
+                .iter()
+                .filter(|link| link.from == node || link.to == node)
+        };
         let chosen = mine().nth(random.random_range(0..=mine().count() as u32) as usize);
         chosen.map_or(node, |link| link.from + link.to - node)
     }
@@ -104,7 +121,11 @@ impl<'a> Search<'a> {
     /// Moves a node, swapping it with any that is there, unless that costs more than is `allowed`.
     fn try_move(&mut self, node: usize, cell: Cell, allowed: i32) {
         let home = self.cells[node];
-        let other = self.cells.iter().position(|&taken| taken == cell).unwrap_or(node);
+        let other = self
+            .cells
+            .iter()
+            .position(|&taken| taken == cell)
+            .unwrap_or(node);
         let is_moved = |index| index == node || index == other;
         let before = self.cost(is_moved);
         self.cells[other] = home;
@@ -122,7 +143,11 @@ impl<'a> Search<'a> {
         let mut cost = 0;
         for (index, link) in self.links.iter().enumerate() {
             if !touches(link) {
-                cost += OVER_A_NODE * chosen.iter().filter(|&&node| self.passes(link, node)).count() as i32;
+                cost += OVER_A_NODE
+                    * chosen
+                        .iter()
+                        .filter(|&&node| self.passes(link, node))
+                        .count() as i32;
                 continue;
             }
             let others = self.links.iter().enumerate();
@@ -130,7 +155,9 @@ impl<'a> Search<'a> {
                 (earlier < index || !touches(other)) && crosses(self.line(link), self.line(other))
             });
             let passed = (0..self.cells.len()).filter(|&node| self.passes(link, node));
-            cost += self.shape(link) + CROSSING * crossed.count() as i32 + OVER_A_NODE * passed.count() as i32;
+            cost += self.shape(link)
+                + CROSSING * crossed.count() as i32
+                + OVER_A_NODE * passed.count() as i32;
         }
         cost
     }
@@ -139,7 +166,10 @@ impl<'a> Search<'a> {
         let (from, to) = (self.cells[link.from], self.cells[link.to]);
         let (across, down) = (to.0 - from.0, to.1 - from.1);
         let against = LEFTWARD * i32::from(across < 0) + UPWARD * i32::from(down < 0);
-        ACROSS * across * across + DOWN * down * down + SLANT * i32::from(across * down != 0) + link.flow * against
+        ACROSS * across * across
+            + DOWN * down * down
+            + SLANT * i32::from(across * down != 0)
+            + link.flow * against
     }
 
     fn line(&self, link: &Link) -> [Point; 2] {
@@ -149,19 +179,31 @@ impl<'a> Search<'a> {
     /// Whether a link comes within half a cell of a node on its way.
     fn passes(&self, link: &Link, node: usize) -> bool {
         let (from, to, cell) = (self.cells[link.from], self.cells[link.to], self.cells[node]);
-        let (line, offset) = ((to.0 - from.0, to.1 - from.1), (cell.0 - from.0, cell.1 - from.1));
-        let (squared, along) = (line.0 * line.0 + line.1 * line.1, line.0 * offset.0 + line.1 * offset.1);
+        let (line, offset) = (
+            (to.0 - from.0, to.1 - from.1),
+            (cell.0 - from.0, cell.1 - from.1),
+        );
+        let (squared, along) = (
+            line.0 * line.0 + line.1 * line.1,
+            line.0 * offset.0 + line.1 * offset.1,
+        );
         0 < along && along < squared && 4 * (line.0 * offset.1 - line.1 * offset.0).pow(2) < squared
     }
 }
 
 /// Moves a node half a step, if it then stands evenly before the two that it is linked to.
 fn centre(node: usize, links: &[Link], cells: &mut [Cell]) {
-    let mine = links.iter().filter(|link| link.from == node || link.to == node);
+    let mine = links
+        .iter()
+        .filter(|link| link.from == node || link.to == node);
     let neighbours: Vec<Cell> = mine.map(|link| cells[link.from + link.to - node]).collect();
     let [a, b] = neighbours[..] else { return };
     let (column, row) = cells[node];
-    let goal = if a.1 == b.1 { ((a.0 + b.0) / 2, row) } else { (column, (a.1 + b.1) / 2) };
+    let goal = if a.1 == b.1 {
+        ((a.0 + b.0) / 2, row)
+    } else {
+        (column, (a.1 + b.1) / 2)
+    };
     let is_near = |cell: &&Cell| (cell.0 - goal.0).abs() < 2 && (cell.1 - goal.1).abs() < 2;
     if is_near(&&cells[node]) && cells.iter().filter(is_near).count() == 1 {
         cells[node] = goal;

@@ -26,7 +26,10 @@ pub struct Body {
 
 impl Body {
     pub fn noting(notes: impl IntoIterator<Item = String>) -> Self {
-        Self { notes: notes.into_iter().collect(), ..Self::default() }
+        Self {
+            notes: notes.into_iter().collect(),
+            ..Self::default()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -35,7 +38,11 @@ impl Body {
 
     /// A probability as a cell of this body shows it.
     pub fn cell(&self, probability: f64) -> String {
-        if self.columns.is_empty() { short(probability) } else { fixed(probability, 3) }
+        if self.columns.is_empty() {
+            short(probability)
+        } else {
+            fixed(probability, 3)
+        }
     }
 
     /// The body as lines of plain text.
@@ -45,7 +52,11 @@ impl Body {
             let cells: Vec<String> = values.iter().map(|&value| self.cell(value)).collect();
             format!("{key}: {}", cells.join(" / "))
         });
-        header.into_iter().chain(rows).chain(self.notes.iter().cloned()).collect()
+        header
+            .into_iter()
+            .chain(rows)
+            .chain(self.notes.iter().cloned())
+            .collect()
     }
 }
 
@@ -58,13 +69,22 @@ pub fn of_states(model: &Model) -> Vec<Body> {
             return Body::default();
         };
         let name = &model.emissions[first.emission].name;
-        let is_whole = state.parts.iter().all(|part| model.emissions[part.emission].name == *name);
+        let is_whole = state
+            .parts
+            .iter()
+            .all(|part| model.emissions[part.emission].name == *name);
         let mut body = match name {
-            Some(name) if is_whole && uses[first.emission] > MOST_COPIES => Body::noting([shown(name)]),
+            Some(name) if is_whole && uses[first.emission] > MOST_COPIES => {
+                Body::noting([shown(name)])
+            }
             _ => emission(model, state),
         };
         body.notes.extend(exceptions(model, state));
-        body.notes.extend(state.duration.map(|duration| lasts(&model.durations[duration].lengths)));
+        body.notes.extend(
+            state
+                .duration
+                .map(|duration| lasts(&model.durations[duration].lengths)),
+        );
         body
     };
     model.states.iter().map(body).collect()
@@ -72,23 +92,48 @@ pub fn of_states(model: &Model) -> Vec<Body> {
 
 fn emission(model: &Model, state: &State) -> Body {
     let symbols = &model.alphabet.symbols;
-    let tables = state.parts.iter().map(|part| &model.emissions[part.emission].table);
+    let tables = state
+        .parts
+        .iter()
+        .map(|part| &model.emissions[part.emission].table);
     let is_narrow = symbols.len() <= MOST_COLUMNS;
-    let matrix = |rows| Body { columns: symbols.iter().map(|symbol| shown(symbol)).collect(), rows, notes: Vec::new() };
+    let matrix = |rows| Body {
+        columns: symbols.iter().map(|symbol| shown(symbol)).collect(),
+        rows,
+        notes: Vec::new(),
+    };
     match tables.collect::<Vec<_>>()[..] {
-        [Table::Symbols { order: 0, probabilities }] => {
+        [
+            Table::Symbols {
+                order: 0,
+                probabilities,
+            },
+        ] => {
             let mut body = likeliest(probabilities, |symbol| symbols[symbol].clone());
             if matches!(&body.rows[..], [(symbol, _)] if *symbol == state.name) {
                 body.rows.clear();
             }
             body
         }
-        [Table::Words { words, probabilities }] => {
-            likeliest(probabilities, |word| model.alphabet.text(CodesRef::U32(&words[word])))
-        }
-        [Table::Symbols { order: 1, probabilities }] if is_narrow => {
+        [
+            Table::Words {
+                words,
+                probabilities,
+            },
+        ] => likeliest(probabilities, |word| {
+            model.alphabet.text(CodesRef::U32(&words[word]))
+        }),
+        [
+            Table::Symbols {
+                order: 1,
+                probabilities,
+            },
+        ] if is_narrow => {
             let rows = symbols.iter().zip(probabilities.chunks(symbols.len()));
-            matrix(rows.map(|(symbol, row)| (format!("after {}", shown(symbol)), row.to_vec())).collect())
+            matrix(
+                rows.map(|(symbol, row)| (format!("after {}", shown(symbol)), row.to_vec()))
+                    .collect(),
+            )
         }
         ref tables => match places(tables) {
             Some(rows) if is_narrow && rows.len() <= MOST_ROWS => matrix(rows),
@@ -100,7 +145,10 @@ fn emission(model: &Model, state: &State) -> Body {
 /// The row of each place in a chain of emissions that have no memory.
 fn places(tables: &[&Table]) -> Option<Vec<(String, Vec<f64>)>> {
     let row = |(place, table): (usize, &&Table)| match table {
-        Table::Symbols { order: 0, probabilities } => Some(((place + 1).to_string(), probabilities.clone())),
+        Table::Symbols {
+            order: 0,
+            probabilities,
+        } => Some(((place + 1).to_string(), probabilities.clone())),
         _ => None,
     };
     tables.iter().enumerate().map(row).collect()
@@ -111,23 +159,35 @@ fn outline(model: &Model, state: &State, tables: &[&Table]) -> Vec<String> {
         Table::Symbols { order, .. } => *order,
         Table::Words { .. } => 0,
     };
-    let (length, order) = (repeat_length(model, state), tables.iter().map(order).fold(0, u32::max));
+    let (length, order) = (
+        repeat_length(model, state),
+        tables.iter().map(order).fold(0, u32::max),
+    );
     let length = (length > 1).then(|| counted(length, "symbol"));
-    length.into_iter().chain((order > 0).then(|| format!("order {order}"))).collect()
+    length
+        .into_iter()
+        .chain((order > 0).then(|| format!("order {order}")))
+        .collect()
 }
 
 fn likeliest(probabilities: &[f64], key: impl Fn(usize) -> String) -> Body {
-    let mut entries: Vec<usize> = (0..probabilities.len()).filter(|&entry| probabilities[entry] > 0.0).collect();
+    let mut entries: Vec<usize> = (0..probabilities.len())
+        .filter(|&entry| probabilities[entry] > 0.0)
+        .collect();
     let mut body = Body::default();
     if entries.len() > MOST_ENTRIES {
         if probabilities.iter().all(|&p| p == probabilities[0]) {
             return Body::noting([format!("uniform over {}", grouped(entries.len()))]);
         }
         entries.sort_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]));
-        body.notes.push(format!("{} more", grouped(entries.len() - LIKELIEST)));
+        body.notes
+            .push(format!("{} more", grouped(entries.len() - LIKELIEST)));
         entries.truncate(LIKELIEST);
     }
-    body.rows = entries.iter().map(|&entry| (shown(&key(entry)), vec![probabilities[entry]])).collect();
+    body.rows = entries
+        .iter()
+        .map(|&entry| (shown(&key(entry)), vec![probabilities[entry]]))
+        .collect();
     body
 }
 
@@ -135,7 +195,10 @@ fn exceptions(model: &Model, state: &State) -> Option<String> {
     let words: Vec<&Vec<u32>> = state.parts.iter().flat_map(|part| &part.except).collect();
     let spelled: Vec<String> = match words.len() {
         0 => return None,
-        1..=LIKELIEST => words.iter().map(|word| model.alphabet.text(CodesRef::U32(word))).collect(),
+        1..=LIKELIEST => words
+            .iter()
+            .map(|word| model.alphabet.text(CodesRef::U32(word)))
+            .collect(),
         count => vec![counted(count, "word")],
     };
     Some(shown(&format!("not {}", spelled.join(" "))))

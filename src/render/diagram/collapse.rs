@@ -25,10 +25,15 @@ impl Graph {
             let rank = |(_, members): &Group| {
                 let nodes = members.iter().map(|&member| &self.nodes[member]);
                 // Rounded, so that equal shares keep their order.
-                nodes.map(|node| if node.is_terminal() { 2.0 } else { node.share }).sum::<f64>() as f32
+                nodes
+                    .map(|node| if node.is_terminal() { 2.0 } else { node.share })
+                    .sum::<f64>() as f32
             };
             groups.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-            let others = groups.drain(COMMONEST..).flat_map(|(_, members)| members).collect();
+            let others = groups
+                .drain(COMMONEST..)
+                .flat_map(|(_, members)| members)
+                .collect();
             groups.push(("others".into(), others));
         }
         self.merged(&groups)
@@ -38,10 +43,12 @@ impl Graph {
     pub(super) fn grouped(&self, name: impl Fn(&Node) -> String) -> Vec<Group> {
         let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::new());
         for (index, node) in self.nodes.iter().enumerate() {
-            let number = *numbers.entry((name(node), node.kind as u8)).or_insert_with_key(|(name, _)| {
-                groups.push((name.clone(), Vec::new()));
-                groups.len() - 1
-            });
+            let number = *numbers
+                .entry((name(node), node.kind as u8))
+                .or_insert_with_key(|(name, _)| {
+                    groups.push((name.clone(), Vec::new()));
+                    groups.len() - 1
+                });
             groups[number].1.push(index);
         }
         groups
@@ -54,14 +61,22 @@ impl Graph {
             // A state that paths leave for good still counts a little, so its arrows are drawn.
             let visits = |member: usize| self.nodes[member].visits.max(1e-30);
             let total: f64 = members.iter().map(|&member| visits(member)).sum();
-            members.iter().for_each(|&member| parts[member] = (group, visits(member) / total));
+            members
+                .iter()
+                .for_each(|&member| parts[member] = (group, visits(member) / total));
         }
         let mut sums = BTreeMap::new();
         for edge in &self.edges {
             let ((from, weight), (to, _)) = (parts[edge.from], parts[edge.to]);
-            *sums.entry((from, to, edge.changes_strand)).or_insert(0.0) += weight * edge.probability;
+            *sums.entry((from, to, edge.changes_strand)).or_insert(0.0) +=
+                weight * edge.probability;
         }
-        let edge = |((from, to, changes_strand), probability)| Edge { from, to, probability, changes_strand };
+        let edge = |((from, to, changes_strand), probability)| Edge {
+            from,
+            to,
+            probability,
+            changes_strand,
+        };
         Self {
             nodes: groups.iter().map(|group| self.node_for(group)).collect(),
             edges: sums.into_iter().map(edge).collect(),
@@ -71,7 +86,11 @@ impl Graph {
     fn node_for(&self, (name, members): &Group) -> Node {
         let nodes = || members.iter().map(|&member| &self.nodes[member]);
         let first = &self.nodes[members[0]];
-        let named = Node { name: name.clone(), label: name.clone(), ..first.clone() };
+        let named = Node {
+            name: name.clone(),
+            label: name.clone(),
+            ..first.clone()
+        };
         if members.len() == 1 {
             return named;
         }
@@ -81,7 +100,11 @@ impl Graph {
         let count = counted(members.len(), if emits { "state" } else { "silent state" });
         Node {
             kind: if emits { Kind::Emitting } else { Kind::Silent },
-            color: if nodes().all(|node| node.color == first.color) { first.color } else { GREY },
+            color: if nodes().all(|node| node.color == first.color) {
+                first.color
+            } else {
+                GREY
+            },
             body: Body::noting([count].into_iter().chain(part)),
             both_strands: nodes().all(|node| node.both_strands),
             ..named

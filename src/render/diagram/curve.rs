@@ -16,8 +16,14 @@ pub struct Shape {
 
 impl Shape {
     fn holds(self, point: Point) -> bool {
-        let (offset, core) = (point - self.rect.centre(), self.rect.grown(-self.radius).size() * 0.5);
-        let outside = at((offset.x.abs() - core.x).max(0.0), (offset.y.abs() - core.y).max(0.0));
+        let (offset, core) = (
+            point - self.rect.centre(),
+            self.rect.grown(-self.radius).size() * 0.5,
+        );
+        let outside = at(
+            (offset.x.abs() - core.x).max(0.0),
+            (offset.y.abs() - core.y).max(0.0),
+        );
         outside.length() < self.radius + CLEARANCE
     }
 
@@ -70,16 +76,24 @@ impl Curve {
     }
 
     fn piece(self, from: f64, to: f64) -> Self {
-        Self([[from; 3], [from, from, to], [from, to, to], [to; 3]].map(|places| self.blossom(places)))
+        Self(
+            [[from; 3], [from, from, to], [from, to, to], [to; 3]]
+                .map(|places| self.blossom(places)),
+        )
     }
 
     /// The curve without its last stretch, where the arrow's head goes.
     pub fn short_by(self, length: f64) -> Self {
-        self.piece(0.0, boundary(1.0, 0.5, |t| (self.at(t) - self.0[3]).length() < length))
+        self.piece(
+            0.0,
+            boundary(1.0, 0.5, |t| (self.at(t) - self.0[3]).length() < length),
+        )
     }
 
     pub fn pieces(self) -> [[Point; 2]; PIECES] {
-        std::array::from_fn(|index| [index, index + 1].map(|step| self.at(step as f64 / PIECES as f64)))
+        std::array::from_fn(|index| {
+            [index, index + 1].map(|step| self.at(step as f64 / PIECES as f64))
+        })
     }
 
     pub fn bounds(self) -> Rect {
@@ -92,7 +106,11 @@ impl Curve {
 fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..14 {
         let middle = (inside + outside) / 2.0;
-        *(if holds(middle) { &mut inside } else { &mut outside }) = middle;
+        *(if holds(middle) {
+            &mut inside
+        } else {
+            &mut outside
+        }) = middle;
     }
     outside
 }

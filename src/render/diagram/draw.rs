@@ -36,10 +36,15 @@ pub fn picture(diagram: &Diagram) -> Picture {
             canvas.stack(painter.graph(&band, nodes(&band), Some(cells)), 30.0);
         }
     } else {
-        canvas = painter.boxes(graph).unwrap_or_else(|| painter.free(graph, nodes(graph)));
+        canvas = painter
+            .boxes(graph)
+            .unwrap_or_else(|| painter.free(graph, nodes(graph)));
     }
     let swatch = |(name, color): &(String, Color)| {
-        (crate::render::canvas::shown(name), Paint::fill(color.tint(0.3)).outlined(*color, 1.5))
+        (
+            crate::render::canvas::shown(name),
+            Paint::fill(color.tint(0.3)).outlined(*color, 1.5),
+        )
     };
     let has_silent = graph.nodes.iter().any(|node| node.kind == Kind::Silent);
     let silent = has_silent.then(|| ("silent".into(), Paint::line(GREY, 1.2).dashed(true)));
@@ -59,33 +64,53 @@ impl Painter {
     /// A dense graph as a box for each label, with the arrows between two boxes drawn as one.
     fn boxes(&mut self, graph: &Graph) -> Option<Canvas> {
         let groups = graph.grouped(|node| node.label.clone());
-        let labels = groups.iter().filter(|(_, members)| !graph.nodes[members[0]].is_terminal());
-        if !graph.is_dense() || !(2..=MOST_BOXES).contains(&labels.count()) || groups.len() == graph.nodes.len() {
+        let labels = groups
+            .iter()
+            .filter(|(_, members)| !graph.nodes[members[0]].is_terminal());
+        if !graph.is_dense()
+            || !(2..=MOST_BOXES).contains(&labels.count())
+            || groups.len() == graph.nodes.len()
+        {
             return None;
         }
         self.has_boxes = true;
         let mut outer = graph.merged(&groups);
-        outer.edges.retain(|edge| edge.from != edge.to || groups[edge.from].1.len() == 1);
-        let drawn = outer.nodes.iter().zip(&groups).map(|(node, (_, members))| match members[..] {
-            [_] => node::draw(node),
-            _ => {
-                let inner = graph.part(members);
-                node::framed(node, self.free(&inner, nodes(&inner)))
-            }
-        });
+        outer
+            .edges
+            .retain(|edge| edge.from != edge.to || groups[edge.from].1.len() == 1);
+        let drawn = outer
+            .nodes
+            .iter()
+            .zip(&groups)
+            .map(|(node, (_, members))| match members[..] {
+                [_] => node::draw(node),
+                _ => {
+                    let inner = graph.part(members);
+                    node::framed(node, self.free(&inner, nodes(&inner)))
+                }
+            });
         let drawn = drawn.collect();
         Some(self.free(&outer, drawn))
     }
 
     fn free(&mut self, graph: &Graph, nodes: Vec<Drawn>) -> Canvas {
-        self.graph(graph, nodes, (!graph.is_dense()).then(|| anneal::cells(graph)))
+        self.graph(
+            graph,
+            nodes,
+            (!graph.is_dense()).then(|| anneal::cells(graph)),
+        )
     }
 
     /// Draws a graph with its nodes in some cells, or without any on a ring.
     fn graph(&mut self, graph: &Graph, nodes: Vec<Drawn>, cells: Option<Vec<Cell>>) -> Canvas {
-        let faintest = if cells.is_some() { 0.0 } else { faintest(graph) };
+        let faintest = if cells.is_some() {
+            0.0
+        } else {
+            faintest(graph)
+        };
         let is_numbered = |edge: &Edge| edge.probability > faintest || edge.from == edge.to;
-        let (numbered, pale): (Vec<Edge>, Vec<Edge>) = graph.edges.iter().copied().partition(is_numbered);
+        let (numbered, pale): (Vec<Edge>, Vec<Edge>) =
+            graph.edges.iter().copied().partition(is_numbered);
         let (shapes, routes) = arrange(&nodes, cells.as_deref(), &numbered);
         let hint = |edge: &Edge| {
             let name = |node: usize| &graph.nodes[node].name;
@@ -115,15 +140,34 @@ impl Painter {
     }
 
     fn notes(&self, graph: &Graph) -> Vec<String> {
-        let pale = format!("Pale arrows have a probability of {} or less.", short(self.palest));
+        let pale = format!(
+            "Pale arrows have a probability of {} or less.",
+            short(self.palest)
+        );
         let notes = [
-            (graph.nodes.iter().any(|node| node.both_strands), "± marks a state that is on the minus strand too, in reverse."),
-            (graph.edges.iter().any(|edge| edge.changes_strand), "A dashed arrow leads to the other strand."),
-            (self.has_boxes, "An arrow between boxes stands for all the transitions between their states."),
+            (
+                graph.nodes.iter().any(|node| node.both_strands),
+                "± marks a state that is on the minus strand too, in reverse.",
+            ),
+            (
+                graph.edges.iter().any(|edge| edge.changes_strand),
+                "A dashed arrow leads to the other strand.",
+            ),
+            (
+                self.has_boxes,
+                "An arrow between boxes stands for all the transitions between their states.",
+            ),
             (self.palest > 0.0, &pale),
-            (self.unnumbered > 0, "Some arrows have no room for their number; hmmc show lists them all."),
+            (
+                self.unnumbered > 0,
+                "Some arrows have no room for their number; hmmc show lists them all.",
+            ),
         ];
-        notes.into_iter().filter(|&(applies, _)| applies).map(|(_, note)| note.to_owned()).collect()
+        notes
+            .into_iter()
+            .filter(|&(applies, _)| applies)
+            .map(|(_, note)| note.to_owned())
+            .collect()
     }
 }
 
@@ -132,7 +176,9 @@ fn faintest(graph: &Graph) -> f64 {
     let mut probabilities: Vec<f64> = graph.edges.iter().map(|edge| edge.probability).collect();
     probabilities.sort_by(|a, b| b.total_cmp(a));
     // Arrows that differ only by rounding are drawn alike.
-    probabilities.get(NUMBERED_A_NODE * graph.nodes.len()).map_or(0.0, |p| p * (1.0 + 1e-9))
+    probabilities
+        .get(NUMBERED_A_NODE * graph.nodes.len())
+        .map_or(0.0, |p| p * (1.0 + 1e-9))
 }
 
 /// Spreads the nodes no further than it takes for every arrow and number to fit.
@@ -144,7 +190,10 @@ fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge]) -> (Vec<Shap
             Some(cells) => place::on_grid(cells, &sizes, gap),
             None => place::on_ring(&sizes, gap),
         };
-        let moved = |(node, centre): (&Drawn, Point)| Shape { rect: node.shape.rect.moved(centre), ..node.shape };
+        let moved = |(node, centre): (&Drawn, Point)| Shape {
+            rect: node.shape.rect.moved(centre),
+            ..node.shape
+        };
         let shapes: Vec<Shape> = nodes.iter().zip(centres).map(moved).collect();
         let (routes, faults) = route::routes(edges, &shapes);
         if faults < fewest {

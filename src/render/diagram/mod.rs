@@ -105,11 +105,17 @@ impl Diagram {
             notes.push("A path may begin in any state, as often as its long-run share.".into());
         }
         let mut legend = palette.legend;
-        let is_unnamed = |node: &Node| node.kind == Kind::Emitting && !node.name.starts_with(&node.label);
+        let is_unnamed =
+            |node: &Node| node.kind == Kind::Emitting && !node.name.starts_with(&node.label);
         if !graph.nodes.iter().any(is_unnamed) {
             legend.clear();
         }
-        Self { title: shown(&model.name), graph, legend, notes }
+        Self {
+            title: shown(&model.name),
+            graph,
+            legend,
+            notes,
+        }
     }
 
     pub fn picture(&self) -> Result<Picture, TooLarge> {
@@ -142,12 +148,23 @@ impl Graph {
             let is_silent = state.parts.is_empty();
             Node {
                 label: state.label.clone(),
-                color: if is_silent { GREY } else { palette.of(&state.label) },
+                color: if is_silent {
+                    GREY
+                } else {
+                    palette.of(&state.label)
+                },
                 body,
                 both_strands: state.mirror.is_some(),
                 visits: visits[index],
                 share: properties.states[index].share.unwrap_or(0.0),
-                ..Node::new(&state.name, if is_silent { Kind::Silent } else { Kind::Emitting })
+                ..Node::new(
+                    &state.name,
+                    if is_silent {
+                        Kind::Silent
+                    } else {
+                        Kind::Emitting
+                    },
+                )
             }
         };
         let mut nodes: Vec<Node> = bodies.into_iter().enumerate().map(node).collect();
@@ -175,7 +192,9 @@ impl Graph {
     /// Whether there are too many arrows for each to have its number.
     fn is_dense(&self) -> bool {
         let is_between_states = |edge: &&Edge| {
-            edge.from != edge.to && !self.nodes[edge.from].is_terminal() && !self.nodes[edge.to].is_terminal()
+            edge.from != edge.to
+                && !self.nodes[edge.from].is_terminal()
+                && !self.nodes[edge.to].is_terminal()
         };
         self.edges.iter().filter(is_between_states).count() > 3 * self.nodes.len()
     }
@@ -183,9 +202,18 @@ impl Graph {
     /// Some of the nodes, numbered in this order, and the edges among them.
     fn part(&self, members: &[usize]) -> Self {
         let number = |node: usize| members.iter().position(|&member| member == node);
-        let edge = |edge: &Edge| Some(Edge { from: number(edge.from)?, to: number(edge.to)?, ..*edge });
+        let edge = |edge: &Edge| {
+            Some(Edge {
+                from: number(edge.from)?,
+                to: number(edge.to)?,
+                ..*edge
+            })
+        };
         Self {
-            nodes: members.iter().map(|&member| self.nodes[member].clone()).collect(),
+            nodes: members
+                .iter()
+                .map(|&member| self.nodes[member].clone())
+                .collect(),
             edges: self.edges.iter().filter_map(edge).collect(),
         }
     }
@@ -205,9 +233,21 @@ fn edges_of(from: usize, row: &Transitions, end: usize) -> impl Iterator<Item = 
 
 fn stationary_edges(states: &[Node]) -> Vec<Edge> {
     let from = states.len();
-    let edge = |to: usize| Edge { from, to, probability: states[to].share, changes_strand: false };
-    let edges: Vec<Edge> = (0..from).map(edge).filter(|edge| edge.probability > 0.0).collect();
-    if edges.len() <= MOST_STATIONARY_EDGES { edges } else { Vec::new() }
+    let edge = |to: usize| Edge {
+        from,
+        to,
+        probability: states[to].share,
+        changes_strand: false,
+    };
+    let edges: Vec<Edge> = (0..from)
+        .map(edge)
+        .filter(|edge| edge.probability > 0.0)
+        .collect();
+    if edges.len() <= MOST_STATIONARY_EDGES {
+        edges
+    } else {
+        Vec::new()
+    }
 }
 
 impl Node {

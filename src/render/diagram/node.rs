@@ -21,18 +21,33 @@ pub struct Drawn {
 }
 
 pub fn draw(node: &Node) -> Drawn {
-    if node.body.is_empty() { pill(node) } else { framed(node, body(&node.body, node.color)) }
+    if node.body.is_empty() {
+        pill(node)
+    } else {
+        framed(node, body(&node.body, node.color))
+    }
 }
 
 fn pill(node: &Node) -> Drawn {
     let (paint, pen, height) = match node.kind {
         Kind::Begin | Kind::End => (Paint::fill(INK), PLAIN.colored(PAPER), 28.0),
-        Kind::Silent => (Paint::fill(PAPER).outlined(GREY, 1.5).dashed(true), NAME, 36.0),
-        Kind::Emitting => (Paint::fill(node.color.tint(0.3)).outlined(node.color, 2.0), NAME, 46.0),
+        Kind::Silent => (
+            Paint::fill(PAPER).outlined(GREY, 1.5).dashed(true),
+            NAME,
+            36.0,
+        ),
+        Kind::Emitting => (
+            Paint::fill(node.color.tint(0.3)).outlined(node.color, 2.0),
+            NAME,
+            46.0,
+        ),
         Kind::Elsewhere => (Paint::fill(FAINT.tint(0.3)), NAME.colored(GREY), 30.0),
     };
     let width = (pen.measure(&node.heading()).x + 22.0).max(height).ceil();
-    let shape = Shape { rect: Rect::around(Point::default(), at(width, height)), radius: height / 2.0 };
+    let shape = Shape {
+        rect: Rect::around(Point::default(), at(width, height)),
+        radius: height / 2.0,
+    };
     let mut canvas = Canvas::default();
     canvas.rect(shape.rect, shape.radius, paint);
     canvas.text(Point::default(), &node.heading(), pen.centred());
@@ -43,26 +58,62 @@ fn pill(node: &Node) -> Drawn {
 pub fn framed(node: &Node, contents: Canvas) -> Drawn {
     let inner = contents.bounds();
     let width = (inner.size().x.max(NAME.measure(&node.heading()).x) + 2.0 * PADDING).ceil();
-    let rect = Rect::around(Point::default(), at(width, (HEADING + inner.size().y + 13.0).ceil()));
+    let rect = Rect::around(
+        Point::default(),
+        at(width, (HEADING + inner.size().y + 13.0).ceil()),
+    );
     let mut canvas = Canvas::default();
     canvas.rect(rect, RADIUS, Paint::fill(node.color.tint(0.3)));
-    let lower = Rect { min: rect.min + at(0.0, HEADING), ..rect };
+    let lower = Rect {
+        min: rect.min + at(0.0, HEADING),
+        ..rect
+    };
     canvas.rect(lower, RADIUS, Paint::fill(PAPER));
-    canvas.rect(Rect::new(lower.min, at(width, RADIUS)), 0.0, Paint::fill(PAPER));
-    canvas.rect(rect, RADIUS, Paint::line(node.color, 2.0).dashed(node.kind == Kind::Silent));
-    canvas.text(at(0.0, rect.min.y + HEADING / 2.0 + 0.5), &node.heading(), NAME.centred());
-    canvas.place(contents, lower.centre() - inner.centre() - at(0.0, 0.5), None);
-    Drawn { canvas, shape: Shape { rect, radius: RADIUS } }
+    canvas.rect(
+        Rect::new(lower.min, at(width, RADIUS)),
+        0.0,
+        Paint::fill(PAPER),
+    );
+    canvas.rect(
+        rect,
+        RADIUS,
+        Paint::line(node.color, 2.0).dashed(node.kind == Kind::Silent),
+    );
+    canvas.text(
+        at(0.0, rect.min.y + HEADING / 2.0 + 0.5),
+        &node.heading(),
+        NAME.centred(),
+    );
+    canvas.place(
+        contents,
+        lower.centre() - inner.centre() - at(0.0, 0.5),
+        None,
+    );
+    Drawn {
+        canvas,
+        shape: Shape {
+            rect,
+            radius: RADIUS,
+        },
+    }
 }
 
 /// One column of probabilities is drawn with bars, and several as shaded cells.
 fn body(body: &Body, color: Color) -> Canvas {
     let pen = SMALL.colored(INK);
     let mut canvas = Canvas::default();
-    let cells = body.rows.iter().flat_map(|(_, values)| values).map(|&value| body.cell(value));
+    let cells = body
+        .rows
+        .iter()
+        .flat_map(|(_, values)| values)
+        .map(|&value| body.cell(value));
     let width = pen.widest(cells.chain(body.columns.iter().cloned())) + 8.0;
     for (column, symbol) in body.columns.iter().enumerate() {
-        canvas.text(at((column as f64 + 0.5) * width, -ROW), symbol, pen.centred());
+        canvas.text(
+            at((column as f64 + 0.5) * width, -ROW),
+            symbol,
+            pen.centred(),
+        );
     }
     for (row, (key, values)) in body.rows.iter().enumerate() {
         let y = row as f64 * ROW;
@@ -83,7 +134,11 @@ fn body(body: &Body, color: Color) -> Canvas {
     }
     let middle = canvas.bounds().centre().x;
     for (line, note) in body.notes.iter().enumerate() {
-        canvas.text(at(middle, (body.rows.len() + line) as f64 * ROW), note, SMALL.centred());
+        canvas.text(
+            at(middle, (body.rows.len() + line) as f64 * ROW),
+            note,
+            SMALL.centred(),
+        );
     }
     canvas
 }

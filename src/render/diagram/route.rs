@@ -35,7 +35,12 @@ pub struct Route {
 
 impl Route {
     fn new(curve: Curve) -> Self {
-        Self { curve, pieces: curve.pieces().into(), bounds: curve.bounds(), label: None }
+        Self {
+            curve,
+            pieces: curve.pieces().into(),
+            bounds: curve.bounds(),
+            label: None,
+        }
     }
 
     fn meets(&self, rect: Rect) -> bool {
@@ -44,16 +49,25 @@ impl Route {
 
     fn nodes_hit(&self, edge: &Edge, shapes: &[Shape]) -> usize {
         let others = (0..shapes.len()).filter(|&node| node != edge.from && node != edge.to);
-        others.filter(|&node| self.meets(shapes[node].rect.grown(NEAR))).count()
+        others
+            .filter(|&node| self.meets(shapes[node].rect.grown(NEAR)))
+            .count()
     }
 
     fn conflict(&self, other: &Self) -> f64 {
         let reach = other.bounds.grown(NEAR);
         let mut cost = 0.0;
         for &piece in self.pieces.iter().filter(|&&piece| reach.meets(piece)) {
-            let is_near = other.pieces.iter().any(|&theirs| piece[1].distance_to(theirs) < NEAR);
+            let is_near = other
+                .pieces
+                .iter()
+                .any(|&theirs| piece[1].distance_to(theirs) < NEAR);
             let is_crossed = other.pieces.iter().any(|&theirs| crosses(piece, theirs));
-            cost += if is_crossed { CROSSING } else { ALONGSIDE * f64::from(is_near) };
+            cost += if is_crossed {
+                CROSSING
+            } else {
+                ALONGSIDE * f64::from(is_near)
+            };
         }
         cost + HEADS_TOUCH * f64::from((self.curve.0[3] - other.curve.0[3]).length() < 1.5 * NEAR)
     }
@@ -61,19 +75,34 @@ impl Route {
 
 /// The routes of some edges, and how many of them hit a node or have no room for their number.
 pub fn routes(edges: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
-    let length = |edge: &Edge| (shapes[edge.from].rect.centre() - shapes[edge.to].rect.centre()).length();
+    let length =
+        |edge: &Edge| (shapes[edge.from].rect.centre() - shapes[edge.to].rect.centre()).length();
     let mut order: Vec<usize> = (0..edges.len()).collect();
-    order.sort_by_key(|&index| (edges[index].from == edges[index].to, length(&edges[index]) as u32));
+    order.sort_by_key(|&index| {
+        (
+            edges[index].from == edges[index].to,
+            length(&edges[index]) as u32,
+        )
+    });
     let mut chosen: Vec<Option<Route>> = edges.iter().map(|_| None).collect();
     // The second round lets an early arrow make way for a later one.
     for &index in order.iter().chain(&order) {
         chosen[index] = None;
         let edge = &edges[index];
-        let judged = candidates(edge, edges, shapes).into_iter().map(|(cost, curve)| {
-            let route = Route::new(curve);
-            let conflicts: f64 = chosen.iter().flatten().map(|other| route.conflict(other)).sum();
-            (cost + conflicts + THROUGH_A_NODE * route.nodes_hit(edge, shapes) as f64, route)
-        });
+        let judged = candidates(edge, edges, shapes)
+            .into_iter()
+            .map(|(cost, curve)| {
+                let route = Route::new(curve);
+                let conflicts: f64 = chosen
+                    .iter()
+                    .flatten()
+                    .map(|other| route.conflict(other))
+                    .sum();
+                (
+                    cost + conflicts + THROUGH_A_NODE * route.nodes_hit(edge, shapes) as f64,
+                    route,
+                )
+            });
         chosen[index] = cheapest(judged);
     }
     let mut routes: Vec<Route> = chosen.into_iter().flatten().collect();
@@ -81,57 +110,94 @@ pub fn routes(edges: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
     for index in order {
         routes[index].label = label(index, &edges[index], &routes, shapes);
     }
-    let is_faulty = |(route, edge): &(&Route, &Edge)| route.label.is_none() || route.nodes_hit(edge, shapes) > 0;
+    let is_faulty = |(route, edge): &(&Route, &Edge)| {
+        route.label.is_none() || route.nodes_hit(edge, shapes) > 0
+    };
     let faults = routes.iter().zip(edges).filter(is_faulty).count();
     (routes, faults)
 }
 
 /// The curve of an arrow that has no number, and so only has to miss the nodes.
 pub fn plain(edge: &Edge, shapes: &[Shape]) -> Curve {
-    let judged = candidates(edge, &[], shapes).into_iter().map(|(cost, curve)| {
-        (cost + THROUGH_A_NODE * Route::new(curve).nodes_hit(edge, shapes) as f64, curve)
-    });
+    let judged = candidates(edge, &[], shapes)
+        .into_iter()
+        .map(|(cost, curve)| {
+            (
+                cost + THROUGH_A_NODE * Route::new(curve).nodes_hit(edge, shapes) as f64,
+                curve,
+            )
+        });
     cheapest(judged).expect("every edge has candidates")
 }
 
 fn cheapest<T>(candidates: impl Iterator<Item = (f64, T)>) -> Option<T> {
-    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    candidates
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
 }
 
 fn candidates(edge: &Edge, edges: &[Edge], shapes: &[Shape]) -> Vec<(f64, Curve)> {
     let (from, to) = (shapes[edge.from], shapes[edge.to]);
     if edge.from == edge.to {
-        let all = shapes.iter().fold(from.rect, |all, shape| all.union(shape.rect));
+        let all = shapes
+            .iter()
+            .fold(from.rect, |all, shape| all.union(shape.rect));
         let outwards = (from.rect.centre() - all.centre()).unit();
-        let cost = |side: Point| 8.0 * (side.length() - side.unit().dot(outwards)) + 3.0 * side.y - 6.0 * f64::from(side == SIDES[0]);
-        return SIDES.map(|side| (cost(side), Curve::around(from, side))).into();
+        let cost = |side: Point| {
+            8.0 * (side.length() - side.unit().dot(outwards)) + 3.0 * side.y
+                - 6.0 * f64::from(side == SIDES[0])
+        };
+        return SIDES
+            .map(|side| (cost(side), Curve::around(from, side)))
+            .into();
     }
     // Two arrows between the same nodes each bow to their own left.
-    let has_twin = edges.iter().any(|other| (other.from, other.to) == (edge.to, edge.from));
+    let has_twin = edges
+        .iter()
+        .any(|other| (other.from, other.to) == (edge.to, edge.from));
     let bends = BENDS.into_iter().flat_map(|bend| [bend, -bend]).skip(1);
     let cost = |bend: f64| bend.abs() + if has_twin && bend <= 0.0 { 100.0 } else { 0.0 };
-    bends.map(|bend| (cost(bend), Curve::between(from, to, bend))).collect()
+    bends
+        .map(|bend| (cost(bend), Curve::between(from, to, bend)))
+        .collect()
 }
 
 /// Beside the arrow if there is room, or else on it.
 fn label(index: usize, edge: &Edge, routes: &[Route], shapes: &[Shape]) -> Option<Rect> {
     let (own, size) = (&routes[index], PLAIN.measure(&edge.text()) + at(4.0, 1.0));
-    let others = || (0..routes.len()).filter(|&other| other != index).map(|other| &routes[other]);
-    let head = |route: &Route| Rect::of(route.curve.0[3] - route.curve.heading(1.0) * 5.0).grown(5.0);
+    let others = || {
+        (0..routes.len())
+            .filter(|&other| other != index)
+            .map(|other| &routes[other])
+    };
+    let head =
+        |route: &Route| Rect::of(route.curve.0[3] - route.curve.heading(1.0) * 5.0).grown(5.0);
     let judge = |t: f64, side: f64| {
         let normal = own.curve.heading(t).left();
         let reach = (normal.x.abs() * size.x + normal.y.abs() * size.y) / 2.0 + 3.0;
         let rect = Rect::around(own.curve.at(t) + normal * (reach * side), size);
-        let is_blocked = shapes.iter().any(|shape| shape.rect.grown(2.0).overlaps(rect))
+        let is_blocked = shapes
+            .iter()
+            .any(|shape| shape.rect.grown(2.0).overlaps(rect))
             || routes.iter().any(|route| head(route).overlaps(rect))
             || others().any(|other| other.meets(rect.grown(1.5)))
-            || others().filter_map(|other| other.label).any(|label| label.grown(3.0).overlaps(rect))
+            || others()
+                .filter_map(|other| other.label)
+                .any(|label| label.grown(3.0).overlaps(rect))
             || side != 0.0 && own.meets(rect);
         // A number between two arrows could belong to either.
-        let rivals = others().filter(|other| other.meets(rect.grown(NEAR + 3.0))).count() as f64;
-        let cost = if side == 0.0 { 22.0 } else { 25.0 * rivals + side * normal.y };
+        let rivals = others()
+            .filter(|other| other.meets(rect.grown(NEAR + 3.0)))
+            .count() as f64;
+        let cost = if side == 0.0 {
+            22.0
+        } else {
+            25.0 * rivals + side * normal.y
+        };
         (!is_blocked).then_some((cost + 50.0 * (t - 0.5).abs(), rect))
     };
-    let places = LABEL_PLACES.into_iter().flat_map(|t| [1.0, -1.0, 0.0].map(|side| (t, side)));
+    let places = LABEL_PLACES
+        .into_iter()
+        .flat_map(|t| [1.0, -1.0, 0.0].map(|side| (t, side)));
     cheapest(places.filter_map(|(t, side)| judge(t, side)))
 }

@@ -22,16 +22,24 @@ pub fn picture(explanation: &Explanation) -> Picture {
             let trellis = Trellis::new(explanation, table);
             let columns = table.first_column()..explanation.positions.len();
             let overlap = usize::from(table.method != Method::Posterior);
-            bands(columns, trellis.pitch.x, overlap).for_each(|band| canvas.stack(trellis.band(band), 26.0));
+            bands(columns, trellis.pitch.x, overlap)
+                .for_each(|band| canvas.stack(trellis.band(band), 26.0));
         }
         Work::Product(product) => {
             let chain = Chain::new(explanation, product);
-            bands(0..product.steps.len() + 1, chain.pitch, 1).for_each(|band| canvas.stack(chain.band(band), 26.0));
+            bands(0..product.steps.len() + 1, chain.pitch, 1)
+                .for_each(|band| canvas.stack(chain.band(band), 26.0));
         }
     }
-    for (sentences, pen, gap) in [(&explanation.conclusions, NAME, 18.0), (&explanation.notes, SMALL, 10.0)] {
+    for (sentences, pen, gap) in [
+        (&explanation.conclusions, NAME, 18.0),
+        (&explanation.notes, SMALL, 10.0),
+    ] {
         let mut paragraph = Canvas::default();
-        sentences.iter().flat_map(|sentence| wrapped(sentence)).for_each(|line| paragraph.caption(&line, pen));
+        sentences
+            .iter()
+            .flat_map(|sentence| wrapped(sentence))
+            .for_each(|line| paragraph.caption(&line, pen));
         canvas.stack(paragraph, gap);
     }
     canvas.finish(&explanation.title)
@@ -42,13 +50,19 @@ fn bands(columns: Range<usize>, pitch: f64, overlap: usize) -> impl Iterator<Ite
     let fresh = columns.len().saturating_sub(overlap).max(1);
     let count = fresh.div_ceil(((BAND_WIDTH / pitch) as usize).max(2) - overlap);
     let length = fresh.div_ceil(count);
-    let starts = (columns.start..).step_by(length).take(fresh.div_ceil(length));
+    let starts = (columns.start..)
+        .step_by(length)
+        .take(fresh.div_ceil(length));
     starts.map(move |start| start..columns.end.min(start + length + overlap))
 }
 
 fn heading(canvas: &mut Canvas, place: Point, position: &Position) {
     canvas.text(place, &shown(&position.symbol), NAME.centred());
-    canvas.text(place - at(0.0, 18.0), &position.number.to_string(), SMALL.centred());
+    canvas.text(
+        place - at(0.0, 18.0),
+        &position.number.to_string(),
+        SMALL.centred(),
+    );
 }
 
 struct Trellis<'a> {
@@ -63,26 +77,48 @@ struct Trellis<'a> {
 impl<'a> Trellis<'a> {
     fn new(explanation: &'a Explanation, table: &'a Table) -> Self {
         let mut levels = vec![None; table.rows.len()];
-        table.shown().enumerate().for_each(|(level, (row, _))| levels[row] = Some(level));
-        let cells = table.shown().flat_map(|(_, row)| row.cells.iter().flatten());
+        table
+            .shown()
+            .enumerate()
+            .for_each(|(level, (row, _))| levels[row] = Some(level));
+        let cells = table
+            .shown()
+            .flat_map(|(_, row)| row.cells.iter().flatten());
         let values = PLAIN.widest(cells.map(|&cell| table.text(cell, explanation.scale)));
-        let symbols = NAME.widest(explanation.positions.iter().map(|position| shown(&position.symbol)));
+        let symbols = NAME.widest(
+            explanation
+                .positions
+                .iter()
+                .map(|position| shown(&position.symbol)),
+        );
         let width = (values.max(symbols) + 12.0).ceil();
         let gap = match table.method {
             Method::Posterior => at(5.0, 5.0),
             _ if table.shown().count() <= FEW_ROWS => at(36.0, 22.0),
             _ => at(44.0, 7.0),
         };
-        Self { explanation, table, levels, width, pitch: at(width, CELL_HEIGHT) + gap }
+        Self {
+            explanation,
+            table,
+            levels,
+            width,
+            pitch: at(width, CELL_HEIGHT) + gap,
+        }
     }
 
     fn rect(&self, (column, row): (usize, usize)) -> Option<Rect> {
-        let centre = at(column as f64 * self.pitch.x, self.levels[row]? as f64 * self.pitch.y);
+        let centre = at(
+            column as f64 * self.pitch.x,
+            self.levels[row]? as f64 * self.pitch.y,
+        );
         Some(Rect::around(centre, at(self.width, CELL_HEIGHT)))
     }
 
     fn live(&self, column: usize) -> impl Iterator<Item = (usize, &Row, Cell)> {
-        let cells = self.table.shown().filter_map(move |(index, row)| Some((index, row, row.cells[column]?)));
+        let cells = self
+            .table
+            .shown()
+            .filter_map(move |(index, row)| Some((index, row, row.cells[column]?)));
         cells.filter(|(_, _, cell)| cell.ln.is_finite())
     }
 
@@ -91,9 +127,16 @@ impl<'a> Trellis<'a> {
         let left = columns.start as f64 * self.pitch.x - self.width / 2.0 - 14.0;
         for (level, (_, row)) in self.table.shown().enumerate() {
             let pen = if row.emits { NAME } else { NAME.colored(GREY) };
-            canvas.text(at(left, level as f64 * self.pitch.y), &shown(&row.name), pen.right());
+            canvas.text(
+                at(left, level as f64 * self.pitch.y),
+                &shown(&row.name),
+                pen.right(),
+            );
         }
-        let mut arrows: Vec<_> = columns.clone().flat_map(|column| self.arrows(column)).collect();
+        let mut arrows: Vec<_> = columns
+            .clone()
+            .flat_map(|column| self.arrows(column))
+            .collect();
         arrows.retain(|&(_, [from, _])| from.0 >= columns.start);
         arrows.sort_by_key(|&(is_marked, _)| is_marked);
         for (is_marked, [from, to]) in arrows {
@@ -102,7 +145,11 @@ impl<'a> Trellis<'a> {
             }
         }
         for column in columns {
-            heading(&mut canvas, at(column as f64 * self.pitch.x, -32.0), &self.explanation.positions[column]);
+            heading(
+                &mut canvas,
+                at(column as f64 * self.pitch.x, -32.0),
+                &self.explanation.positions[column],
+            );
             self.column(&mut canvas, column);
         }
         canvas
@@ -111,12 +158,21 @@ impl<'a> Trellis<'a> {
     /// Into the cells of a column: Viterbi's pointers, or the transitions that a sum runs over.
     fn arrows(&self, column: usize) -> Vec<(bool, [(usize, usize); 2])> {
         let table = self.table;
-        let is_summed = matches!(table.method, Method::Forward | Method::Backward) && table.shown().count() <= FEW_ROWS;
+        let is_summed = matches!(table.method, Method::Forward | Method::Backward)
+            && table.shown().count() <= FEW_ROWS;
         let mut arrows = Vec::new();
         for (to, row, cell) in self.live(column) {
-            arrows.extend(cell.from.map(|from| (table.marked.contains(&(column, to)), [from, (column, to)])));
-            if let Some(before) = column.checked_sub(usize::from(row.emits)).filter(|_| is_summed) {
-                let sources = self.live(before).filter(|&(from, ..)| table.links.contains(&(from, to)));
+            arrows.extend(
+                cell.from
+                    .map(|from| (table.marked.contains(&(column, to)), [from, (column, to)])),
+            );
+            if let Some(before) = column
+                .checked_sub(usize::from(row.emits))
+                .filter(|_| is_summed)
+            {
+                let sources = self
+                    .live(before)
+                    .filter(|&(from, ..)| table.links.contains(&(from, to)));
                 arrows.extend(sources.map(|(from, ..)| (false, [(before, from), (column, to)])));
             }
         }
@@ -125,14 +181,22 @@ impl<'a> Trellis<'a> {
 
     /// Arrows keep to the gutters, so none passes through a cell.
     fn arrow(&self, canvas: &mut Canvas, from: Rect, to: Rect, is_marked: bool) {
-        let (color, width) = if is_marked { (INK, 2.0) } else { (GREY.tint(0.6), 0.9) };
+        let (color, width) = if is_marked {
+            (INK, 2.0)
+        } else {
+            (GREY.tint(0.6), 0.9)
+        };
         let slope = (to.centre().y - from.centre().y).clamp(-6.0, 6.0);
         let start = at(from.max.x + 1.0, from.centre().y + slope);
         if from.min.x == to.min.x {
             let (tip, out) = (at(to.max.x + 1.0, to.centre().y - slope), at(18.0, 0.0));
             let base = tip + at(head_length(width), 0.0);
             let data = format!("M{start}C{} {} {base}", start + out, base + out * 0.6);
-            canvas.path(data, Rect::of(start).union(Rect::of(base + out * 0.5)), Paint::line(color, width));
+            canvas.path(
+                data,
+                Rect::of(start).union(Rect::of(base + out * 0.5)),
+                Paint::line(color, width),
+            );
             return canvas.arrowhead(base, tip, color);
         }
         let finish = at(to.min.x - 1.5, to.centre().y - slope);
@@ -144,7 +208,11 @@ impl<'a> Trellis<'a> {
 
     /// The shade of a cell is its share of the column.
     fn column(&self, canvas: &mut Canvas, column: usize) {
-        let emitting = || self.live(column).filter(|(_, row, _)| row.emits).map(|(.., cell)| cell.ln);
+        let emitting = || {
+            self.live(column)
+                .filter(|(_, row, _)| row.emits)
+                .map(|(.., cell)| cell.ln)
+        };
         let top = emitting().fold(f64::NEG_INFINITY, f64::max);
         let total: f64 = emitting().map(|ln| (ln - top).exp()).sum();
         for (index, row) in self.table.shown() {
@@ -156,7 +224,11 @@ impl<'a> Trellis<'a> {
                 canvas.text(rect.centre(), &text, SMALL.centred());
                 continue;
             }
-            let fill = if row.emits { row.color.tint(0.05 + 0.5 * (cell.ln - top).exp() / total) } else { PAPER };
+            let fill = if row.emits {
+                row.color.tint(0.05 + 0.5 * (cell.ln - top).exp() / total)
+            } else {
+                PAPER
+            };
             let paint = match self.table.marked.contains(&(column, index)) {
                 true => Paint::fill(fill).outlined(INK, 2.0),
                 false => Paint::fill(fill).outlined(if row.emits { row.color } else { FAINT }, 1.0),
@@ -177,11 +249,29 @@ struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     fn new(explanation: &'a Explanation, product: &'a Product) -> Self {
-        let symbols = explanation.positions.iter().map(|position| &*position.symbol);
-        let width = (NAME.widest(product.path().chain(symbols).map(shown)) + 18.0).max(50.0).ceil();
-        let factors = product.steps.iter().flat_map(|step| [step.transition, step.emission.unwrap_or(1.0)]);
-        let pitch = width + PLAIN.widest(factors.map(|p| explanation.scale.text(p.ln()))).max(24.0).ceil() + 18.0;
-        Self { explanation, product, width, pitch }
+        let symbols = explanation
+            .positions
+            .iter()
+            .map(|position| &*position.symbol);
+        let width = (NAME.widest(product.path().chain(symbols).map(shown)) + 18.0)
+            .max(50.0)
+            .ceil();
+        let factors = product
+            .steps
+            .iter()
+            .flat_map(|step| [step.transition, step.emission.unwrap_or(1.0)]);
+        let pitch = width
+            + PLAIN
+                .widest(factors.map(|p| explanation.scale.text(p.ln())))
+                .max(24.0)
+                .ceil()
+            + 18.0;
+        Self {
+            explanation,
+            product,
+            width,
+            pitch,
+        }
     }
 
     fn band(&self, columns: Range<usize>) -> Canvas {
@@ -189,25 +279,54 @@ impl<'a> Chain<'a> {
         let factor = |probability: f64| self.explanation.scale.text(probability.ln());
         for column in columns.clone() {
             let centre = at(column as f64 * self.pitch, 0.0);
-            let step = column.checked_sub(1).map(|index| &self.product.steps[index]);
+            let step = column
+                .checked_sub(1)
+                .map(|index| &self.product.steps[index]);
             let (paint, pen) = match step.filter(|step| step.emission.is_some()) {
-                Some(step) => (Paint::fill(step.color.tint(0.3)).outlined(step.color, 2.0), NAME),
+                Some(step) => (
+                    Paint::fill(step.color.tint(0.3)).outlined(step.color, 2.0),
+                    NAME,
+                ),
                 None => (Paint::fill(INK), PLAIN.colored(PAPER)),
             };
             canvas.rect(Rect::around(centre, at(self.width, 34.0)), 17.0, paint);
-            canvas.text(centre, &shown(step.map_or("begin", |step| &step.state)), pen.centred());
+            canvas.text(
+                centre,
+                &shown(step.map_or("begin", |step| &step.state)),
+                pen.centred(),
+            );
             let Some(step) = step.filter(|_| column > columns.start) else {
                 continue;
             };
-            let (rim, before) = (at(self.width / 2.0 + 2.0, 0.0), centre - at(self.pitch, 0.0));
+            let (rim, before) = (
+                at(self.width / 2.0 + 2.0, 0.0),
+                centre - at(self.pitch, 0.0),
+            );
             canvas.arrow(before + rim, centre - rim, GREY, 1.4);
-            canvas.text(before.towards(centre, 0.5) - at(0.0, 14.0), &factor(step.transition), PLAIN.centred());
+            canvas.text(
+                before.towards(centre, 0.5) - at(0.0, 14.0),
+                &factor(step.transition),
+                PLAIN.centred(),
+            );
             if let Some(emission) = step.emission {
                 let position = &self.explanation.positions[column];
-                canvas.arrow(centre + at(0.0, 19.0), centre + at(0.0, 62.0), step.color, 1.4);
+                canvas.arrow(
+                    centre + at(0.0, 19.0),
+                    centre + at(0.0, 62.0),
+                    step.color,
+                    1.4,
+                );
                 canvas.text(centre + at(7.0, 38.0), &factor(emission), PLAIN);
-                canvas.text(centre + at(0.0, 75.0), &shown(&position.symbol), NAME.centred());
-                canvas.text(centre + at(0.0, 93.0), &position.number.to_string(), SMALL.centred());
+                canvas.text(
+                    centre + at(0.0, 75.0),
+                    &shown(&position.symbol),
+                    NAME.centred(),
+                );
+                canvas.text(
+                    centre + at(0.0, 93.0),
+                    &position.number.to_string(),
+                    SMALL.centred(),
+                );
             }
         }
         canvas

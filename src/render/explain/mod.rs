@@ -102,7 +102,11 @@ impl Question<'_> {
         }
         let forward = reference::forward(self.tables, self.evidence());
         let product = self.method.is_none().then(|| Product::of(self)).flatten();
-        let usual = if self.path.is_some() { Method::Forward } else { Method::Viterbi };
+        let usual = if self.path.is_some() {
+            Method::Forward
+        } else {
+            Method::Viterbi
+        };
         let method = self.method.unwrap_or(usual);
         let (work, ln_p, notes) = match product {
             Some(product) => (Work::Product(product), forward.ln_p, Vec::new()),
@@ -114,9 +118,16 @@ impl Question<'_> {
         let death = forward.outcome().err().map(|no_path| no_path.position);
         let cause = death.map(|position| words::death(self, &forward, position));
         Ok(Explanation {
-            title: format!("{}: {}", shown(&self.model.name), words::title(&work, self.scale)),
+            title: format!(
+                "{}: {}",
+                shown(&self.model.name),
+                words::title(&work, self.scale)
+            ),
             positions: self.positions(),
-            conclusions: [words::result(self, &work, ln_p)].into_iter().chain(cause).collect(),
+            conclusions: [words::result(self, &work, ln_p)]
+                .into_iter()
+                .chain(cause)
+                .collect(),
             dies_at: death.map(|position| self.offset + position + 1),
             scale: self.scale,
             work,
@@ -126,13 +137,26 @@ impl Question<'_> {
     }
 
     fn evidence(&self) -> Evidence<'_> {
-        Evidence { constraint: self.path.map(KnownPath::constraint), ..self.symbols.into() }
+        Evidence {
+            constraint: self.path.map(KnownPath::constraint),
+            ..self.symbols.into()
+        }
     }
 
     fn positions(&self) -> Vec<Position> {
-        let symbols = self.symbols.iter().map(|code| self.tables.alphabet.spell(code));
-        let position = |(symbol, number): (&str, usize)| Position { number, symbol: symbol.to_owned() };
-        [""].into_iter().chain(symbols).zip(self.offset..).map(position).collect()
+        let symbols = self
+            .symbols
+            .iter()
+            .map(|code| self.tables.alphabet.spell(code));
+        let position = |(symbol, number): (&str, usize)| Position {
+            number,
+            symbol: symbol.to_owned(),
+        };
+        [""].into_iter()
+            .chain(symbols)
+            .zip(self.offset..)
+            .map(position)
+            .collect()
     }
 
     /// P(the symbol at a position, from 0), given the node.
@@ -166,7 +190,10 @@ impl Explanation {
             Work::Table(table) => table.path().collect(),
             Work::Product(product) => product.path().collect::<Vec<_>>(),
         };
-        let symbols: Vec<&str> = self.positions[1..].iter().map(|position| &*position.symbol).collect();
+        let symbols: Vec<&str> = self.positions[1..]
+            .iter()
+            .map(|position| &*position.symbol)
+            .collect();
         json!({"symbols": symbols, "ln_p": self.ln_p, key: work, "path": path, "dies_at": self.dies_at})
     }
 }

@@ -25,22 +25,43 @@ fn table_grid(explanation: &Explanation, table: &Table) -> Grid {
     let plain = |text: &str| format!("{text} ");
     let mut grid = Grid::new(1);
     let positions = || columns().map(|column| &explanation.positions[column]);
-    grid.row(&["position"], positions().map(|position| plain(&position.number.to_string())));
-    grid.row(&["symbol"], positions().map(|position| plain(&shown(&position.symbol))));
+    grid.row(
+        &["position"],
+        positions().map(|position| plain(&position.number.to_string())),
+    );
+    grid.row(
+        &["symbol"],
+        positions().map(|position| plain(&shown(&position.symbol))),
+    );
     for (index, row) in table.shown() {
         let value = |column: usize| {
-            let text = row.cells[column].map_or(String::new(), |cell| table.text(cell, explanation.scale));
-            if table.marked.contains(&(column, index)) { format!("[{text}]") } else { plain(&text) }
+            let text =
+                row.cells[column].map_or(String::new(), |cell| table.text(cell, explanation.scale));
+            if table.marked.contains(&(column, index)) {
+                format!("[{text}]")
+            } else {
+                plain(&text)
+            }
         };
         grid.row(&[&shown(&row.name)], columns().map(value));
         let from = |column: usize| Some(shown(&table.rows[row.cells[column]?.from?.1].name));
         if columns().any(|column| from(column).is_some()) {
-            grid.row(&["  from"], columns().map(|column| plain(&from(column).unwrap_or_default())));
+            grid.row(
+                &["  from"],
+                columns().map(|column| plain(&from(column).unwrap_or_default())),
+            );
         }
     }
     if !table.marked.is_empty() {
-        let states = [""].into_iter().chain(table.path()).skip(table.first_column());
-        let name = if table.method == Method::Viterbi { "best path" } else { "likeliest" };
+        let states = [""]
+            .into_iter()
+            .chain(table.path())
+            .skip(table.first_column());
+        let name = if table.method == Method::Viterbi {
+            "best path"
+        } else {
+            "likeliest"
+        };
         grid.row(&[name], states.map(|state| plain(&shown(state))));
     }
     grid
@@ -48,13 +69,27 @@ fn table_grid(explanation: &Explanation, table: &Table) -> Grid {
 
 fn product_lines(explanation: &Explanation, product: &Product) -> Vec<String> {
     let scale = explanation.scale;
-    let (total, sign) = if scale == Scale::Probability { ("product", " × ") } else { ("sum", " + ") };
+    let (total, sign) = if scale == Scale::Probability {
+        ("product", " × ")
+    } else {
+        ("sum", " + ")
+    };
     let mut grid = Grid::new(3);
-    grid.push(["position", "symbol", "step", "transition", "emission", total]);
+    grid.push([
+        "position",
+        "symbol",
+        "step",
+        "transition",
+        "emission",
+        total,
+    ]);
     let (mut before, mut factors) = ("begin", Vec::new());
     for (index, (step, ln)) in product.steps.iter().zip(product.running()).enumerate() {
         let position = explanation.positions.get(index + 1);
-        let (transition, emission) = (scale.text(step.transition.ln()), step.emission.map(|p| scale.text(p.ln())));
+        let (transition, emission) = (
+            scale.text(step.transition.ln()),
+            step.emission.map(|p| scale.text(p.ln())),
+        );
         grid.push([
             position.map_or(String::new(), |position| position.number.to_string()),
             position.map_or(String::new(), |position| shown(&position.symbol)),

@@ -38,12 +38,20 @@ impl Product {
             before = node;
         }
         let transition = transition(before, tables.end());
-        steps.extend(tables.has_end.then(|| Step { state: "end".into(), color: INK, transition, emission: None }));
+        steps.extend(tables.has_end.then(|| Step {
+            state: "end".into(),
+            color: INK,
+            transition,
+            emission: None,
+        }));
         Some(Self { steps })
     }
 
     pub fn path(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().filter(|step| step.emission.is_some()).map(|step| &*step.state)
+        self.steps
+            .iter()
+            .filter(|step| step.emission.is_some())
+            .map(|step| &*step.state)
     }
 
     /// ln of the product up to each step.

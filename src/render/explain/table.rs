@@ -51,9 +51,17 @@ struct Source<'a> {
 
 impl Table {
     /// The table, the ln P that it comes to, and notes on how to read it.
-    pub fn fill(question: &Question, method: Method, forward: &Trellis) -> (Self, f64, Vec<String>) {
+    pub fn fill(
+        question: &Question,
+        method: Method,
+        forward: &Trellis,
+    ) -> (Self, f64, Vec<String>) {
         // Without a path there are no posteriors, and it is the forward table that shows why.
-        let method = if method == Method::Posterior && forward.ln_p == NEVER { Method::Forward } else { method };
+        let method = if method == Method::Posterior && forward.ln_p == NEVER {
+            Method::Forward
+        } else {
+            method
+        };
         let mut rows = rows(question, method);
         let source = Source::new(question, method, forward, &rows);
         let chosen = source.chosen(&rows);
@@ -62,19 +70,44 @@ impl Table {
             rows[row].cells = cells.collect();
         }
         let mut notes = vec![words::rule(method).to_owned()];
-        notes.extend(words::example(question, method, source.trellis(), &source.route));
-        notes.extend(rows.iter().any(|row| row.vertices.len() > 1).then(|| words::pooling(method).into()));
+        notes.extend(words::example(
+            question,
+            method,
+            source.trellis(),
+            &source.route,
+        ));
+        notes.extend(
+            rows.iter()
+                .any(|row| row.vertices.len() > 1)
+                .then(|| words::pooling(method).into()),
+        );
         notes.extend((chosen.len() < rows.len()).then(|| {
-            format!("These are the likeliest {} of {} rows; --all shows every one.", chosen.len(), grouped(rows.len()))
+            format!(
+                "These are the likeliest {} of {} rows; --all shows every one.",
+                chosen.len(),
+                grouped(rows.len())
+            )
         }));
         let row = |vertex: u32| source.row_of[vertex as usize];
-        let links = question.tables.edges.iter().filter_map(|edge| row(edge.from).zip(row(edge.to)));
-        let table = Self { method, marked: source.marked(&rows), links: links.collect(), rows };
+        let links = question
+            .tables
+            .edges
+            .iter()
+            .filter_map(|edge| row(edge.from).zip(row(edge.to)));
+        let table = Self {
+            method,
+            marked: source.marked(&rows),
+            links: links.collect(),
+            rows,
+        };
         (table, source.trellis().ln_p, notes)
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Row)> + Clone {
-        self.rows.iter().enumerate().filter(|(_, row)| !row.cells.is_empty())
+        self.rows
+            .iter()
+            .enumerate()
+            .filter(|(_, row)| !row.cells.is_empty())
     }
 
     /// The first column that has any cell.
@@ -84,7 +117,9 @@ impl Table {
 
     pub fn text(&self, cell: Cell, scale: Scale) -> String {
         match (self.method, scale) {
-            (Method::Posterior, Scale::Probability) => crate::render::number::fixed(cell.ln.exp(), 3),
+            (Method::Posterior, Scale::Probability) => {
+                crate::render::number::fixed(cell.ln.exp(), 3)
+            }
             _ => scale.text(cell.ln),
         }
     }
@@ -97,7 +132,11 @@ impl Table {
 
     pub fn json(&self, scale: Scale) -> Value {
         let row = |(_, row): (usize, &Row)| {
-            let values: Vec<_> = row.cells.iter().map(|cell| cell.map(|cell| scale.value(cell.ln))).collect();
+            let values: Vec<_> = row
+                .cells
+                .iter()
+                .map(|cell| cell.map(|cell| scale.value(cell.ln)))
+                .collect();
             json!({"state": row.name, "values": values})
         };
         self.shown().map(row).collect()
@@ -107,20 +146,37 @@ impl Table {
 fn rows(question: &Question, method: Method) -> Vec<Row> {
     let tables = question.tables;
     let palette = Palette::new(&tables.labels);
-    let row = |name: &str, vertices| Row { name: name.into(), color: GREY, emits: false, vertices, cells: Vec::new() };
+    let row = |name: &str, vertices| Row {
+        name: name.into(),
+        color: GREY,
+        emits: false,
+        vertices,
+        cells: Vec::new(),
+    };
     let states = tables.states.iter().map(|state| Row {
         color: palette.of(&tables.labels[state.label as usize]),
         emits: true,
         ..row(&state.name, Vec::new())
     });
     let mut rows: Vec<Row> = states.collect();
-    (tables.nodes.iter().zip(0..)).for_each(|(node, vertex)| rows[node.state as usize].vertices.push(vertex));
+    (tables.nodes.iter().zip(0..))
+        .for_each(|(node, vertex)| rows[node.state as usize].vertices.push(vertex));
     if method != Method::Posterior {
-        let declared: HashSet<&str> = question.model.states.iter().map(|state| &*state.name).collect();
-        let is_declared = |name: &str| declared.contains(name) || declared.contains(name.trim_start_matches('-'));
+        let declared: HashSet<&str> = question
+            .model
+            .states
+            .iter()
+            .map(|state| &*state.name)
+            .collect();
+        let is_declared =
+            |name: &str| declared.contains(name) || declared.contains(name.trim_start_matches('-'));
         let silent = tables.silent.iter().zip(tables.nodes.len() as u32..);
         rows.insert(0, row("begin", vec![tables.begin()]));
-        rows.extend(silent.filter(|(name, _)| is_declared(name)).map(|(name, vertex)| row(name, vec![vertex])));
+        rows.extend(
+            silent
+                .filter(|(name, _)| is_declared(name))
+                .map(|(name, vertex)| row(name, vec![vertex])),
+        );
         rows.extend(tables.has_end.then(|| row("end", vec![tables.end()])));
     }
     rows
@@ -130,12 +186,22 @@ impl<'a> Source<'a> {
     fn new(question: &'a Question, method: Method, forward: &'a Trellis, rows: &[Row]) -> Self {
         let mut row_of = vec![None; question.tables.end() as usize + 1];
         for (index, row) in rows.iter().enumerate() {
-            row.vertices.iter().for_each(|&vertex| row_of[vertex as usize] = Some(index));
+            row.vertices
+                .iter()
+                .for_each(|&vertex| row_of[vertex as usize] = Some(index));
         }
         let viterbi = reference::viterbi(question.tables, question.evidence());
         let backward = reference::backward(question.tables, question.evidence());
         let route = viterbi.route().unwrap_or_default();
-        Self { question, method, forward, backward, viterbi, route, row_of }
+        Self {
+            question,
+            method,
+            forward,
+            backward,
+            viterbi,
+            route,
+            row_of,
+        }
     }
 
     fn trellis(&self) -> &Trellis {
@@ -147,8 +213,12 @@ impl<'a> Source<'a> {
     }
 
     fn posterior(&self, row: &Row, column: usize) -> f64 {
-        let joint = |&vertex: &u32| self.forward.ln(column, vertex) + self.backward.ln(column, vertex);
-        row.vertices.iter().map(|vertex| (joint(vertex) - self.forward.ln_p).exp()).sum()
+        let joint =
+            |&vertex: &u32| self.forward.ln(column, vertex) + self.backward.ln(column, vertex);
+        row.vertices
+            .iter()
+            .map(|vertex| (joint(vertex) - self.forward.ln_p).exp())
+            .sum()
     }
 
     fn cell(&self, row: &Row, column: usize) -> Option<Cell> {
@@ -159,18 +229,32 @@ impl<'a> Source<'a> {
             _ => column > 0 || !row.emits,
         };
         let ln = |vertex: u32| self.trellis().ln(column, vertex);
-        let best = row.vertices.iter().copied().max_by(|&a, &b| ln(a).total_cmp(&ln(b)));
+        let best = row
+            .vertices
+            .iter()
+            .copied()
+            .max_by(|&a, &b| ln(a).total_cmp(&ln(b)));
         let Some(best) = best else {
-            return can_be.then_some(Cell { ln: NEVER, from: None });
+            return can_be.then_some(Cell {
+                ln: NEVER,
+                from: None,
+            });
         };
-        let on_route = self.route.iter().find(|&&(at, vertex)| at == column && row.vertices.contains(&vertex));
+        let on_route = self
+            .route
+            .iter()
+            .find(|&&(at, vertex)| at == column && row.vertices.contains(&vertex));
         let (ln, from) = match self.method {
             Method::Viterbi => {
                 let vertex = on_route.map_or(best, |&(_, vertex)| vertex);
                 (ln(vertex), self.previous(column, vertex))
             }
             Method::Forward if ln(best) > NEVER => {
-                let sum: f64 = row.vertices.iter().map(|&vertex| (ln(vertex) - ln(best)).exp()).sum();
+                let sum: f64 = row
+                    .vertices
+                    .iter()
+                    .map(|&vertex| (ln(vertex) - ln(best)).exp())
+                    .sum();
                 (ln(best) + sum.ln(), None)
             }
             Method::Forward | Method::Backward => (ln(best), None),
@@ -195,8 +279,14 @@ impl<'a> Source<'a> {
             Some((column, (0..rows.len()).rev().max_by_key(rank)?))
         };
         match self.method {
-            Method::Viterbi => self.route.iter().filter_map(|&cell| self.place(cell)).collect(),
-            Method::Posterior => (1..=self.question.symbols.len()).filter_map(likeliest).collect(),
+            Method::Viterbi => self
+                .route
+                .iter()
+                .filter_map(|&cell| self.place(cell))
+                .collect(),
+            Method::Posterior => (1..=self.question.symbols.len())
+                .filter_map(likeliest)
+                .collect(),
             Method::Forward | Method::Backward => Vec::new(),
         }
     }
@@ -213,12 +303,24 @@ impl<'a> Source<'a> {
         let weight = |row: &Row| match self.forward.ln_p {
             // Those that live longest show where the last path died.
             NEVER => {
-                let is_alive = |&column: &usize| row.vertices.iter().any(|&v| self.forward.ln(column, v) > NEVER);
-                columns().rfind(is_alive).map_or(0, |column| column as u64 + 1)
+                let is_alive = |&column: &usize| {
+                    row.vertices
+                        .iter()
+                        .any(|&v| self.forward.ln(column, v) > NEVER)
+                };
+                columns()
+                    .rfind(is_alive)
+                    .map_or(0, |column| column as u64 + 1)
             }
-            _ => (columns().map(|column| self.posterior(row, column)).sum::<f64>() * 1e9).round() as u64,
+            _ => (columns()
+                .map(|column| self.posterior(row, column))
+                .sum::<f64>()
+                * 1e9)
+                .round() as u64,
         };
-        chosen.sort_by_cached_key(|row| std::cmp::Reverse((needed.contains(row), weight(&rows[*row]))));
+        chosen.sort_by_cached_key(|row| {
+            std::cmp::Reverse((needed.contains(row), weight(&rows[*row])))
+        });
         chosen.truncate(MOST_ROWS.max(needed.len()));
         chosen
     }

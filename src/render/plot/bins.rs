@@ -17,7 +17,11 @@ pub struct Bin {
 
 impl Bin {
     fn and(self, other: Self) -> Self {
-        Self { sum: self.sum + other.sum, highest: self.highest.max(other.highest), count: self.count + other.count }
+        Self {
+            sum: self.sum + other.sum,
+            highest: self.highest.max(other.highest),
+            count: self.count + other.count,
+        }
     }
 
     pub fn mean(self) -> f64 {
@@ -35,10 +39,21 @@ impl Digest {
     pub fn new(start: usize, width: usize, mut values: impl ExactSizeIterator<Item = f64>) -> Self {
         let range = start..start + values.len();
         let bin = |part: Range<usize>| {
-            let one = |value| Bin { sum: value, highest: value, count: 1 };
-            values.by_ref().take(part.len()).map(one).fold(Bin::default(), Bin::and)
+            let one = |value| Bin {
+                sum: value,
+                highest: value,
+                count: 1,
+            };
+            values
+                .by_ref()
+                .take(part.len())
+                .map(one)
+                .fold(Bin::default(), Bin::and)
         };
-        Self { first: start / width, bins: parts(range, width).map(bin).collect() }
+        Self {
+            first: start / width,
+            bins: parts(range, width).map(bin).collect(),
+        }
     }
 }
 
@@ -57,7 +72,9 @@ impl Bins {
     }
 
     pub fn add(&mut self, digest: &Digest) {
-        (digest.first..).zip(&digest.bins).for_each(|(index, &bin)| self.add_to(index, bin));
+        (digest.first..)
+            .zip(&digest.bins)
+            .for_each(|(index, &bin)| self.add_to(index, bin));
     }
 
     fn add_to(&mut self, index: usize, bin: Bin) {
@@ -66,7 +83,11 @@ impl Bins {
     }
 
     pub fn halve(&mut self) {
-        self.0 = self.0.chunks(2).map(|pair| pair.iter().copied().fold(Bin::default(), Bin::and)).collect();
+        self.0 = self
+            .0
+            .chunks(2)
+            .map(|pair| pair.iter().copied().fold(Bin::default(), Bin::and))
+            .collect();
     }
 }
 
@@ -80,7 +101,11 @@ pub struct Mark {
 
 impl Mark {
     pub fn new(range: Range<usize>, strand: Strand) -> Self {
-        Self { range, strand, joined_to: None }
+        Self {
+            range,
+            strand,
+            joined_to: None,
+        }
     }
 }
 
@@ -98,7 +123,13 @@ impl Lane {
             return;
         }
         for part in parts(mark.range.clone(), width) {
-            self.cover.add_to(part.start / width, Bin { count: part.len(), ..Bin::default() });
+            self.cover.add_to(
+                part.start / width,
+                Bin {
+                    count: part.len(),
+                    ..Bin::default()
+                },
+            );
         }
         let is_full = self.marks.len() > MOST_MARKS;
         match self.marks.last_mut() {

@@ -30,7 +30,12 @@ struct Sheet<'a> {
 }
 
 pub fn picture(plot: &Plot) -> Picture {
-    let mut sheet = Sheet { plot, canvas: Canvas::default(), top: 0.0, has_shares: false };
+    let mut sheet = Sheet {
+        plot,
+        canvas: Canvas::default(),
+        top: 0.0,
+        has_shares: false,
+    };
     for (panel, tracks) in plot.panels.list.iter().zip(&plot.tracks) {
         sheet.panel(panel, tracks);
     }
@@ -45,9 +50,15 @@ pub fn picture(plot: &Plot) -> Picture {
             let (from, to) = (only.offset + 1, only.offset + only.range.len());
             format!("{}:{}-{}", shown(&only.name), grouped(from), grouped(to))
         }
-        _ => format!("{}, {}", counted(plot.records, "record"), counted(plot.length, "symbol")),
+        _ => format!(
+            "{}, {}",
+            counted(plot.records, "record"),
+            counted(plot.length, "symbol")
+        ),
     };
-    sheet.canvas.finish(&format!("{} on {place}", shown(&plot.engine.tables().name)))
+    sheet
+        .canvas
+        .finish(&format!("{} on {place}", shown(&plot.engine.tables().name)))
 }
 
 impl Sheet<'_> {
@@ -61,19 +72,36 @@ impl Sheet<'_> {
             Strand::Plus => ", plus strand",
             Strand::Minus => ", minus strand",
         };
-        self.canvas.text(at(0.0, self.top + 18.0), &(shown(&panel.name) + strand), NAME);
+        self.canvas.text(
+            at(0.0, self.top + 18.0),
+            &(shown(&panel.name) + strand),
+            NAME,
+        );
         let frame = Rect::new(at(0.0, self.top + 31.0), at(WIDTH, POSTERIOR_HEIGHT));
         self.gaps(frame);
         for (share, text) in [(0.0, "1"), (0.5, ""), (1.0, "0")] {
             let y = frame.min.y + share * POSTERIOR_HEIGHT;
-            self.canvas.line(&[at(0.0, y), at(WIDTH, y)], Paint::line(FAINT.tint(0.6), 1.0));
-            self.canvas.text(at(-8.0, y + 3.0 - 6.0 * share), text, SMALL.right());
+            self.canvas.line(
+                &[at(0.0, y), at(WIDTH, y)],
+                Paint::line(FAINT.tint(0.6), 1.0),
+            );
+            self.canvas
+                .text(at(-8.0, y + 3.0 - 6.0 * share), text, SMALL.right());
         }
-        self.canvas.text(at(-8.0, frame.centre().y), "posterior", SMALL.right());
+        self.canvas
+            .text(at(-8.0, frame.centre().y), "posterior", SMALL.right());
         if self.plot.width > 1 {
-            self.area(frame, |bin| tracks.posterior.get(bin).highest, panel.color.tint(HIGHEST));
+            self.area(
+                frame,
+                |bin| tracks.posterior.get(bin).highest,
+                panel.color.tint(HIGHEST),
+            );
         }
-        self.area(frame, |bin| Bin::mean(tracks.posterior.get(bin)), panel.color.tint(MEAN));
+        self.area(
+            frame,
+            |bin| Bin::mean(tracks.posterior.get(bin)),
+            panel.color.tint(MEAN),
+        );
         self.top = frame.max.y;
         self.lane("Viterbi", &tracks.decoded, panel.color);
         if !tracks.truth.is_empty() {
@@ -84,7 +112,11 @@ impl Sheet<'_> {
     fn gaps(&mut self, frame: Rect) {
         let (gaps, width) = (&self.plot.gaps.cover, self.plot.width);
         if !self.plot.gaps.is_empty() {
-            self.area(frame, |bin| f64::from(2 * gaps.get(bin).count >= width), FAINT.tint(0.5));
+            self.area(
+                frame,
+                |bin| f64::from(2 * gaps.get(bin).count >= width),
+                FAINT.tint(0.5),
+            );
         }
     }
 
@@ -93,7 +125,11 @@ impl Sheet<'_> {
         let (mut data, mut level) = (format!("M0 {}", rounded(frame.max.y)), rounded(frame.max.y));
         let count = self.plot.length.div_ceil(self.plot.width);
         for bin in 0..=count {
-            let height = if bin < count { share(bin).min(1.0) * frame.size().y } else { 0.0 };
+            let height = if bin < count {
+                share(bin).min(1.0) * frame.size().y
+            } else {
+                0.0
+            };
             let next = rounded(frame.max.y - height);
             if next != level {
                 data += &format!("H{}V{next}", rounded(self.x(bin * self.plot.width)));
@@ -105,13 +141,16 @@ impl Sheet<'_> {
 
     fn lane(&mut self, name: &str, lane: &Lane, color: Color) {
         let frame = Rect::new(at(0.0, self.top + LANE_GAP), at(WIDTH, LANE_HEIGHT));
-        self.canvas.text(at(-8.0, frame.centre().y), name, SMALL.right());
+        self.canvas
+            .text(at(-8.0, frame.centre().y), name, SMALL.right());
         self.canvas.rect(frame, 0.0, Paint::fill(FAINT.tint(0.15)));
         match lane.marks() {
             Some(marks) => marks.iter().for_each(|mark| self.mark(mark, frame, color)),
             None => {
                 let (width, length) = (self.plot.width, self.plot.length);
-                let share = |bin: usize| lane.cover.get(bin).count as f64 / width.min(length - bin * width) as f64;
+                let share = |bin: usize| {
+                    lane.cover.get(bin).count as f64 / width.min(length - bin * width) as f64
+                };
                 // A bin that holds anything at all shows.
                 let least = |share: f64| if share > 0.0 { share.max(0.1) } else { 0.0 };
                 self.area(frame, |bin| least(share(bin)), color);
@@ -127,19 +166,33 @@ impl Sheet<'_> {
         let right = self.x(mark.range.end).max(left + NARROWEST);
         let (top, middle, bottom) = (frame.min.y, frame.centre().y, frame.max.y);
         if let Some(end) = mark.joined_to {
-            self.canvas.line(&[at(self.x(end), middle), at(left, middle)], Paint::line(color, 1.0));
+            self.canvas.line(
+                &[at(self.x(end), middle), at(left, middle)],
+                Paint::line(color, 1.0),
+            );
         }
         let is_wide = right - left > POINT_LENGTH;
         let (tail, neck, tip) = match mark.strand {
             Strand::Plus if is_wide => (left, right - POINT_LENGTH, right),
             Strand::Minus if is_wide => (right, left + POINT_LENGTH, left),
             _ => {
-                let rect = Rect { min: at(left, top), max: at(right, bottom) };
+                let rect = Rect {
+                    min: at(left, top),
+                    max: at(right, bottom),
+                };
                 return self.canvas.rect(rect, 0.0, Paint::fill(color));
             }
         };
-        let corners = [at(tip, middle), at(neck, top), at(tail, top), at(tail, bottom), at(neck, bottom), at(tip, middle)];
-        self.canvas.line(&corners, Paint::fill(color).outlined(PAPER, 0.6));
+        let corners = [
+            at(tip, middle),
+            at(neck, top),
+            at(tail, top),
+            at(tail, bottom),
+            at(neck, bottom),
+            at(tip, middle),
+        ];
+        self.canvas
+            .line(&corners, Paint::fill(color).outlined(PAPER, 0.6));
     }
 
     fn axis(&mut self) {
@@ -147,12 +200,17 @@ impl Sheet<'_> {
         let pitch = WIDTH / plot.length as f64;
         if plot.letters.len() == plot.length && PLAIN.widest(&plot.letters) < pitch + 0.6 {
             for (index, letter) in plot.letters.iter().enumerate() {
-                self.canvas.text(at((index as f64 + 0.5) * pitch, self.top + 14.0), letter, SMALL.colored(INK).centred());
+                self.canvas.text(
+                    at((index as f64 + 0.5) * pitch, self.top + 14.0),
+                    letter,
+                    SMALL.colored(INK).centred(),
+                );
             }
             self.top += 16.0;
         }
         let y = self.top + 10.0;
-        self.canvas.line(&[at(0.0, y), at(WIDTH, y)], Paint::line(GREY, 1.0));
+        self.canvas
+            .line(&[at(0.0, y), at(WIDTH, y)], Paint::line(GREY, 1.0));
         for stretch in &plot.stretches {
             if plot.records == 1 {
                 let (first, last) = (stretch.offset + 1, stretch.offset + plot.length);
@@ -167,14 +225,17 @@ impl Sheet<'_> {
             self.tick(at(right, y), "");
             let name = shown(&stretch.name);
             if SMALL.measure(&name).x + 6.0 < right - left {
-                self.canvas.text(at((left + right) / 2.0, y + 14.0), &name, SMALL.centred());
+                self.canvas
+                    .text(at((left + right) / 2.0, y + 14.0), &name, SMALL.centred());
             }
         }
     }
 
     fn tick(&mut self, place: Point, text: &str) {
-        self.canvas.line(&[place, place + at(0.0, 5.0)], Paint::line(GREY, 1.0));
-        self.canvas.text(place + at(0.0, 15.0), text, SMALL.centred());
+        self.canvas
+            .line(&[place, place + at(0.0, 5.0)], Paint::line(GREY, 1.0));
+        self.canvas
+            .text(place + at(0.0, 15.0), text, SMALL.centred());
     }
 
     fn legend(&mut self) {
@@ -183,20 +244,35 @@ impl Sheet<'_> {
         let is_binned = plot.width > 1;
         let entries = [
             (!is_binned, "posterior".into(), color.tint(MEAN)),
-            (is_binned, format!("mean posterior of {}", counted(plot.width, "symbol")), color.tint(MEAN)),
+            (
+                is_binned,
+                format!("mean posterior of {}", counted(plot.width, "symbol")),
+                color.tint(MEAN),
+            ),
             (is_binned, "highest among them".into(), color.tint(HIGHEST)),
             (true, "Viterbi path".into(), color),
             (plot.shows_annotation(), "annotation".into(), INK),
-            (!plot.gaps.is_empty(), "assembly gap".into(), FAINT.tint(0.5)),
+            (
+                !plot.gaps.is_empty(),
+                "assembly gap".into(),
+                FAINT.tint(0.5),
+            ),
         ];
         let entries = entries.into_iter().filter(|&(applies, ..)| applies);
-        self.canvas.legend(entries.map(|(_, text, color)| (text, Paint::fill(color))));
+        self.canvas
+            .legend(entries.map(|(_, text, color)| (text, Paint::fill(color))));
         if self.has_shares {
-            self.canvas.caption("Where intervals are too many to draw, the height is the share that they cover.", SMALL);
+            self.canvas.caption(
+                "Where intervals are too many to draw, the height is the share that they cover.",
+                SMALL,
+            );
         }
         if plot.panels.left_out > 0 {
             let more = counted(plot.panels.left_out, "more panel");
-            self.canvas.caption(&format!("There is no room for {more}; --only chooses among them."), SMALL);
+            self.canvas.caption(
+                &format!("There is no room for {more}; --only chooses among them."),
+                SMALL,
+            );
         }
     }
 }

@@ -64,11 +64,20 @@ struct Stretch {
 
 impl<'a> Plot<'a> {
     /// A plot with a panel for each of the segmenter's names that is `kept`.
-    pub fn new(engine: &'a Engine, segmenter: Segmenter<'a>, kept: &[bool], annotation: Option<&'a Annotation>) -> Self {
+    pub fn new(
+        engine: &'a Engine,
+        segmenter: Segmenter<'a>,
+        kept: &[bool],
+        annotation: Option<&'a Annotation>,
+    ) -> Self {
         let panels = Panels::new(engine.tables(), &segmenter, kept);
         let truth = |annotation: &'a Annotation| Truth {
             format: annotation.format,
-            records: annotation.records.iter().map(|record| (&*record.name, record)).collect(),
+            records: annotation
+                .records
+                .iter()
+                .map(|record| (&*record.name, record))
+                .collect(),
         };
         Self {
             engine,
@@ -88,8 +97,14 @@ impl<'a> Plot<'a> {
 
     /// Decodes some records, and adds them after those before. One without a path is left blank.
     pub fn add(&mut self, records: &[Record]) -> Vec<Result<(), NoPath>> {
-        let starts: Vec<usize> = records.iter().map(|record| self.make_room(record)).collect();
-        let evidence: Vec<Evidence> = records.iter().map(|record| (&record.symbols).into()).collect();
+        let starts: Vec<usize> = records
+            .iter()
+            .map(|record| self.make_room(record))
+            .collect();
+        let evidence: Vec<Evidence> = records
+            .iter()
+            .map(|record| (&record.symbols).into())
+            .collect();
         self.add_posteriors(&evidence, &starts);
         let paths = self.engine.viterbi_all(&evidence);
         let add = |((record, path), start): ((&Record, Result<Path, NoPath>), usize)| {
@@ -129,45 +144,92 @@ impl<'a> Plot<'a> {
         }
         if self.length <= MOST_LETTERS {
             let alphabet = &self.engine.tables().alphabet;
-            self.letters.extend(record.symbols.view().iter().map(|code| alphabet.spell(code).to_owned()));
+            self.letters.extend(
+                record
+                    .symbols
+                    .view()
+                    .iter()
+                    .map(|code| alphabet.spell(code).to_owned()),
+            );
         }
-        self.stretches.push(Stretch { name: record.name.clone(), range: range.clone(), offset: record.offset });
-        self.stretches.retain(|stretch| stretch.range.len() * FINEST_RECORD >= self.length);
+        self.stretches.push(Stretch {
+            name: record.name.clone(),
+            range: range.clone(),
+            offset: record.offset,
+        });
+        self.stretches
+            .retain(|stretch| stretch.range.len() * FINEST_RECORD >= self.length);
         range.start
     }
 
     fn add_posteriors(&mut self, evidence: &[Evidence], starts: &[usize]) {
         let (groups, members) = (&self.panels.groups, &self.panels.members);
         let width = self.width;
-        let digest = |rows: Rows| digests(rows, starts[rows.record] + rows.start, width, groups, members);
-        self.engine.stream_posteriors(evidence, groups, digest, |digests| {
-            (self.tracks.iter_mut().zip(digests)).for_each(|(tracks, digest)| tracks.posterior.add(&digest));
-            ControlFlow::Continue(())
-        });
+        let digest = |rows: Rows| {
+            digests(
+                rows,
+                starts[rows.record] + rows.start,
+                width,
+                groups,
+                members,
+            )
+        };
+        self.engine
+            .stream_posteriors(evidence, groups, digest, |digests| {
+                (self.tracks.iter_mut().zip(digests))
+                    .for_each(|(tracks, digest)| tracks.posterior.add(&digest));
+                ControlFlow::Continue(())
+            });
     }
 
     fn add_path(&mut self, path: &Path, start: usize) {
         let moved = |range: &Range<usize>| start + range.start..start + range.end;
         let mut covered = 0;
         for piece in path.pieces.iter().chain([&(path.nodes.len()..0)]) {
-            self.gaps.add(Mark::new(moved(&(covered..piece.start)), Strand::None), self.width);
+            self.gaps.add(
+                Mark::new(moved(&(covered..piece.start)), Strand::None),
+                self.width,
+            );
             covered = piece.end;
         }
         // For each parent and panel, where the last child so far ends.
         let mut ends = HashMap::new();
-        for Segment { name, range, strand, parent, .. } in self.segmenter.segments(path) {
+        for Segment {
+            name,
+            range,
+            strand,
+            parent,
+            ..
+        } in self.segmenter.segments(path)
+        {
             if let Some(panel) = self.panels.of_name(name as usize, strand) {
                 let range = moved(&range);
                 let joined_to = parent.and_then(|parent| ends.insert((parent, panel), range.end));
-                self.tracks[panel].decoded.add(Mark { range, strand, joined_to }, self.width);
+                self.tracks[panel].decoded.add(
+                    Mark {
+                        range,
+                        strand,
+                        joined_to,
+                    },
+                    self.width,
+                );
             }
         }
     }
 
     fn add_truth(&mut self, record: &Record, start: usize) {
-        let Some(truth) = &self.annotation else { return };
-        let Some(annotated) = truth.records.get(&*record.name) else { return };
-        let place = |position: usize| start + position.saturating_sub(record.offset).min(record.symbols.len());
+        let Some(truth) = &self.annotation else {
+            return;
+        };
+        let Some(annotated) = truth.records.get(&*record.name) else {
+            return;
+        };
+        let place = |position: usize| {
+            start
+                + position
+                    .saturating_sub(record.offset)
+                    .min(record.symbols.len())
+        };
         for feature in &annotated.features {
             let lane = match self.panels.of_interval(&feature.name, feature.strand) {
                 Some(panel) => &mut self.tracks[panel].truth,
@@ -178,7 +240,14 @@ impl<'a> Plot<'a> {
             let mut joined_to = None;
             for span in &feature.spans {
                 let range = place(span.start)..place(span.end);
-                lane.add(Mark { range: range.clone(), strand: feature.strand, joined_to }, self.width);
+                lane.add(
+                    Mark {
+                        range: range.clone(),
+                        strand: feature.strand,
+                        joined_to,
+                    },
+                    self.width,
+                );
                 joined_to = Some(range.end);
             }
         }
@@ -186,10 +255,20 @@ impl<'a> Plot<'a> {
 }
 
 /// The bins of a block of posteriors that starts at `start` in the plot, for each panel.
-fn digests(rows: Rows, start: usize, width: usize, groups: &Groups, members: &[Vec<usize>]) -> Vec<Digest> {
+fn digests(
+    rows: Rows,
+    start: usize,
+    width: usize,
+    groups: &Groups,
+    members: &[Vec<usize>],
+) -> Vec<Digest> {
     let digest = |columns: &Vec<usize>| {
         let value = |row: &[f64]| columns.iter().map(|&column| row[column]).sum();
-        Digest::new(start, width, rows.values.chunks_exact(groups.count).map(value))
+        Digest::new(
+            start,
+            width,
+            rows.values.chunks_exact(groups.count).map(value),
+        )
     };
     members.iter().map(digest).collect()
 }

@@ -37,26 +37,42 @@ impl Panels {
         let is_whole = kept.iter().all(|&is_kept| is_kept);
         let is_pooled = is_whole && names.len() > MOST_PANELS;
         let palette = Palette::new(&tables.labels);
-        let (mut list, mut numbers, mut by_name) = (Vec::new(), HashMap::new(), vec![Vec::new(); names.len()]);
+        let (mut list, mut numbers, mut by_name) =
+            (Vec::new(), HashMap::new(), vec![Vec::new(); names.len()]);
         for name in (0..names.len()).filter(|&name| kept[name]) {
-            let title = if is_pooled { family(names[name]) } else { names[name].to_owned() };
+            let title = if is_pooled {
+                family(names[name])
+            } else {
+                names[name].to_owned()
+            };
             for strand in strands(tables, report, name) {
                 by_name[name].push(*numbers.entry((title.clone(), strand)).or_insert_with(|| {
                     let color = match report {
                         Report::Labels => palette.of(names[name]),
-                        Report::States => palette.of(&tables.labels[tables.states[name].label as usize]),
+                        Report::States => {
+                            palette.of(&tables.labels[tables.states[name].label as usize])
+                        }
                         Report::Features => Color::numbered(list.len()),
                     };
-                    list.push(Panel { name: title.clone(), strand, color });
+                    list.push(Panel {
+                        name: title.clone(),
+                        strand,
+                        color,
+                    });
                     list.len() - 1
                 }));
             }
         }
         list.truncate(if is_whole { MOST_PANELS } else { list.len() });
-        by_name.iter_mut().for_each(|panels| panels.retain(|&panel| panel < list.len()));
+        by_name
+            .iter_mut()
+            .for_each(|panels| panels.retain(|&panel| panel < list.len()));
         let mut panels = Self {
             left_out: numbers.len() - list.len(),
-            groups: Groups { of_node: Vec::new(), count: 0 },
+            groups: Groups {
+                of_node: Vec::new(),
+                count: 0,
+            },
             members: vec![Vec::new(); list.len()],
             list,
             by_name,
@@ -69,7 +85,9 @@ impl Panels {
     /// The panel of one of [`Segmenter::names`] on a strand.
     pub fn of_name(&self, name: usize, strand: Strand) -> Option<usize> {
         let fits = |&panel: &usize| {
-            self.list[panel].strand == Strand::None || strand == Strand::None || self.list[panel].strand == strand
+            self.list[panel].strand == Strand::None
+                || strand == Strand::None
+                || self.list[panel].strand == strand
         };
         self.by_name[name].iter().copied().find(fits)
     }
@@ -90,11 +108,15 @@ impl Panels {
         let mut columns = HashMap::new();
         for node in 0..tables.nodes.len() {
             let names = names_of(tables, report, node).into_iter();
-            let mut panels: Vec<usize> = names.filter_map(|(name, strand)| self.of_name(name, strand)).collect();
+            let mut panels: Vec<usize> = names
+                .filter_map(|(name, strand)| self.of_name(name, strand))
+                .collect();
             panels.dedup();
             let column = (!panels.is_empty()).then(|| {
                 *columns.entry(panels).or_insert_with_key(|panels| {
-                    panels.iter().for_each(|&panel| self.members[panel].push(self.groups.count));
+                    panels
+                        .iter()
+                        .for_each(|&panel| self.members[panel].push(self.groups.count));
                     self.groups.count += 1;
                     self.groups.count as u32 - 1
                 })
@@ -115,13 +137,19 @@ fn names_of(tables: &Tables, report: Report, node: usize) -> Vec<(usize, Strand)
         Report::Features => {
             let covers = tables.features.covers[node].iter();
             let tracks = covers.map(|cover| tables.features.tracks[cover.track as usize]);
-            tracks.map(|track| (track.kind as usize, track.strand)).collect()
+            tracks
+                .map(|track| (track.kind as usize, track.strand))
+                .collect()
         }
     }
 }
 
 fn strands(tables: &Tables, report: Report, name: usize) -> Vec<Strand> {
-    let tracks = tables.features.tracks.iter().filter(|track| track.kind as usize == name);
+    let tracks = tables
+        .features
+        .tracks
+        .iter()
+        .filter(|track| track.kind as usize == name);
     let mut strands: Vec<Strand> = match report {
         Report::Features => tracks.map(|track| track.strand).collect(),
         Report::Labels | Report::States => vec![Strand::None],
@@ -133,7 +161,18 @@ fn strands(tables: &Tables, report: Report, name: usize) -> Vec<Strand> {
 
 /// Each name, and in a plot of labels each state too, as a file of paths names states.
 fn aliases(tables: &Tables, segmenter: &Segmenter) -> HashMap<String, usize> {
-    let states = tables.states.iter().filter(|_| segmenter.report() == Report::Labels);
+    let states = tables
+        .states
+        .iter()
+        .filter(|_| segmenter.report() == Report::Labels);
     let states = states.map(|state| (state.name.clone(), state.label as usize));
-    states.chain(segmenter.names().iter().map(|&name| name.to_owned()).zip(0..)).collect()
+    states
+        .chain(
+            segmenter
+                .names()
+                .iter()
+                .map(|&name| name.to_owned())
+                .zip(0..),
+        )
+        .collect()
 }

@@ -11,17 +11,33 @@ impl Overview<'_> {
     /// What follows from the model, to go beside the keys that `export` writes.
     pub fn json(&self) -> Map<String, Value> {
         let tables = self.tables;
-        let stay = |stay: Stay| json!({"expected_length": stay.expected_length, "share": stay.share});
-        let states = self.emitting().into_iter().map(|(state, values)| (state.name.clone(), stay(values)));
-        let label = |(index, name): (usize, &String)| (name.clone(), stay(self.properties.label(tables, index)));
+        let stay =
+            |stay: Stay| json!({"expected_length": stay.expected_length, "share": stay.share});
+        let states = self
+            .emitting()
+            .into_iter()
+            .map(|(state, values)| (state.name.clone(), stay(values)));
+        let label = |(index, name): (usize, &String)| {
+            (name.clone(), stay(self.properties.label(tables, index)))
+        };
         let mut keys = Map::new();
         keys.insert("state_properties".into(), states.collect());
         if tables.labels.len() < self.emitting().len() {
-            keys.insert("label_properties".into(), tables.labels.iter().enumerate().map(label).collect());
+            keys.insert(
+                "label_properties".into(),
+                tables.labels.iter().enumerate().map(label).collect(),
+            );
         }
-        keys.extend(self.properties.sequence_length.map(|length| ("expected_length".into(), length.into())));
+        keys.extend(
+            self.properties
+                .sequence_length
+                .map(|length| ("expected_length".into(), length.into())),
+        );
         if tables.null.is_some() {
-            let scores = self.emitting().into_iter().map(|(state, _)| (state.name.clone(), self.bits(state)));
+            let scores = self
+                .emitting()
+                .into_iter()
+                .map(|(state, _)| (state.name.clone(), self.bits(state)));
             keys.insert("bits".into(), scores.collect());
         }
         let compiled = json!({
@@ -42,17 +58,34 @@ impl Overview<'_> {
     fn bits(&self, state: &State) -> Value {
         let alphabet = &self.model.alphabet;
         let word = |codes: &[u32]| alphabet.text(CodesRef::U32(codes));
-        let row = |values: &[f64]| alphabet.symbols.iter().zip(values.iter().copied()).collect::<Value>();
+        let row = |values: &[f64]| {
+            alphabet
+                .symbols
+                .iter()
+                .zip(values.iter().copied())
+                .collect::<Value>()
+        };
         let table = |numbers| match numbers {
             Numbers::Symbols { order: 0, values } => row(&values),
             Numbers::Symbols { order, values } => {
                 let rows = values.chunks(alphabet.size()).enumerate();
-                rows.map(|(index, values)| (word(&alphabet.context(index, order)), row(values))).collect()
+                rows.map(|(index, values)| (word(&alphabet.context(index, order)), row(values)))
+                    .collect()
             }
-            Numbers::Words(words) => words.into_iter().map(|(codes, bits)| (word(codes), bits)).collect(),
+            Numbers::Words(words) => words
+                .into_iter()
+                .map(|(codes, bits)| (word(codes), bits))
+                .collect(),
         };
-        let parts = state.parts.iter().filter_map(|part| Numbers::bits(self, part.emission));
+        let parts = state
+            .parts
+            .iter()
+            .filter_map(|part| Numbers::bits(self, part.emission));
         let mut tables: Vec<Value> = parts.map(table).collect();
-        if tables.len() == 1 { tables.remove(0) } else { tables.into() }
+        if tables.len() == 1 {
+            tables.remove(0)
+        } else {
+            tables.into()
+        }
     }
 }

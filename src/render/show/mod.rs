@@ -31,7 +31,13 @@ pub struct Overview<'a> {
 
 impl<'a> Overview<'a> {
     pub fn new(model: &'a Model, tables: &'a Tables, kernel: KernelChoice, is_whole: bool) -> Self {
-        Self { model, tables, properties: Properties::of(model, tables), kernel, is_whole }
+        Self {
+            model,
+            tables,
+            properties: Properties::of(model, tables),
+            kernel,
+            is_whole,
+        }
     }
 
     /// The overview for a terminal.
@@ -47,7 +53,10 @@ impl<'a> Overview<'a> {
         let mut lines = self.heading();
         for (title, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
             lines.extend([String::new(), title.to_owned()]);
-            lines.extend(body.iter().map(|line| format!("  {line}").trim_end().to_owned()));
+            lines.extend(
+                body.iter()
+                    .map(|line| format!("  {line}").trim_end().to_owned()),
+            );
         }
         lines.join("\n") + "\n"
     }
@@ -62,15 +71,30 @@ impl<'a> Overview<'a> {
     }
 
     fn list(&self, items: impl ExactSizeIterator<Item = String>) -> String {
-        first_of(items, if self.is_whole { usize::MAX } else { MOST_ITEMS })
+        first_of(
+            items,
+            if self.is_whole {
+                usize::MAX
+            } else {
+                MOST_ITEMS
+            },
+        )
     }
 
     fn heading(&self) -> Vec<String> {
         let (model, alphabet) = (self.model, &self.model.alphabet);
-        let silent = model.states.iter().filter(|state| state.parts.is_empty()).count();
+        let silent = model
+            .states
+            .iter()
+            .filter(|state| state.parts.is_empty())
+            .count();
         let mut size = vec![counted(model.states.len() - silent, "state")];
         size.extend((silent > 0).then(|| counted(silent, "silent state")));
-        let transitions = model.states.iter().map(|state| state.transitions.targets.len()).sum();
+        let transitions = model
+            .states
+            .iter()
+            .map(|state| state.transitions.targets.len())
+            .sum();
         size.push(counted(transitions, "transition"));
         let symbols = match alphabet.kind {
             AlphabetKind::Dna => "dna".into(),
@@ -78,7 +102,10 @@ impl<'a> Overview<'a> {
             AlphabetKind::Protein => "protein".into(),
             AlphabetKind::Custom => self.list(alphabet.symbols.iter().map(|symbol| shown(symbol))),
         };
-        let mut lines = vec![format!("{}: {}", shown(&model.name), size.join(", ")), format!("alphabet: {symbols}")];
+        let mut lines = vec![
+            format!("{}: {}", shown(&model.name), size.join(", ")),
+            format!("alphabet: {symbols}"),
+        ];
         let features = self.tables.features.types.iter().map(|name| shown(name));
         lines.extend((features.len() > 0).then(|| format!("features: {}", self.list(features))));
         let length = self.properties.sequence_length;
@@ -87,8 +114,14 @@ impl<'a> Overview<'a> {
     }
 
     fn emitting(&self) -> Vec<(&State, Stay)> {
-        let states = self.model.states.iter().zip(self.properties.states.iter().copied());
-        states.filter(|(state, _)| !state.parts.is_empty()).collect()
+        let states = self
+            .model
+            .states
+            .iter()
+            .zip(self.properties.states.iter().copied());
+        states
+            .filter(|(state, _)| !state.parts.is_empty())
+            .collect()
     }
 
     fn states(&self) -> Vec<String> {
@@ -97,7 +130,13 @@ impl<'a> Overview<'a> {
         let has_labels = states.iter().any(|(state, _)| state.label != state.name);
         let strands = heading("strands", !self.model.mirrors.is_empty());
         let mut grid = Grid::new(3);
-        grid.push(["state", heading("label", has_labels), strands, "expected length", "long-run share"]);
+        grid.push([
+            "state",
+            heading("label", has_labels),
+            strands,
+            "expected length",
+            "long-run share",
+        ]);
         let (count, rest) = self.sample(states.len(), "state");
         for &(state, stay) in &states[..count] {
             let strands = heading("both", state.mirror.is_some());
@@ -105,8 +144,14 @@ impl<'a> Overview<'a> {
             grid.row(&[&shown(&state.name), &shown(label), strands], cells(stay));
         }
         let is_unsettled = states.iter().all(|(_, stay)| stay.share.is_none());
-        let unsettled = is_unsettled.then(|| "There are no long-run shares: they depend on which way a path first goes.".into());
-        grid.lines().into_iter().chain(rest).chain(unsettled).collect()
+        let unsettled = is_unsettled.then(|| {
+            "There are no long-run shares: they depend on which way a path first goes.".into()
+        });
+        grid.lines()
+            .into_iter()
+            .chain(rest)
+            .chain(unsettled)
+            .collect()
     }
 
     /// The labels say something new only if one has several states.
@@ -119,7 +164,10 @@ impl<'a> Overview<'a> {
         grid.push(["label", "expected length", "long-run share"]);
         let (count, rest) = self.sample(labels.len(), "label");
         for (index, label) in labels[..count].iter().enumerate() {
-            grid.row(&[&shown(label)], cells(self.properties.label(self.tables, index)));
+            grid.row(
+                &[&shown(label)],
+                cells(self.properties.label(self.tables, index)),
+            );
         }
         grid.lines().into_iter().chain(rest).collect()
     }
@@ -128,14 +176,29 @@ impl<'a> Overview<'a> {
         let states = &self.model.states;
         let (begin, stationary) = match &self.model.begin {
             Begin::Transitions(row) => (Some(("begin", row)), None),
-            Begin::Stationary(_) => (None, Some("begin is stationary: a path starts by the long-run shares".into())),
+            Begin::Stationary(_) => (
+                None,
+                Some("begin is stationary: a path starts by the long-run shares".into()),
+            ),
         };
-        let rows = begin.into_iter().chain(states.iter().map(|state| (&*state.name, &state.transitions)));
+        let rows = begin.into_iter().chain(
+            states
+                .iter()
+                .map(|state| (&*state.name, &state.transitions)),
+        );
         let rows: Vec<(&str, &Transitions)> = rows.collect();
         let (count, rest) = self.sample(rows.len(), "row");
         let is_matrix = states.len() <= MOST_COLUMNS && rows.iter().all(|(_, row)| !row.mirrored);
-        let grid = if is_matrix { self.matrix(&rows) } else { self.lists(&rows[..count]) };
-        grid.lines().into_iter().chain(rest).chain(stationary).collect()
+        let grid = if is_matrix {
+            self.matrix(&rows)
+        } else {
+            self.lists(&rows[..count])
+        };
+        grid.lines()
+            .into_iter()
+            .chain(rest)
+            .chain(stationary)
+            .collect()
     }
 
     fn target(&self, target: Target) -> String {
@@ -147,12 +210,22 @@ impl<'a> Overview<'a> {
 
     fn matrix(&self, rows: &[(&str, &Transitions)]) -> Grid {
         let states = (0..self.model.states.len()).map(Target::State);
-        let targets: Vec<Target> = states.chain(self.tables.has_end.then_some(Target::End)).collect();
+        let targets: Vec<Target> = states
+            .chain(self.tables.has_end.then_some(Target::End))
+            .collect();
         let mut grid = Grid::new(1);
-        grid.row(&["from \\ to"], targets.iter().map(|&target| self.target(target)));
+        grid.row(
+            &["from \\ to"],
+            targets.iter().map(|&target| self.target(target)),
+        );
         for (name, row) in rows {
             let entry = |&target: &Target| row.targets.iter().find(|entry| entry.0 == target);
-            grid.row(&[&shown(name)], targets.iter().map(|target| short(entry(target).map_or(0.0, |entry| entry.1))));
+            grid.row(
+                &[&shown(name)],
+                targets
+                    .iter()
+                    .map(|target| short(entry(target).map_or(0.0, |entry| entry.1))),
+            );
         }
         grid
     }
@@ -162,8 +235,15 @@ impl<'a> Overview<'a> {
         for (name, row) in rows {
             let mut targets = row.targets.clone();
             targets.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let list = self.list(targets.iter().map(|&(target, p)| format!("{} {}", self.target(target), short(p))));
-            grid.push([shown(name), format!("→ {}{list}", if row.mirrored { "mirror " } else { "" })]);
+            let list = self.list(
+                targets
+                    .iter()
+                    .map(|&(target, p)| format!("{} {}", self.target(target), short(p))),
+            );
+            grid.push([
+                shown(name),
+                format!("→ {}{list}", if row.mirrored { "mirror " } else { "" }),
+            ]);
         }
         grid
     }
@@ -172,11 +252,20 @@ impl<'a> Overview<'a> {
         let mut grid = Grid::new(1);
         grid.push(["pass", "nodes", "silent", "edges", "emissions"]);
         for pass in &self.tables.passes {
-            grid.row(&[&pass.name], [pass.nodes, pass.silent, pass.edges, pass.emissions].map(grouped));
+            grid.row(
+                &[&pass.name],
+                [pass.nodes, pass.silent, pass.edges, pass.emissions].map(grouped),
+            );
         }
         let KernelChoice { kernel, reason, .. } = &self.kernel;
-        let choice = [format!("kernel: {kernel}, on {}", self.instructions()), format!("reason: {reason}")];
-        grid.lines().into_iter().chain(choice.iter().flat_map(|line| wrapped(line))).collect()
+        let choice = [
+            format!("kernel: {kernel}, on {}", self.instructions()),
+            format!("reason: {reason}"),
+        ];
+        grid.lines()
+            .into_iter()
+            .chain(choice.iter().flat_map(|line| wrapped(line)))
+            .collect()
     }
 
     fn instructions(&self) -> &'static str {
@@ -189,5 +278,6 @@ impl<'a> Overview<'a> {
 }
 
 fn cells(stay: Stay) -> [String; 2] {
-    [stay.expected_length.map(short), stay.share.map(percent)].map(|cell| cell.unwrap_or("-".into()))
+    [stay.expected_length.map(short), stay.share.map(percent)]
+        .map(|cell| cell.unwrap_or("-".into()))
 }

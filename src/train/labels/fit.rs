@@ -104,9 +104,13 @@ impl Labels<'_> {
             .filter(|(extent, _)| extent.contains(&dead))
             .collect();
         let mut reason = Reason::FitsNoPath;
-        if let Some(&latest) = guilty.last().filter(|_| met.len() > 1 && guilty.len() <= MAX_SUSPECTS) {
+        if let Some(&latest) = guilty
+            .last()
+            .filter(|_| met.len() > 1 && guilty.len() <= MAX_SUSPECTS)
+        {
             guilty.retain(|(extent, unit)| {
-                let with_borders = extent.start.saturating_sub(1)..sequence.symbols.len().min(extent.end + 1);
+                let with_borders =
+                    extent.start.saturating_sub(1)..sequence.symbols.len().min(extent.end + 1);
                 !self.fits_alone(sequence, unit, with_borders)
             });
             if guilty.is_empty() {

@@ -49,7 +49,8 @@ pub struct Tally {
 impl Tally {
     /// How many features fit no path, alone or with their neighbours.
     pub fn unfit(&self) -> usize {
-        let cases = [Reason::FitsNoPath, Reason::Neighbour].map(|reason| self.features.get(&reason));
+        let cases =
+            [Reason::FitsNoPath, Reason::Neighbour].map(|reason| self.features.get(&reason));
         cases.into_iter().flatten().map(|cases| cases.count).sum()
     }
 
