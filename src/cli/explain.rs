@@ -82,7 +82,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let format = match format {
         Format::Text => return Output::create(output, inputs)?.finish_with(explanation.text()),
         Format::Json => {
-            return Output::create(output, inputs)?.finish_with(format!("{}\n", explanation.json()));
+            return Output::create(output, inputs)?
+                .finish_with(format!("{}\n", explanation.json()));
         }
         Format::Svg => picture::Format::Svg,
         Format::Png => picture::Format::Png,

@@ -33,24 +33,47 @@ impl Drawing {
     /// Fails if any text is clipped or overlaps another, or an arrow runs through a node.
     #[track_caller]
     pub fn legible(svg: &str) -> Self {
-        let resolvers = usvg::Resolvers { font: &OneFont, ..Default::default() };
+        let resolvers = usvg::Resolvers {
+            font: &OneFont,
+            ..Default::default()
+        };
         let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).unwrap();
-        let mut drawing = Self { size: tree.size(), texts: Vec::new(), arrows: Vec::new(), nodes: Vec::new() };
-        tree.root().children().iter().for_each(|node| drawing.collect(node));
+        let mut drawing = Self {
+            size: tree.size(),
+            texts: Vec::new(),
+            arrows: Vec::new(),
+            nodes: Vec::new(),
+        };
+        tree.root()
+            .children()
+            .iter()
+            .for_each(|node| drawing.collect(node));
         let page = Rect::from_xywh(0.0, 0.0, drawing.size.width(), drawing.size.height()).unwrap();
         for (index, (text, rect)) in drawing.texts.iter().enumerate() {
             let corners = [(rect.left(), rect.top()), (rect.right(), rect.bottom())];
-            assert!(corners.iter().all(|&(x, y)| holds(page, Point { x, y })), "`{text}` is clipped");
+            assert!(
+                corners.iter().all(|&(x, y)| holds(page, Point { x, y })),
+                "`{text}` is clipped"
+            );
             for (other, place) in &drawing.texts[..index] {
-                assert!(rect.intersect(place).is_none(), "`{text}` overlaps `{other}`");
+                assert!(
+                    rect.intersect(place).is_none(),
+                    "`{text}` overlaps `{other}`"
+                );
             }
         }
         for node in &drawing.nodes {
             // An arrow ends inside the box around a round node, but not near its middle.
             let margin = node.width().min(node.height()) / 4.0;
             let core = node.inset(margin, margin).unwrap();
-            let is_frame = drawing.nodes.iter().any(|other| other != node && other.intersect(node).is_some());
-            assert!(is_frame || !drawing.arrows.iter().any(|&point| holds(core, point)), "an arrow crosses {node:?}");
+            let is_frame = drawing
+                .nodes
+                .iter()
+                .any(|other| other != node && other.intersect(node).is_some());
+            assert!(
+                is_frame || !drawing.arrows.iter().any(|&point| holds(core, point)),
+                "an arrow crosses {node:?}"
+            );
         }
         drawing
     }
@@ -66,7 +89,10 @@ impl Drawing {
 
     fn collect(&mut self, node: &Node) {
         match node {
-            Node::Group(group) => group.children().iter().for_each(|child| self.collect(child)),
+            Node::Group(group) => group
+                .children()
+                .iter()
+                .for_each(|child| self.collect(child)),
             Node::Text(text) => {
                 let line = text.chunks().iter().map(|chunk| chunk.text()).collect();
                 self.texts.push((line, text.abs_stroke_bounding_box()));
@@ -76,9 +102,12 @@ impl Drawing {
                 let data = path.data().clone().transform(path.abs_transform()).unwrap();
                 match data.segments().collect::<Vec<_>>()[..] {
                     [PathSegment::MoveTo(a), PathSegment::CubicTo(b, c, d)] => {
-                        self.arrows.extend((0..=50).map(|step| along([a, b, c, d], step as f32 / 50.0)));
+                        self.arrows
+                            .extend((0..=50).map(|step| along([a, b, c, d], step as f32 / 50.0)));
                     }
-                    [.., PathSegment::Close] if stroke.width().get() >= 1.5 => self.nodes.push(data.bounds()),
+                    [.., PathSegment::Close] if stroke.width().get() >= 1.5 => {
+                        self.nodes.push(data.bounds())
+                    }
                     _ => {}
                 }
             }
@@ -95,5 +124,7 @@ fn along(controls: [Point; 4], t: f32) -> Point {
     let s = 1.0 - t;
     let weights = [s * s * s, 3.0 * s * s * t, 3.0 * s * t * t, t * t * t];
     let terms = controls.iter().zip(weights);
-    terms.fold(Point::zero(), |sum, (point, weight)| sum + Point::from_xy(point.x * weight, point.y * weight))
+    terms.fold(Point::zero(), |sum, (point, weight)| {
+        sum + Point::from_xy(point.x * weight, point.y * weight)
+    })
 }

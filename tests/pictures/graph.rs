@@ -2,7 +2,12 @@ use crate::common::Scratch;
 use crate::drawing::Drawing;
 
 fn diagram(source: &str, flags: &str) -> Drawing {
-    Drawing::legible(&Scratch::new().write("m.hmm", source).run(&format!("graph m.hmm {flags}")).ok())
+    Drawing::legible(
+        &Scratch::new()
+            .write("m.hmm", source)
+            .run(&format!("graph m.hmm {flags}"))
+            .ok(),
+    )
 }
 
 fn example(name: &str) -> String {
@@ -11,33 +16,58 @@ fn example(name: &str) -> String {
 
 fn ring(count: usize, others: &str) -> String {
     let row = format!("S[i] -> {{S[i]: 0.7, S[i % {count} + 1]: 0.2, {others}: rest}}");
-    format!("alphabet dna\nbegin -> S[1]\nfor i in 1..{count} {{\nstate S[i] emits uniform\n{row}\n}}")
+    format!(
+        "alphabet dna\nbegin -> S[1]\nfor i in 1..{count} {{\nstate S[i] emits uniform\n{row}\n}}"
+    )
 }
 
 #[test]
 fn every_arrow_of_the_examples_has_its_number() {
-    for name in ["casino", "splice_site", "ice_cream", "fever", "markov_chain_end", "cpg_islands_8", "toy_genes"] {
+    for name in [
+        "casino",
+        "splice_site",
+        "ice_cream",
+        "fever",
+        "markov_chain_end",
+        "cpg_islands_8",
+        "toy_genes",
+    ] {
         let drawing = diagram(&example(name), "");
-        assert!(!drawing.mentions("no room") && !drawing.mentions("Pale"), "{name}");
+        assert!(
+            !drawing.mentions("no room") && !drawing.mentions("Pale"),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_state_of_several_symbols_is_one_node() {
     let drawing = diagram(&example("toy_genes"), "");
-    assert_eq!(["donor", "ATG", "not TAA TAG TGA"].map(|text| drawing.count(text)), [1; 3]);
+    assert_eq!(
+        ["donor", "ATG", "not TAA TAG TGA"].map(|text| drawing.count(text)),
+        [1; 3]
+    );
 }
 
 #[test]
 fn the_arrows_between_two_dense_labels_are_summed() {
     let drawing = diagram(&example("cpg_islands_8"), "");
-    assert_eq!(["1e-5", "0.001", "0.078", "plus[C]"].map(|text| drawing.count(text)), [1; 4]);
+    assert_eq!(
+        ["1e-5", "0.001", "0.078", "plus[C]"].map(|text| drawing.count(text)),
+        [1; 4]
+    );
 }
 
 #[test]
 fn a_short_profile_is_drawn_whole_and_a_long_one_by_label() {
-    let short = diagram(&example("profile").replace("columns = 150", "columns = 20"), "");
-    assert!((1..=20).all(|column| short.count(&format!("M[{column}]")) > 0) && !short.mentions("no room"));
+    let short = diagram(
+        &example("profile").replace("columns = 150", "columns = 20"),
+        "",
+    );
+    assert!(
+        (1..=20).all(|column| short.count(&format!("M[{column}]")) > 0)
+            && !short.mentions("no room")
+    );
     let long = diagram(&example("profile"), "");
     assert!(long.mentions("150 silent states") && !long.mentions("M[1]"));
 }
@@ -54,7 +84,12 @@ fn ten_thousand_states_collapse_or_are_refused() {
     let scratch = Scratch::new();
     scratch.write("m.hmm", ring(10_000, "end"));
     assert!(Drawing::legible(&scratch.run("graph m.hmm").ok()).count("10,000 states") == 1);
-    assert!(scratch.run("graph m.hmm --states -o m.svg").fails(1).contains("at most 200 states"));
+    assert!(
+        scratch
+            .run("graph m.hmm --states -o m.svg")
+            .fails(1)
+            .contains("at most 200 states")
+    );
     assert!(!scratch.path("m.svg").exists());
 }
 
@@ -70,17 +105,38 @@ fn a_collapsed_arrow_weighs_its_states_by_their_use() {
 #[test]
 fn the_file_name_picks_the_format() {
     let scratch = Scratch::new();
-    let starts: [(&str, &[u8]); 4] = [("a.svg", b"<svg"), ("a.PNG", b"\x89PNG"), ("a.dot", b"digraph"), ("a.mmd", b"flowchart")];
+    let starts: [(&str, &[u8]); 4] = [
+        ("a.svg", b"<svg"),
+        ("a.PNG", b"\x89PNG"),
+        ("a.dot", b"digraph"),
+        ("a.mmd", b"flowchart"),
+    ];
     for (name, start) in starts {
-        scratch.run(&format!("graph examples/casino.hmm -o {name}")).ok();
-        assert!(std::fs::read(scratch.path(name)).unwrap().starts_with(start), "{name}");
+        scratch
+            .run(&format!("graph examples/casino.hmm -o {name}"))
+            .ok();
+        assert!(
+            std::fs::read(scratch.path(name))
+                .unwrap()
+                .starts_with(start),
+            "{name}"
+        );
     }
-    assert!(scratch.run("graph examples/casino.hmm -o a.pdf").fails(2).contains(".svg, .png, .dot, .mmd"));
+    assert!(
+        scratch
+            .run("graph examples/casino.hmm -o a.pdf")
+            .fails(2)
+            .contains(".svg, .png, .dot, .mmd")
+    );
 }
 
 #[test]
 fn dot_and_mermaid_hold_the_same_diagram() {
     let scratch = Scratch::new();
-    let written = ["dot", "mermaid"].map(|format| scratch.run(&format!("graph examples/splice_site.hmm --format {format}")).ok());
+    let written = ["dot", "mermaid"].map(|format| {
+        scratch
+            .run(&format!("graph examples/splice_site.hmm --format {format}"))
+            .ok()
+    });
     insta::assert_snapshot!(written.join("\n"));
 }

@@ -3,7 +3,6 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-mod committed;
 mod drawing;
 mod explain;
 mod graph;

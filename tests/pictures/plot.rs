@@ -16,19 +16,32 @@ fn scratch() -> Scratch {
 fn intervals(svg: &str, color: &str) -> Vec<(f64, f64)> {
     let document = roxmltree::Document::parse(svg).unwrap();
     let is_interval = |node: &roxmltree::Node| {
-        node.has_tag_name("rect") && node.attribute("fill") == Some(color) && !node.has_attribute("rx")
+        node.has_tag_name("rect")
+            && node.attribute("fill") == Some(color)
+            && !node.has_attribute("rx")
     };
     let number = |node: roxmltree::Node, name| node.attribute(name).unwrap().parse().unwrap();
-    document.descendants().filter(is_interval).map(|node| (number(node, "x"), number(node, "width"))).collect()
+    document
+        .descendants()
+        .filter(is_interval)
+        .map(|node| (number(node, "x"), number(node, "width")))
+        .collect()
 }
 
 #[test]
 fn posterior_path_and_annotation_line_up_in_a_region() {
     let scratch = scratch();
-    scratch.write("s.fa", ">s\nAAAAACCAAACCCCC\n").write("s.bed", "s\t0\t6\ns\t12\t13\n");
-    let svg = scratch.run("plot m.hmm s.fa --region s:5-13 --only a --labels s.bed").ok();
+    scratch
+        .write("s.fa", ">s\nAAAAACCAAACCCCC\n")
+        .write("s.bed", "s\t0\t6\ns\t12\t13\n");
+    let svg = scratch
+        .run("plot m.hmm s.fa --region s:5-13 --only a --labels s.bed")
+        .ok();
     assert_eq!(intervals(&svg, FIRST_COLOR), [(0.0, 100.0), (300.0, 300.0)]);
-    assert_eq!(intervals(&svg, ANNOTATION_COLOR), [(0.0, 200.0), (800.0, 100.0)]);
+    assert_eq!(
+        intervals(&svg, ANNOTATION_COLOR),
+        [(0.0, 200.0), (800.0, 100.0)]
+    );
     assert!(svg.contains("M0 95H0V31H100V95H300V31H600V95Z"), "{svg}");
     let drawing = Drawing::legible(&svg);
     assert!(drawing.mentions("s:5-13") && drawing.count("13") == 1 && drawing.count("C") == 5);
@@ -38,32 +51,59 @@ fn posterior_path_and_annotation_line_up_in_a_region() {
 fn a_long_record_is_binned_the_same_on_any_threads() {
     let scratch = scratch();
     scratch.write("s.fa", format!(">s\n{}\n", "ACCC".repeat(50_000)));
-    let [one, two] = [1, 2].map(|threads| scratch.run(&format!("plot m.hmm s.fa --only a --threads {threads}")).ok());
+    let [one, two] = [1, 2].map(|threads| {
+        scratch
+            .run(&format!("plot m.hmm s.fa --only a --threads {threads}"))
+            .ok()
+    });
     assert_eq!(one, two);
     assert!(one.len() < 20_000);
     // A quarter of each bin is `a`, and some position in each is certainly so.
-    assert!(one.contains("M0 95H0V79H900V95Z") && one.contains("M0 95H0V31H900V95Z"), "{one}");
+    assert!(
+        one.contains("M0 95H0V79H900V95Z") && one.contains("M0 95H0V31H900V95Z"),
+        "{one}"
+    );
     assert!(Drawing::legible(&one).mentions("mean posterior of 128 symbols"));
 }
 
 #[test]
 fn records_lie_end_to_end_and_a_gap_is_marked() {
     let scratch = scratch();
-    scratch.write("s.fa", format!(">one\n{}\n>two\n{}\n", "A".repeat(300), "N".repeat(300) + &"A".repeat(300)));
+    scratch.write(
+        "s.fa",
+        format!(
+            ">one\n{}\n>two\n{}\n",
+            "A".repeat(300),
+            "N".repeat(300) + &"A".repeat(300)
+        ),
+    );
     let svg = scratch.run("plot m.hmm s.fa").ok();
     assert_eq!(intervals(&svg, FIRST_COLOR), [(0.0, 300.0), (600.0, 300.0)]);
     let drawing = Drawing::legible(&svg);
-    assert_eq!(["one", "two", "assembly gap"].map(|text| drawing.count(text)), [1; 3]);
+    assert_eq!(
+        ["one", "two", "assembly gap"].map(|text| drawing.count(text)),
+        [1; 3]
+    );
 }
 
 #[test]
 fn features_have_a_panel_for_each_strand() {
     let scratch = Scratch::new();
-    scratch.write("m.hmm", "alphabet dna\nstate a emits uniform\nbegin -> a\na -> {a, b}
-        mirror {\nstate b emits words {AAAC}\nb -> a\nfeature CDS from b to b\n}");
+    scratch.write(
+        "m.hmm",
+        "alphabet dna\nstate a emits uniform\nbegin -> a\na -> {a, b}
+        mirror {\nstate b emits words {AAAC}\nb -> a\nfeature CDS from b to b\n}",
+    );
     scratch.write("s.gff3", "##gff-version 3\nseq\t.\tregion\t1\t12\t.\t+\t.\tID=r\nseq\t.\tCDS\t8\t11\t.\t-\t0\tID=c\n");
-    let drawing = Drawing::legible(&scratch.run("plot m.hmm --seq CAAACCCGTTTC --labels s.gff3").ok());
-    assert_eq!(["CDS, plus strand", "CDS, minus strand"].map(|text| drawing.count(text)), [1; 2]);
+    let drawing = Drawing::legible(
+        &scratch
+            .run("plot m.hmm --seq CAAACCCGTTTC --labels s.gff3")
+            .ok(),
+    );
+    assert_eq!(
+        ["CDS, plus strand", "CDS, minus strand"].map(|text| drawing.count(text)),
+        [1; 2]
+    );
     assert_eq!(drawing.count("annotation"), 2, "one lane, and the legend");
 }
 
@@ -71,8 +111,16 @@ fn features_have_a_panel_for_each_strand() {
 fn a_record_without_a_path_is_named_and_left_blank() {
     let scratch = scratch();
     scratch.write("s.fa", ">bad\nAGA\n>good\nAAA\n");
-    assert!(scratch.run("plot m.hmm s.fa -o s.svg").fails(1).contains("`bad`: no path reaches position 2"));
-    assert_eq!(intervals(&scratch.read("s.svg"), FIRST_COLOR), [(450.0, 450.0)]);
+    assert!(
+        scratch
+            .run("plot m.hmm s.fa -o s.svg")
+            .fails(1)
+            .contains("`bad`: no path reaches position 2")
+    );
+    assert_eq!(
+        intervals(&scratch.read("s.svg"), FIRST_COLOR),
+        [(450.0, 450.0)]
+    );
 }
 
 #[test]
@@ -80,7 +128,20 @@ fn slips_are_named() {
     let scratch = scratch();
     scratch.write("s.bed", "chr1\t0\t2\n");
     let unmatched = scratch.run("plot m.hmm --seq AC --labels s.bed").stderr;
-    assert!(unmatched.contains("`chr1`") && unmatched.contains("`seq`"), "{unmatched}");
-    assert!(scratch.run("plot m.hmm --seq ''").fails(1).contains("no symbols"));
-    assert!(scratch.run("plot m.hmm --seq AC --labels s.bed --format svg -o s.bed").fails(2).contains("is an input"));
+    assert!(
+        unmatched.contains("`chr1`") && unmatched.contains("`seq`"),
+        "{unmatched}"
+    );
+    assert!(
+        scratch
+            .run("plot m.hmm --seq ''")
+            .fails(1)
+            .contains("no symbols")
+    );
+    assert!(
+        scratch
+            .run("plot m.hmm --seq AC --labels s.bed --format svg -o s.bed")
+            .fails(2)
+            .contains("is an input")
+    );
 }

@@ -29,13 +29,21 @@ fn lengths_and_shares_follow_from_the_transitions() {
     assert_close(&island["share"], 1.0 / 101.0);
     let genes = json(&scratch, "show examples/toy_genes.hmm");
     assert_close(&genes["state_properties"]["exon"]["expected_length"], 72.0);
-    assert_close(&genes["label_properties"]["intron"]["expected_length"], 44.0);
-    assert_close(&json(&scratch, "show examples/splice_site.hmm")["expected_length"], 21.0);
+    assert_close(
+        &genes["label_properties"]["intron"]["expected_length"],
+        44.0,
+    );
+    assert_close(
+        &json(&scratch, "show examples/splice_site.hmm")["expected_length"],
+        21.0,
+    );
 }
 
 #[test]
 fn a_mirrored_state_counts_both_strands() {
-    let model = shown("alphabet dna\nstate a emits uniform\nbegin -> a\na -> {a, b}\nmirror {\nstate b emits words {AC}\nb -> a\n}");
+    let model = shown(
+        "alphabet dna\nstate a emits uniform\nbegin -> a\na -> {a, b}\nmirror {\nstate b emits words {AC}\nb -> a\n}",
+    );
     assert_close(&model["state_properties"]["b"]["share"], 0.5);
 }
 
@@ -66,6 +74,12 @@ fn scores_take_the_longer_memory_of_state_and_null() {
 #[test]
 fn a_large_model_is_summarized_unless_all_is_asked_for() {
     let scratch = Scratch::new();
-    let lines = |flags: &str| scratch.run(&format!("show examples/profile.hmm {flags}")).ok().lines().count();
+    let lines = |flags: &str| {
+        scratch
+            .run(&format!("show examples/profile.hmm {flags}"))
+            .ok()
+            .lines()
+            .count()
+    };
     assert!(lines("") < 130 && lines("--all") > 1000);
 }
