@@ -215,7 +215,15 @@ impl<'a> Cutter<'a> {
         });
         let item: Vec<&Token> = item.take(LOOKAHEAD).collect();
         let ends_line = matches!(item.first().map(|token| token.kind), None | Some(Comment));
-        !(self.starts_statement(&item) || ends_line && !is_list)
+        // The states of a feature may be named as keywords are: `mirror b`, `null.2`, `model to c`.
+        let is_anchor = self.is_word(&cut.tokens[0], &["feature"])
+            && matches!(item[..], [first, second, ..] if self.is_word(second, &["to"])
+                || second.text(self.source).starts_with('.')
+                || self.is_word(first, &["mirror"]) && second.kind != OpenBrace)
+            && item.iter().all(|token| {
+                !matches!(token.kind, Arrow | Equals) && !self.is_word(token, &["emits"])
+            });
+        is_anchor || !(self.starts_statement(&item) || ends_line && !is_list)
     }
 
     /// Whether a `{` after the statement so far opens a block.
