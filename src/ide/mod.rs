@@ -12,7 +12,6 @@ mod outline;
 mod rename;
 mod server;
 mod slot;
-mod walk;
 
 pub use format::{FormatError, format};
 pub use server::{Ending, serve};

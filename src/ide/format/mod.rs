@@ -8,12 +8,13 @@ mod align;
 mod print;
 mod read;
 mod rows;
+mod walk;
 mod wrap;
 
-use super::walk::{Node, walk};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{File, each_statement};
 use crate::syntax::{self, TokenKind};
+use walk::{Node, walk};
 
 /// The columns that a line may fill.
 const WIDTH: usize = 100;

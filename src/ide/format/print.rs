@@ -251,7 +251,7 @@ impl<'a> Printer<'a> {
         self.lines.push(Line::indented(indent));
     }
 
-    /// Prints entries with a stop at each key and at each value.
+    /// Prints entries with a stop at each key and, in a bracket of several lines, at each value.
     fn entries(
         &mut self,
         entries: &[Item<'a>],
@@ -273,7 +273,8 @@ impl<'a> Printer<'a> {
                 self.line().push(" ");
             }
             let is_in_table = self.lines.len() == first_line;
-            if is_in_table {
+            // The rows of neighbouring statements have other keys, and each keeps its value close.
+            if is_in_table && (key.is_empty() || matches!(column(0), Column::Entry(_))) {
                 self.line()
                     .stop(table, column(2 * index + 1), whole_digits(value[0].text));
             }

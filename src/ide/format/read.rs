@@ -1,7 +1,7 @@
 //! Cuts the tokens of a sound statement into rows, and decides the spaces between them.
 
 use super::rows::{Bracket, Item, Piece, Row};
-use crate::ide::walk::{Node, walk};
+use super::walk::{Node, walk};
 use crate::syntax::TokenKind::{
     Arrow, CloseBracket, CloseParen, Colon, Comma, Comment, Dots, Equals, Newline, Number,
     OpenBrace, OpenBracket, OpenParen, Operator, Word,
@@ -17,7 +17,7 @@ const CLAUSES: &[&str] = &["emits", "then", "except", "lasts", "label"];
 pub fn rows<'a>(source: &'a str, statement: &Statement, tokens: &'a [Token]) -> Vec<Row<'a>> {
     let mut names = HashMap::new();
     walk(statement, &mut |node| {
-        if let Node::Name(name, indexes, _) = node {
+        if let Node::Name(name, indexes) = node {
             names.insert(name.span.end, !indexes.is_empty());
         }
     });

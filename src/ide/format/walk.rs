@@ -1,42 +1,14 @@
-//! Visits the parts of one statement, telling what each name stands for where it is written.
+//! Visits the parts of one statement.
 
 use crate::syntax::tree::{
     Distribution, Emission, EmissionKind, Emits, Expect, Expr, ExprKind, Extent, Form, Key,
     Lengths, Name, Reference, Statement, StatementKind, Step, Symbols, Turns, Value,
 };
 
-/// What a name's place in a statement says about it. A variable can stand in most places.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Declares(Kind),
-    State,
-    /// A state or a label.
-    Group,
-    /// A symbol, a word, a context or a shared emission.
-    Emitted,
-    /// A variable or, as an index, a symbol.
-    Operand,
-    /// The quoted path of an `expect`.
-    Path,
-    /// Text that refers to nothing.
-    Other,
-}
-
-/// The kinds of thing that have names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    State,
-    Label,
-    Symbol,
-    Variable,
-    Emission,
-    Feature,
-}
-
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
     /// A name and its indexes, which are visited next.
-    Name(&'a Name, &'a [Expr], Role),
+    Name(&'a Name, &'a [Expr]),
     Expr(&'a Expr),
     Distribution(&'a Distribution),
 }
@@ -53,38 +25,38 @@ struct Walker<'v, F> {
 impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
     fn statement(&mut self, statement: &'a Statement) {
         match &statement.kind {
-            StatementKind::Model(name) => self.name(name, Role::Other),
+            StatementKind::Model(name) => self.name(name),
             StatementKind::Alphabet(alphabet) => {
                 if let Symbols::Listed(symbols) = &alphabet.symbols {
-                    self.names(symbols, Role::Declares(Kind::Symbol));
+                    self.names(symbols);
                 }
-                self.names(&alphabet.unknown, Role::Other);
+                self.names(&alphabet.unknown);
             }
             StatementKind::Let { name, value } => {
-                self.name(name, Role::Declares(Kind::Variable));
+                self.name(name);
                 self.expr(value);
             }
             StatementKind::State(state) => {
-                self.reference(&state.name, Role::Declares(Kind::State));
+                self.reference(&state.name);
                 self.emits(&state.emits);
                 if let Some(lasts) = &state.lasts {
                     self.lengths(&lasts.lengths);
                 }
-                self.references(&state.label, Role::Declares(Kind::Label));
+                self.references(&state.label);
             }
             StatementKind::Silent(states) | StatementKind::Visible(states) => {
-                self.references(states, Role::Declares(Kind::State));
+                self.references(states);
             }
             StatementKind::Emission { name, emits } => {
-                self.reference(name, Role::Declares(Kind::Emission));
+                self.reference(name);
                 self.emits(emits);
             }
             StatementKind::Transitions { source, row, .. } => {
-                self.reference(source, Role::State);
-                self.distribution(row, Role::State);
+                self.reference(source);
+                self.distribution(row);
             }
             StatementKind::For { variable, over, .. } => {
-                self.name(variable, Role::Declares(Kind::Variable));
+                self.name(variable);
                 if let Turns::Range(first, last) = over {
                     self.expr(first);
                     self.expr(last);
@@ -92,12 +64,12 @@ impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
             }
             StatementKind::Null(emits) => self.emits(emits),
             StatementKind::Expect(Expect::Probability { via, value, .. }) => {
-                self.names(via, Role::Path);
+                self.names(via);
                 self.expr(value);
             }
-            StatementKind::Expect(Expect::Path { path, .. }) => self.name(path, Role::Path),
+            StatementKind::Expect(Expect::Path { path, .. }) => self.name(path),
             StatementKind::Feature(feature) => {
-                self.name(&feature.name, Role::Declares(Kind::Feature));
+                self.name(&feature.name);
                 self.extent(&feature.extent);
             }
             StatementKind::Mirror(_) | StatementKind::Broken(_) => {}
@@ -108,9 +80,9 @@ impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
         match extent {
             Extent::Between { from, to } => {
                 let states = from.iter().chain(to).map(|anchor| &anchor.state);
-                self.references(states, Role::State);
+                self.references(states);
             }
-            Extent::Over(groups) => self.references(groups, Role::Group),
+            Extent::Over(groups) => self.references(groups),
         }
     }
 
@@ -122,8 +94,8 @@ impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
             if let EmissionKind::Order(order) = kind {
                 self.expr(order);
             }
-            self.distribution(distribution, Role::Emitted);
-            self.names(&part.except, Role::Emitted);
+            self.distribution(distribution);
+            self.names(&part.except);
         }
     }
 
@@ -138,34 +110,34 @@ impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
                 self.expr(first);
                 self.expr(second);
             }
-            Lengths::Listed(distribution) => self.distribution(distribution, Role::Operand),
+            Lengths::Listed(distribution) => self.distribution(distribution),
         }
     }
 
-    fn distribution(&mut self, distribution: &'a Distribution, keys: Role) {
+    fn distribution(&mut self, distribution: &'a Distribution) {
         (self.visit)(Node::Distribution(distribution));
         match &distribution.form {
             Form::Uniform => {}
-            Form::One(key) => self.reference(key, keys),
-            Form::List(values) => values.iter().for_each(|value| self.value(value, keys)),
+            Form::One(key) => self.reference(key),
+            Form::List(values) => values.iter().for_each(|value| self.value(value)),
             Form::Map(entries) => {
                 for entry in entries {
                     match &entry.key {
-                        Key::Name(key) => self.reference(key, keys),
-                        Key::Group(group) => self.distribution(group, keys),
+                        Key::Name(key) => self.reference(key),
+                        Key::Group(group) => self.distribution(group),
                         Key::Others(_) => {}
                     }
-                    entry.value.iter().for_each(|value| self.value(value, keys));
+                    entry.value.iter().for_each(|value| self.value(value));
                 }
             }
         }
     }
 
-    fn value(&mut self, value: &'a Value, keys: Role) {
+    fn value(&mut self, value: &'a Value) {
         match value {
             Value::Rest(_) => {}
             Value::Number(expr) => self.expr(expr),
-            Value::Row(row) => self.distribution(row, keys),
+            Value::Row(row) => self.distribution(row),
         }
     }
 
@@ -173,35 +145,35 @@ impl<'a, F: FnMut(Node<'a>)> Walker<'_, F> {
         (self.visit)(Node::Expr(expr));
         match &expr.kind {
             ExprKind::Number(_) => {}
-            ExprKind::Name(name) => self.name(name, Role::Operand),
+            ExprKind::Name(name) => self.name(name),
             ExprKind::Formula(steps) => {
                 for step in steps {
                     if let Step::Name(name) = step {
-                        self.name(name, Role::Operand);
+                        self.name(name);
                     }
                 }
             }
         }
     }
 
-    fn reference(&mut self, reference: &'a Reference, role: Role) {
-        (self.visit)(Node::Name(&reference.name, &reference.indexes, role));
+    fn reference(&mut self, reference: &'a Reference) {
+        (self.visit)(Node::Name(&reference.name, &reference.indexes));
         reference.indexes.iter().for_each(|index| self.expr(index));
     }
 
-    fn references(&mut self, references: impl IntoIterator<Item = &'a Reference>, role: Role) {
+    fn references(&mut self, references: impl IntoIterator<Item = &'a Reference>) {
         for reference in references {
-            self.reference(reference, role);
+            self.reference(reference);
         }
     }
 
-    fn name(&mut self, name: &'a Name, role: Role) {
-        (self.visit)(Node::Name(name, &[], role));
+    fn name(&mut self, name: &'a Name) {
+        (self.visit)(Node::Name(name, &[]));
     }
 
-    fn names(&mut self, names: impl IntoIterator<Item = &'a Name>, role: Role) {
+    fn names(&mut self, names: impl IntoIterator<Item = &'a Name>) {
         for name in names {
-            self.name(name, role);
+            self.name(name);
         }
     }
 }
