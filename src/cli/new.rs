@@ -31,6 +31,11 @@ const STARTERS: &[Starter] = starters! {
     "markov_chain": "A chain with nothing hidden",
     "splice_site": "States in a fixed order, with an end",
     "cpg_islands": "CpG islands, with emissions of order 1",
+    "lambda": "Stretches of high and low GC content, to train without labels",
+    "profile": "A protein family written with loops, to train on unaligned members",
+    "toy_genes": "A small gene finder on one strand",
+    "bacterial_genes": "A gene finder for bacteria, to train on an annotated genome",
+    "eukaryotic_genes": "A gene finder with introns, to train on an annotated genome",
 };
 
 /// Write a starter model, to edit into your own

@@ -136,7 +136,7 @@ impl<'a> Reporter<'a> {
         format!(
             "::{} file={},line={line}{columns},title={}::{}",
             diagnostic.severity.name(),
-            github_data(self.file.name())
+            github_data(self.file.name().trim_start_matches("./"))
                 .replace(':', "%3A")
                 .replace(',', "%2C"),
             diagnostic.code,

@@ -9,11 +9,29 @@ const BUFFER_BYTES: usize = 1 << 17;
 const BGZIP_END: &[u8; 28] =
     b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
 
-/// Files that are often taken for ones that can be read, by their first bytes.
-const UNREADABLE: &[(&[u8], &str)] = &[
-    (b"BZh91AY", "bzip2"),
-    (b"\xfd7zXZ\0", "xz"),
-    (b"PK\x03\x04", "zip"),
+const UNPACK: &str = "unpack it first (gzip, bgzip and zstd are read directly)";
+
+/// Files that are often taken for ones that can be read: their first bytes, their kind, and advice.
+const UNREADABLE: &[(&[u8], &str, &str)] = &[
+    (b"BZh91AY", "a bzip2", UNPACK),
+    (b"\xfd7zXZ\0", "an xz", UNPACK),
+    (
+        b"PK\x03\x04",
+        "a zip or Excel",
+        "unpack it, or save it as text",
+    ),
+    (
+        b"LOCUS       ",
+        "a GenBank",
+        "get its sequences as FASTA, and its annotation as GFF3",
+    ),
+    (b"BAM\x01", "a BAM", "convert it with `samtools fastq`"),
+    (b"C'A\x1a", "a 2bit", "convert it with `twoBitToFa`"),
+    (
+        b"\xeb\xf2\x89\x87",
+        "a bigBed",
+        "convert it with `bigBedToBed`",
+    ),
 ];
 
 type Bytes = Box<dyn Read + Send>;
@@ -22,18 +40,8 @@ type Bytes = Box<dyn Read + Send>;
 pub type Text = BufReader<Bytes>;
 
 /// Reads plain, gzip, bgzip or zstd bytes as text. If they are cut short, reading fails.
-pub fn open(mut source: impl Read + Send + 'static) -> io::Result<Text> {
-    let mut start = Vec::new();
-    source.by_ref().take(16).read_to_end(&mut start)?;
-    if let Some((_, name)) = UNREADABLE
-        .iter()
-        .find(|(magic, _)| start.starts_with(magic))
-    {
-        return Err(io::Error::other(format!(
-            "this is a {name} file; unpack it first (gzip, bgzip and zstd are read directly)"
-        )));
-    }
-    let source = Cursor::new(start.clone()).chain(source);
+pub fn open(source: impl Read + Send + 'static) -> io::Result<Text> {
+    let (start, source) = peek(source)?;
     let bytes: Bytes = match start[..] {
         [0x1f, 0x8b, _, 4, .., b'B', b'C', 2, 0] => gunzip(Bgzip {
             source,
@@ -48,9 +56,23 @@ pub fn open(mut source: impl Read + Send + 'static) -> io::Result<Text> {
         }
         _ => Box::new(source),
     };
+    let (start, bytes) = peek(bytes)?;
+    if let Some((_, kind, advice)) = UNREADABLE
+        .iter()
+        .find(|(magic, ..)| start.starts_with(magic))
+    {
+        return Err(io::Error::other(format!("this is {kind} file; {advice}")));
+    }
     let mut decoding = DecodeReaderBytesBuilder::new();
     let text = decoding.utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(BufReader::with_capacity(BUFFER_BYTES, Box::new(text)))
+}
+
+/// The first bytes, which tell a format, and a reader of all of them.
+fn peek(mut source: impl Read + Send) -> io::Result<(Vec<u8>, impl Read + Send)> {
+    let mut start = Vec::new();
+    source.by_ref().take(16).read_to_end(&mut start)?;
+    Ok((start.clone(), Cursor::new(start).chain(source)))
 }
 
 fn gunzip(source: impl Read + Send + 'static) -> Bytes {

@@ -104,7 +104,8 @@ fn excerpt(text: &str) -> String {
 
 /// The lines of a text that are not blank, trimmed, each with its number.
 fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let lines = (1..).zip(lines.map(str::trim));
     lines.filter(|(_, line)| !line.is_empty())
 }
 

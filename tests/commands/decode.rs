@@ -146,13 +146,16 @@ fn confidence_is_the_mean_posterior() {
     let input = "examples/lambda.hmm examples/data/lambda.fa --only gc_rich";
     let posteriors = numbers(&scratch.run(&format!("posterior {input}")).ok(), 3);
     let bed = scratch.run(&format!("decode {input} --confidence")).ok();
+    let json = scratch.run(&format!("decode {input} --confidence --format json"));
+    let segments = &json_lines(&json.ok())[0]["segments"];
     let mut sure = Vec::new();
-    for line in bed.lines() {
-        let [start, end, mean] =
-            [1, 2, 4].map(|index| column(line, index)[0].parse::<f64>().unwrap());
-        let sum: f64 = posteriors[start as usize..end as usize].iter().sum();
+    for (index, line) in bed.lines().enumerate() {
+        let [start, end, score] =
+            [1, 2, 4].map(|index| column(line, index)[0].parse::<usize>().unwrap());
+        let mean = posteriors[start..end].iter().sum::<f64>() / (end - start) as f64;
         // Both sides are rounded to 6 decimals.
-        assert!((sum / (end - start) - mean).abs() < 1e-6, "{line}");
+        assert!((segments[index]["confidence"].as_f64().unwrap() - mean).abs() < 1e-6);
+        assert_eq!(score, (mean * 1000.0).round() as usize);
         sure.extend((mean >= 0.9).then(|| column(line, 1)[0]));
     }
     assert!(!sure.is_empty() && sure.len() < bed.lines().count());
@@ -166,11 +169,7 @@ fn confidence_is_the_mean_posterior() {
         sure
     );
     let of_features = decode_genes("--confidence");
-    assert!(
-        column(&of_features, 4)
-            .iter()
-            .all(|mean| mean.parse::<f64>().unwrap() > 0.999)
-    );
+    assert!(column(&of_features, 4).iter().all(|&score| score == "1000"));
 }
 
 #[test]

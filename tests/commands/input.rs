@@ -64,6 +64,23 @@ fn a_compressed_file_cut_anywhere_is_an_error() {
 }
 
 #[test]
+fn a_file_of_another_kind_is_named() {
+    let scratch = scratch();
+    let genbank = "LOCUS       NC_001416  48502 bp    DNA\n";
+    for (bytes, kind) in [
+        (genbank.into(), "GenBank"),
+        (gzip(genbank), "GenBank"),
+        (b"PK\x03\x04\x14\0".into(), "Excel"),
+        (b"C'A\x1a\0\0\0\0".into(), "2bit"),
+    ] {
+        assert_says(&scratch.pipe("score coin.hmm", bytes).fails(1), kind);
+    }
+    let from_r = "seqnames\tstart\tend\twidth\tstrand\nseq\t1\t2\t2\t*\n";
+    let refusal = scratch.pipe("score coin.hmm --seq HT --as fair --labels -", from_r);
+    assert_says(&refusal.fails(1), "counts from 1");
+}
+
+#[test]
 fn an_unknown_symbol_is_named_with_its_place() {
     let scratch = scratch();
     scratch.write("in.fa", ">a\nAC\n>b\nAC\nA-C\n");

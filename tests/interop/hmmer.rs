@@ -109,12 +109,12 @@ fn several_profiles_are_labelled_by_name_and_one_can_be_chosen() {
 }
 
 #[test]
-fn older_versions_and_windows_line_ends_give_the_same_model() {
+fn older_versions_and_other_line_ends_give_the_same_model() {
     let expected = ln_p(&import(MOTIF), CONSENSUS);
-    for (version, fields) in [("3/e", " - -\n"), ("3/b", " -\n")] {
+    for (version, fields, line_end) in [("3/e", " - -\n", "\r\n"), ("3/b", " -\n", "\r")] {
         let old = MOTIF.replace("3/f", version).replace(" - - -\n", fields);
         assert_eq!(
-            ln_p(&import(&old.replace('\n', "\r\n")), CONSENSUS),
+            ln_p(&import(&old.replace('\n', line_end)), CONSENSUS),
             expected
         );
     }

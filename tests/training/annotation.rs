@@ -30,6 +30,9 @@ fn bed_reads_the_same_however_it_was_saved() {
         "browser position chr1:1-9\ntrack name=\"x y\"\n# remark\nchr1 10  20 island\nchr2 0 5 sea \n",
         "chrom\tstart\tend\tname\nchr1\t10\t20\tisland\t\t\n\t\t\t\nchr2\t0\t5\tsea\n",
         "\"chrom\",\"start\",\"end\",\"name\"\n\"chr1\",10,20,\"island\"\n,,,\nchr2,0,5,sea\n",
+        "chr1\t\t10\t20.0\tisland\nchr2 0\t5\tsea\t0\n",
+        "#bin\tchrom\tchromStart\tchromEnd\tname\n585\tchr1\t10\t20\tisland\n9\tchr2\t0\t5\tsea\n",
+        ",chrom,start,end,name\n0,chr1,10,20,island\n1,chr2,0,5,sea\n",
         "chr1;10;20;island\nchr1;7;7;nothing\nchr2;0;5;sea\n",
         "chr1\t10\t20\tisland\t10\t3\t7\t60.0\t70.0\t0.9\nchr2\t0\t5\tsea\t0\t.\n",
     ] {

@@ -62,7 +62,7 @@ pub struct Args {
     /// Leave out segments of fewer symbols
     #[arg(long, value_name = "N")]
     min_length: Option<usize>,
-    /// Add each segment's mean posterior
+    /// Add each segment's mean posterior; in BED, as a score from 0 to 1000
     #[arg(long)]
     confidence: bool,
     /// Leave out segments whose mean posterior is lower

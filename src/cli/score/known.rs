@@ -3,10 +3,12 @@
 use crate::cli::train::read_annotation;
 use crate::cli::{Failure, terminal};
 use crate::driver::KnownPath;
+use crate::formats::annotation::{Annotation, Format};
 use crate::formats::sequences::Record;
 use crate::runtime::{Constraint, Evidence, Run};
 use crate::tables::Tables;
 use crate::train::{Labels, Sequence};
+use std::collections::HashSet;
 use std::path::Path;
 
 pub enum Known<'a> {
@@ -41,10 +43,19 @@ impl<'a> Known<'a> {
         if let Some(name) = &args.rename {
             annotation.rename(name);
         }
+        let unknown = unknown_name(&annotation, tables);
         let labels = Labels::new(tables, annotation, args.incomplete);
+        let labels = labels.map_err(|error| Failure::in_file(file, error))?;
+        if let Some(name) = unknown {
+            terminal::warning(format!(
+                "{}: `{name}` is not a label, a state or a feature type of the model, so its \
+                 intervals are ignored",
+                file.display()
+            ));
+        }
         Ok(Self::Labels(Box::new(Annotated {
             file,
-            labels: labels.map_err(|error| Failure::in_file(file, error))?,
+            labels,
             is_region: args.inputs.region.is_some(),
             runs: Vec::new(),
             named: 0,
@@ -133,6 +144,16 @@ impl<'a> Known<'a> {
         ));
         Ok(())
     }
+}
+
+/// The first name in a BED file that the model lacks. In GFF3 such names are the rule.
+fn unknown_name(annotation: &Annotation, tables: &Tables) -> Option<String> {
+    let states = tables.states.iter().map(|state| &state.name);
+    let known = states.chain(&tables.labels).chain(&tables.features.types);
+    let known: HashSet<&str> = known.map(String::as_str).collect();
+    let mut names = annotation.names().into_iter();
+    let unknown = names.find(|name| annotation.format == Format::Bed && !known.contains(name));
+    unknown.map(|name| name.escape_debug().to_string())
 }
 
 impl Annotated<'_> {

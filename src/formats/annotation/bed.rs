@@ -5,9 +5,15 @@ use crate::tables::Strand;
 use crate::train::annotation::CDS;
 use std::ops::Range;
 
+const GRANGES: &str = "this is a table of R's GRanges, which counts from 1 where BED counts from \
+                       0; write it with `rtracklayer::export`";
+
 #[derive(Default)]
 pub(super) struct Reader {
     past_header: bool,
+    /// Whether a number comes before the sequence, as the first interval shows: the `bin` of UCSC's
+    /// tables, or the row number of R and pandas.
+    is_numbered: Option<bool>,
 }
 
 impl Reader {
@@ -17,17 +23,33 @@ impl Reader {
         number: usize,
         records: &mut Records,
     ) -> Result<(), String> {
-        let columns = columns(line);
-        let [sequence, start, end, rest @ ..] = &columns[..] else {
+        // Any run of spaces and tabs may part two fields, even in a line that has single tabs too.
+        let (columns, words) = (columns(line), line.split_whitespace().collect::<Vec<_>>());
+        let columns = if has_bounds(&words) && !has_bounds(&columns) {
+            words
+        } else {
+            columns
+        };
+        let is_word = |text: &str| text.starts_with(char::is_alphabetic);
+        let is_first = !std::mem::replace(&mut self.past_header, true);
+        match columns[..] {
+            ["seqnames", _, _, "width", ..] | [_, "seqnames", _, _, "width", ..] => {
+                return Err(GRANGES.into());
+            }
+            [_, start, end, ..] if is_first && is_word(start) && is_word(end) => return Ok(()),
+            _ => {}
+        }
+        let is_numbered = *self.is_numbered.get_or_insert_with(|| {
+            matches!(&columns[..], [number, rest @ ..] if is_number(number) && has_bounds(rest))
+                && !has_bounds(&columns)
+        });
+        let Some([sequence, start, end, rest @ ..]) = columns.get(usize::from(is_numbered)..)
+        else {
             return Err(format!(
                 "`{}` is not a line of BED, GFF3, GTF or a path: BED needs a sequence, a start and an end",
                 excerpt(line)
             ));
         };
-        let is_word = |text: &str| text.starts_with(char::is_alphabetic);
-        if !std::mem::replace(&mut self.past_header, true) && is_word(start) && is_word(end) {
-            return Ok(());
-        }
         let span = coordinate(start, "start")?..coordinate(end, "end")?;
         if span.start > span.end {
             return Err(format!("the start {start} is past the end {end}"));
@@ -70,6 +92,14 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+fn has_bounds(columns: &[&str]) -> bool {
+    matches!(columns, [_, start, end, ..] if is_number(start) && is_number(end))
 }
 
 /// The blocks of a line of twelve columns.

@@ -158,9 +158,15 @@ fn unquote(text: &str) -> &str {
 const MAX_COORDINATE: usize = usize::MAX >> 16;
 
 fn coordinate(text: &str, what: &str) -> Result<usize, String> {
-    match text.parse() {
+    // pandas writes whole numbers so, once a column has held a missing value.
+    match text.strip_suffix(".0").unwrap_or(text).parse() {
         Ok(value) if value <= MAX_COORDINATE => Ok(value),
         Ok(_) => Err(format!("the {what} `{text}` is too large")),
+        Err(_) if text.contains(['e', 'E']) && text.parse::<f64>().is_ok() => Err(format!(
+            "the {what} `{}` is in scientific notation, which may have lost digits; save the \
+             coordinates in full (in R, after `options(scipen = 99)`)",
+            excerpt(text)
+        )),
         Err(_) => Err(format!(
             "the {what} `{}` is not a whole number of 0 or more",
             excerpt(text)

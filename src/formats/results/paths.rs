@@ -17,6 +17,8 @@ const PART_SYMBOLS: usize = 1024 * LINE_SYMBOLS;
 const LINE_BYTES: usize = 32;
 /// What a path has for each position in an assembly gap.
 const GAP: &str = ".";
+/// A score in BED is a whole number up to this.
+const BEST_BED_SCORE: f64 = 1000.0;
 
 /// How `decode` writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -179,13 +181,10 @@ impl Writer {
             .integer(offset + segment.range.end)
             .tab();
         out.text(&self.fields[segment.name as usize]);
-        if let Some(confidence) = found.confidence {
-            out.tab()
-                .probability(confidence)
-                .tab()
-                .text(strand_sign(segment.strand));
-        } else if self.has_strands {
-            out.text("\t0\t").text(strand_sign(segment.strand));
+        if found.confidence.is_some() || self.has_strands {
+            let score = (found.confidence.unwrap_or(0.0) * BEST_BED_SCORE).round();
+            out.tab().integer(score as usize);
+            out.tab().text(strand_sign(segment.strand));
         }
         out.end_line();
     }
