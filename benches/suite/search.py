@@ -41,7 +41,9 @@ def search(bench: Bench) -> None:
     rows = {"`score`": score, "`decode --only domain`": decode, "both": score + decode}
     theirs = ns("hmmsearch", "--max", "--noali", "--cpu=0", profile, proteins) if bench.peers else 0
     for title, ours in rows.items():
-        bench.report.row(title, figure(ours), bench.report.ratio(theirs / ours, 1) if theirs else "")
+        bench.report.row(
+            title, figure(ours), bench.report.ratio(theirs / ours, 1) if theirs else ""
+        )
     if theirs:
         bench.report.row("`hmmsearch --max`", figure(theirs), "")
 

@@ -58,7 +58,7 @@ local function fixes_and_renames(line_end)
     return #vim.diagnostic.get(0) == 0
   end)
 
-  vim.api.nvim_win_set_cursor(0, { 7, lines()[7]:find("fair:") })
+  vim.api.nvim_win_set_cursor(0, { 7, (lines()[7]:find("fair:")) })
   after_edit("the rename", function()
     vim.lsp.buf.rename("honest")
   end)

@@ -100,9 +100,13 @@ impl Evaluator<'_> {
         let Some(terms) = terms else {
             return Row::default();
         };
+        // A state that may be missing changes no number in a row that names each of its keys.
+        let is_named = |entry: &Entry| matches!(entry.key, Key::Name(_));
+        let is_exact = row.has_every_key
+            && matches!(&distribution.form, Form::Map(entries) if entries.iter().all(is_named));
         row.has_every_key &= !self.doubts.states || !matches!(keys, Keys::Targets);
         let is_sound = self.share_out(&terms, normalize, span, subject, &mut row.entries);
-        if is_sound && row.has_every_key {
+        if is_sound && (row.has_every_key || is_exact) {
             let model = &self.model;
             self.values
                 .record_row(&distribution.span, &row.entries, |key| match &*keys {
