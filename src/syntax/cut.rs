@@ -5,8 +5,9 @@ use super::TokenKind::{
     Arrow, CloseBrace, CloseBracket, CloseParen, Colon, Comma, Comment, Equals, Newline, Number,
     OpenBrace, OpenBracket, OpenParen, Operator, Stray, Unclosed, Word,
 };
+use super::layout::{CONDITIONS, WRAPPERS};
 use super::{STATEMENT_KEYWORDS, Token, TokenKind};
-use crate::diagnostic::catalogue::{limits, syntax as wording};
+use crate::diagnostic::catalogue::{habits, limits, syntax as wording};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// The words that carry a statement on to the line that they start.
@@ -29,7 +30,7 @@ impl Cut {
     }
 
     /// Only the first fault in the pairing is reported: the others may follow from it.
-    fn spoil(&mut self, slip: Diagnostic) {
+    pub fn spoil(&mut self, slip: Diagnostic) {
         if std::mem::replace(&mut self.is_whole, false) {
             self.slips.push(slip);
         }
@@ -229,6 +230,15 @@ impl<'a> Cutter<'a> {
     /// Whether a `{` after the statement so far opens a block.
     fn is_head(&self, cut: &Cut) -> bool {
         match &cut.tokens[..] {
+            [first, rest @ ..]
+                if self.is_word(first, WRAPPERS) || self.is_word(first, CONDITIONS) =>
+            {
+                !rest.iter().any(|token| token.kind == Arrow)
+                    && self
+                        .tokens
+                        .get(self.next + 1)
+                        .is_some_and(|next| matches!(next.kind, Newline | Comment))
+            }
             [only] => self.is_word(only, &["mirror"]),
             [first, second, rest @ ..] => {
                 let is_loop = self.is_word(first, &["for", "foreach"])
@@ -328,6 +338,12 @@ impl<'a> Cutter<'a> {
             return true;
         }
         if self.is_word(first, CONTINUATIONS) {
+            return true;
+        }
+        let is_item = self.line.indent > 0 && line.get(1).is_some_and(|mark| mark.kind == Colon);
+        let has_row = |token: &Token| token.kind == Arrow || self.is_word(token, &["state"]);
+        if is_item && !last.kind.closes() && cut.tokens.iter().any(has_row) {
+            cut.spoil(habits::items_without_braces(&first.span));
             return true;
         }
         let starts_midway = matches!(first.kind, OpenBrace | OpenBracket | Arrow | Operator)

@@ -5,6 +5,7 @@ mod cut;
 mod explain;
 mod formula;
 mod grammar;
+mod layout;
 mod lookalike;
 mod salvage;
 mod spelling;
@@ -55,7 +56,7 @@ fn abandoned(reason: Diagnostic) -> File {
 
 fn statements(source: &str, cuts: Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
     let mut parsed = Vec::with_capacity(cuts.len());
-    for cut in cuts {
+    for cut in layout::mend(source, cuts, diagnostics) {
         if diagnostics.len() > MOST_DIAGNOSTICS {
             break;
         }

@@ -262,6 +262,28 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("null_of_words", "begin", "null words {HT}\nbegin"),
         ("mirror_without_strands", "begin -> coin", "mirror { begin -> coin }"),
     ]),
+    // Habits from other languages and tools
+    (BASE, &[
+        ("transitions_in_braces_a_line", "P -> {P: 0.75, B: rest}", "P -> {P: 0.75} # mostly\nP -> {B: 0.25}"),
+        ("transitions_as_in_graphviz", "P -> {P: 0.75, B: rest}", "P -> P [0.75]\nP -> B [0.25]"),
+        ("probability_before_its_key", "{P: 0.75, B: rest}", "{0.75: P, 0.25: B}"),
+        ("indented_items", " emits {A: 0.15, C: 0.42, G: 0.30, T: 0.13}", ":\n  A: 0.15\n  C: 0.42\n  G: 0.30\n  T: 0.13"),
+        ("model_block", BASE, "model m {\n  visible A\n  begin -> A\n  A -> A\n}\n"),
+        ("transitions_block", "P -> {P: 0.75, B: rest}", "transitions {\n  P -> {P: 0.75, B: rest}\n}"),
+        ("state_block", "emits uniform label background", "{\n  emits uniform\n}"),
+        ("label_before_emits", "emits uniform label background", "label background emits uniform"),
+        ("logarithms", ROW, "{A: -1.9, C: -0.87, G: -1.2, T: -2.04}"),
+        ("normal_distribution", ROW, "normal(0, 1)"),
+        ("pairs_of_symbols", ROW, "{AT: 0.28, GC: 0.72}"),
+        ("two_way_arrow", "P -> {P: 0.75, B: rest}", "P <-> B"),
+        ("self_as_target", "{P: 0.75, B: rest}", "{self: 0.75, B: rest}"),
+        ("staying_left_out", "{P: 0.75, B: rest}", "{B: 0.25}"),
+        ("double_equals", "", "expect path \"A\" == \"B\""),
+        ("full_stop", "B: rest}", "B: rest}."),
+    ]),
+    (LOOP, &[
+        ("condition", "1..n - 1 {\n    M[i] -> {M[i]: 0.1, M[i + 1]: 0.9}", "1..n {\n    if i < n {\n        M[i] -> M[i + 1]\n    }"),
+    ]),
     // Genes
     (GENE, &[
         ("words_of_two_lengths", "GTG", "GTGA"),
@@ -285,7 +307,6 @@ const SLIPS: &[(&str, &[Slip])] = &[
 const SEVERAL: &[&str] = &[
     "many_slips_at_once",
     "missing_number",
-    "one_transition_a_line",
     "unused_let_and_emission",
     "silent_anchor",
 ];

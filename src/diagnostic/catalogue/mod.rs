@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod expect;
+pub mod habits;
 pub mod limits;
 pub mod names;
 pub mod rows;

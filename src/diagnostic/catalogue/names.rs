@@ -23,13 +23,13 @@ pub fn unknown(
     nearest: Option<(&Span, &str)>,
     known: &[&str],
 ) -> Diagnostic {
+    let declare = match name {
+        "self" | "same" | "itself" | "stay" => "to stay in a state, give that state's name",
+        _ => "declare it with `state` or `silent`",
+    };
     let name = shown(name);
     let (message, plural, advice) = match wanted {
-        Wanted::State => (
-            format!("there is no state {name}"),
-            "states",
-            "declare it with `state` or `silent`",
-        ),
+        Wanted::State => (format!("there is no state {name}"), "states", declare),
         Wanted::StateOrLabel => (
             format!("there is no state or label {name}"),
             "states and labels",
@@ -121,6 +121,11 @@ pub fn respell(name: &str, span: &Span, right: &str) -> Diagnostic {
     )
     .note("a model spells symbols as its alphabet does, though sequences need not")
     .fix("respell it, and any others like it", span, right)
+}
+
+pub fn several_symbols(name: &str, span: &Span) -> Diagnostic {
+    Diagnostic::error("unknown-name", span, format!("{} is several symbols, and a key is one", shown(name)))
+        .help("to share a probability among symbols, write `{A, T}: 0.6`; to emit them in a row, `emits words {AT: 0.6, …}`")
 }
 
 pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {

@@ -86,6 +86,18 @@ pub fn wrong_sum(subject: &str, span: &Span, sum: f64, last: Option<(&Span, f64)
     }
 }
 
+/// A sum that is too low, of transitions that all leave `source`. `last` is the last probability.
+pub fn no_stay(subject: &str, span: &Span, sum: f64, last: &Span, source: &str) -> Diagnostic {
+    let title = format!("if it stays in {} otherwise, say so", shown(source));
+    let error = Diagnostic {
+        fixes: Vec::new(),
+        ..wrong_sum(subject, span, sum, None)
+    };
+    error
+        .note("a target that is left out has probability 0, even the state itself")
+        .fix(title, &(last.end..last.end), format!(", {source}: rest"))
+}
+
 pub fn rounded(subject: &str, span: &Span, sum: f64) -> Diagnostic {
     Diagnostic::warning(
         "rounded-row",

@@ -114,12 +114,15 @@ pub fn wrong_mark(span: &Span, found: &str, standard: &str, edits: Vec<Edit>) ->
 }
 
 pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-mark",
-        span,
-        format!("no `{found}` belongs after `{after}`"),
+    let message = match found == after {
+        true => format!("this is one `{found}` too many"),
+        false => format!("no `{found}` belongs after `{after}`"),
+    };
+    Diagnostic::error("wrong-mark", span, message).fix(
+        "remove it",
+        gap,
+        if gap == span { "" } else { " " },
     )
-    .fix("remove it", gap, if gap == span { "" } else { " " })
 }
 
 pub fn semicolon(span: &Span) -> Diagnostic {

@@ -35,8 +35,6 @@ pub struct Names<'a> {
     broken: HashSet<Option<&'static str>>,
     /// The index of the diagnostic for each unknown name.
     pub unknown: HashMap<(Wanted, String), usize>,
-    /// The index of the diagnostic for all symbols that are in the wrong case.
-    pub respelled: Option<usize>,
 }
 
 impl<'a> Names<'a> {

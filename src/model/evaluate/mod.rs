@@ -101,6 +101,8 @@ struct Evaluator<'a> {
     errors: usize,
     /// The places that have an error (`true`) or a warning already. A loop gets one for all turns.
     reported: HashSet<(Span, bool)>,
+    /// The index of the one message for each habit.
+    habits: HashMap<&'static str, usize>,
     scope: scope::Scope<'a>,
     names: lookup::Names<'a>,
     sizes: measure::Sizes,
@@ -139,6 +141,7 @@ impl<'a> Evaluator<'a> {
             diagnostics: Vec::new(),
             errors: 0,
             reported: HashSet::new(),
+            habits: HashMap::new(),
             scope: scope::Scope::default(),
             names: lookup::Names::default(),
             sizes: measure::Sizes::default(),

@@ -4,8 +4,8 @@ use super::Evaluator;
 use super::row::Subject;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::rows;
-use crate::syntax::last_digit;
 use crate::syntax::tree::{Expr, Value};
+use crate::syntax::{last_digit, spell_name};
 use std::collections::HashMap;
 
 /// A row this close to 1 is scaled in silence.
@@ -89,13 +89,12 @@ impl Evaluator<'_> {
     /// A number that is not negative.
     pub(super) fn probability(&mut self, expr: &Expr) -> Option<f64> {
         match self.number(expr)? {
-            // `1 - 0.9 - 0.1` is a little below 0.
-            value
-                if (-f64::EPSILON..0.0).contains(&value)
-                    && !self.text(&expr.span).starts_with('-') =>
-            {
-                Some(0.0)
+            value if value < 0.0 && self.text(&expr.span).starts_with('-') => {
+                self.report_habit("logarithms", rows::negative(&expr.span, value));
+                None
             }
+            // `1 - 0.9 - 0.1` is a little below 0.
+            value if (-f64::EPSILON..0.0).contains(&value) => Some(0.0),
             value if value < 0.0 => self.fail(rows::negative(&expr.span, value)),
             value => Some(value),
         }
@@ -207,6 +206,9 @@ impl Evaluator<'_> {
         let is_rounded = is_rounding(sum, entries as usize, digits.min());
         self.report(if is_rounded {
             rows::rounded(&subject.describe(), span, sum)
+        } else if let Some(source) = self.unlisted_source(terms, subject).filter(|_| sum < 1.0) {
+            let last = terms[terms.len() - 1].span;
+            rows::no_stay(&subject.describe(), span, sum, last, &spell_name(source))
         } else {
             let last = &terms[terms.len() - 1];
             let rest = 1.0 - (sum - last.weight() * last.count());
@@ -219,6 +221,19 @@ impl Evaluator<'_> {
             )
         });
         is_rounded
+    }
+
+    /// The emitting state that these transitions leave, if none of them stays in it.
+    fn unlisted_source<'s>(&self, terms: &[Term], subject: Subject<'s>) -> Option<&'s str> {
+        let Subject::Transitions(name) = subject else {
+            return None;
+        };
+        let state = *self.names.states.get(name)?;
+        let is_other =
+            |term: &Term| matches!(term.keys, TermKeys::One(Some(key)) if key as usize != state);
+        // In a loop or with an index, the source text spells the state another way.
+        let is_plain = self.scope.locals().next().is_none() && !name.contains('[');
+        (is_plain && !self.is_silent(state) && terms.iter().all(is_other)).then_some(name)
     }
 }
 

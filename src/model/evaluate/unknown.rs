@@ -35,6 +35,13 @@ impl Evaluator<'_> {
         {
             return None;
         }
+        if wanted == Wanted::Symbol
+            && self.kind_of(spelled).is_none()
+            && self.split_word(spelled).is_ok_and(|word| word.len() > 1)
+        {
+            self.report_habit("words", names::several_symbols(spelled, span));
+            return None;
+        }
         let key = (wanted, self.text(span).to_owned());
         if let Some(&index) = self.names.unknown.get(&key) {
             let first = self.diagnostics[index]
@@ -50,7 +57,7 @@ impl Evaluator<'_> {
     }
 
     /// Reports a run of symbols that is right but for its case, or for `U` in place of `T`, and
-    /// returns whether it is one. That is a habit, so it gets one message in a file.
+    /// returns whether it is one.
     pub(super) fn respell(&mut self, name: &Name, length: Option<usize>) -> bool {
         let alphabet = &self.model.alphabet;
         let mut upper = name.text.to_uppercase();
@@ -65,15 +72,23 @@ impl Evaluator<'_> {
             return false;
         };
         let right = spell_word(&alphabet.symbols, &word);
-        match self.names.respelled {
-            _ if self.has_error_at(&name.span) => {}
-            Some(index) => self.add_use(index, &name.span, Some(Edit::new(&name.span, right))),
+        self.report_habit("spelling", names::respell(&name.text, &name.span, &right));
+        true
+    }
+
+    /// Reports a slip that someone who makes it makes everywhere: once in a file, with one fix.
+    pub(super) fn report_habit(&mut self, habit: &'static str, diagnostic: Diagnostic) {
+        match self.habits.get(habit) {
+            _ if self.has_error_at(&diagnostic.span) => {}
+            Some(&index) => {
+                let edit = diagnostic.fixes.first().map(|fix| fix.edits[0].clone());
+                self.add_use(index, &diagnostic.span, edit);
+            }
             None => {
-                self.names.respelled = Some(self.diagnostics.len());
-                self.report(names::respell(&name.text, &name.span, &right));
+                self.habits.insert(habit, self.diagnostics.len());
+                self.report(diagnostic);
             }
         }
-        true
     }
 
     /// Adds one more place to an earlier message, and to its fix.

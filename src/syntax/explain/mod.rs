@@ -1,6 +1,7 @@
 //! Says why a statement did not parse. Each guess knows one slip that people make.
 
 mod brackets;
+mod habits;
 mod marks;
 mod words;
 
@@ -32,6 +33,7 @@ pub fn explain(source: &str, tokens: &[Token], failure: &Failure) -> Diagnostic 
     let guesses = [
         Scene::percentages,
         Scene::decimal_comma,
+        Scene::habit,
         Scene::name_without_quotes,
         Scene::name_with_spaces,
         Scene::stray_character,

@@ -1,0 +1,102 @@
+//! What other languages and tools have, and this language has not.
+
+use super::shown;
+use crate::diagnostic::{Diagnostic, Edit, Span};
+
+/// `lines` are two or more statements that each give one transition out of `source`. The first
+/// edit writes the whole row.
+pub fn one_transition_a_line(source: &str, lines: &[Span], edits: Vec<Edit>) -> Diagnostic {
+    let message = format!(
+        "the transitions out of {} go in one statement",
+        shown(source)
+    );
+    let title = format!(
+        "join them: {}",
+        shown(&format!("{source} -> {}", edits[0].text))
+    );
+    Diagnostic::error("split-statement", &lines[0], message)
+        .related(&lines[1], "this belongs with it")
+        .fix_all(title, edits)
+}
+
+pub fn items_without_braces(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "wrong-brackets",
+        span,
+        "these items need braces around them",
+    )
+    .note("indentation means nothing; inside braces, each item may have a line of its own")
+    .help("write `state B emits {A: 0.4, T: 0.6}`, or `B -> {B: 0.9, P: 0.1}`")
+}
+
+/// `edits` take the block away and leave its statements.
+pub fn needless_block(span: &Span, word: &str, edits: Vec<Edit>) -> Diagnostic {
+    Diagnostic::error(
+        "no-such-block",
+        span,
+        format!("there is no {} block", shown(word)),
+    )
+    .note("statements stand on their own, in any order; only `for` and `mirror` have blocks")
+    .fix_all("remove it, and keep what is inside", edits)
+}
+
+pub fn condition(span: &Span, word: &str) -> Diagnostic {
+    Diagnostic::error("no-such-block", span, format!("there is no {}", shown(word))).help(
+        "loop over just the turns that you want, as in `for i in 1..n - 1`, and write the others outside the loop",
+    )
+}
+
+pub fn state_block(span: &Span) -> Diagnostic {
+    Diagnostic::error("no-such-block", span, "a state is one statement, not a block")
+        .help("write `state B emits {A: 0.4, T: 0.6}`, and its transitions apart: `B -> {B: 0.9, P: 0.1}`")
+}
+
+pub fn loop_without_braces(span: &Span) -> Diagnostic {
+    Diagnostic::error("wrong-brackets", span, "the body of a loop goes in braces")
+        .help("write `{` here, and `}` after the last line that repeats")
+}
+
+pub fn range_function(span: &Span) -> Diagnostic {
+    Diagnostic::error("syntax", span, "a range is written with `..`")
+        .help("`for i in 1..n { … }` runs from 1 to n, and includes both")
+}
+
+pub fn density(span: &Span, name: &str) -> Diagnostic {
+    Diagnostic::error(
+        "syntax",
+        span,
+        format!("there is no distribution {}", shown(name)),
+    )
+    .note("a state emits symbols of the alphabet, each with a probability of its own")
+    .help(
+        "put measurements in bins, and make the bins the alphabet: `alphabet {low, medium, high}`",
+    )
+}
+
+pub fn two_way_arrow(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "wrong-mark",
+        span,
+        "a transition goes one way, from left to right",
+    )
+    .help("give each state a line of its own: `B -> {B: 0.9, P: 0.1}` and `P -> {P: 0.8, B: 0.2}`")
+}
+
+pub fn probability_first(span: &Span, edits: Vec<Edit>) -> Diagnostic {
+    Diagnostic::error("syntax", span, "a key comes before its probability")
+        .fix_all("swap them", edits)
+}
+
+pub fn label_first(span: &Span, edits: Vec<Edit>) -> Diagnostic {
+    Diagnostic::error("syntax", span, "`label` comes after the emission")
+        .fix_all("move it to the end", edits)
+}
+
+pub fn full_stop(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "wrong-mark",
+        span,
+        "a statement ends with its line, without `.`",
+    )
+    .fix("remove the `.`", span, "")
+}

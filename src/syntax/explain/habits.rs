@@ -1,0 +1,75 @@
+//! Slips within a statement that come from another language or tool.
+
+use super::{Rule, Scene};
+use crate::diagnostic::catalogue::habits as wording;
+use crate::diagnostic::{Diagnostic, Edit};
+use crate::syntax::Token;
+use crate::syntax::TokenKind::{Arrow, Colon, Number, OpenBrace, OpenParen, Quoted, Word};
+
+const DENSITIES: &[&str] = &[
+    "normal",
+    "gaussian",
+    "poisson",
+    "binomial",
+    "exponential",
+    "gamma",
+    "beta",
+];
+
+impl Scene<'_> {
+    pub(super) fn habit(&self) -> Option<Diagnostic> {
+        let (found, previous) = (self.token(0)?, self.token(-1)?);
+        let called = self.text(-1).to_lowercase();
+        let has_emits = self.tokens[self.at..]
+            .iter()
+            .any(|token| token.text(self.source) == "emits");
+        let is_before_emits = has_emits && self.expects(Rule::EMITS);
+        let is_last = self.token(1).is_none();
+        Some(match (found.kind, self.text(0)) {
+            (OpenParen, _) if called == "range" => wording::range_function(&previous.span),
+            (OpenParen, _) if DENSITIES.contains(&&*called) && self.text(-2) == "emits" => {
+                wording::density(&previous.span, self.text(-1))
+            }
+            (Colon, _) if is_last && self.keyword() == "for" => {
+                wording::loop_without_braces(&found.span)
+            }
+            (OpenBrace, _) if is_before_emits => wording::state_block(&found.span),
+            (Word, "label") if is_before_emits && self.text(2) == "emits" => self.label_first()?,
+            (Number, _) => self.probability_first()?,
+            (_, "<") if self.is(1, Arrow) || self.text(1) == "-" => {
+                wording::two_way_arrow(&(found.span.start..self.token(1)?.span.end))
+            }
+            (_, ".") if is_last && self.expects(Rule::EOI) => wording::full_stop(&found.span),
+            _ => return None,
+        })
+    }
+
+    /// `state B label low emits uniform`.
+    fn label_first(&self) -> Option<Diagnostic> {
+        let label = self.token(-1)?.span.end..self.token(1)?.span.end;
+        let moved = Edit::new(&(self.end()..self.end()), &self.source[label.clone()]);
+        Some(wording::label_first(
+            &self.span(),
+            vec![Edit::new(&label, ""), moved],
+        ))
+    }
+
+    /// `{0.9: B, 0.1: P}`.
+    fn probability_first(&self) -> Option<Diagnostic> {
+        let is_reversed = |three: &&[Token]| {
+            matches!(
+                [0, 1, 2].map(|at| three[at].kind),
+                [Number, Colon, Word | Quoted]
+            )
+        };
+        self.tokens.get(self.at..self.at + 3).filter(is_reversed)?;
+        let swap = |three: &[Token]| {
+            [(0, 2), (2, 0)]
+                .map(|(to, from)| Edit::new(&three[to].span, three[from].text(self.source)))
+        };
+        let items = self.rest_of_brackets().windows(3).filter(is_reversed);
+        let edits: Vec<Edit> = items.flat_map(swap).collect();
+        (self.text(0).contains('.') && !edits.is_empty())
+            .then(|| wording::probability_first(&self.span(), edits))
+    }
+}
