@@ -5,6 +5,7 @@ use super::output::Output;
 use super::picture::{self, PictureFile, format_of};
 use super::{Failure, load};
 use crate::compile;
+use crate::diagnostic::catalogue::counted;
 use crate::driver::{Compiled, KnownPath};
 use crate::formats::sequences::Record;
 use crate::render::explain::{Method, Question, Scale};
@@ -122,7 +123,9 @@ fn known_path(tables: &Tables, text: &str, record: &Record) -> Result<KnownPath,
     let (steps, symbols) = (path.len(), record.symbols.len());
     if steps != symbols {
         return Err(Failure::Fault(format!(
-            "--path has {steps} steps, but the sequence has {symbols} symbols"
+            "--path has {}, but the sequence has {}",
+            counted(steps, "step"),
+            counted(symbols, "symbol")
         )));
     }
     Ok(path)

@@ -3,6 +3,7 @@
 use super::output::Output;
 use super::{Failure, inputs, load};
 use crate::driver::Compiled;
+use crate::import::json;
 use crate::render::show::Overview;
 use serde_json::{Map, Value};
 use std::io::{self, Write};
@@ -34,7 +35,7 @@ enum Format {
 #[derive(serde::Serialize)]
 struct Report {
     #[serde(flatten)]
-    model: Map<String, Value>,
+    model: json::Document,
     #[serde(flatten)]
     consequences: Map<String, Value>,
 }
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Format::Text => output.write_all(overview.text().as_bytes())?,
         Format::Json => {
             let report = Report {
-                model: Map::new(),
+                model: json::export(&model, engine.tables()),
                 consequences: overview.json(),
             };
             serde_json::to_writer(&mut output, &report).map_err(io::Error::from)?;

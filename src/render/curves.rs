@@ -12,12 +12,12 @@ const MOST_POINTS: usize = 1200;
 
 /// Draws ln P at each step of each start, with the start that was kept in colour.
 pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture {
+    // A random start begins so low that it would flatten the rest of every curve.
     let values = || {
-        curves
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|ln_p| ln_p.is_finite())
+        curves.iter().enumerate().flat_map(|(start, curve)| {
+            let is_cut = start > 0 && thinned(curve).count() > 1;
+            thinned(curve).skip(is_cut.into()).map(|(_, ln_p)| ln_p)
+        })
     };
     let low = values().reduce(f64::min).unwrap_or(-1.0);
     let high = values().reduce(f64::max).unwrap_or(0.0);
@@ -55,9 +55,14 @@ pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture 
         } else {
             (other, 1.2)
         };
-        let points: Vec<Point> = thinned(&curves[start])
+        let mut points: Vec<Point> = thinned(&curves[start])
             .map(|(step, ln_p)| place(step as f64, ln_p))
             .collect();
+        if let [first, second, ..] = &mut points[..]
+            && first.y > SIZE.y
+        {
+            *first = first.towards(*second, (first.y - SIZE.y) / (first.y - second.y));
+        }
         canvas.line(&points, Paint::line(color, width));
         if let Some(&last) = points.last() {
             canvas.rect(

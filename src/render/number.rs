@@ -43,7 +43,7 @@ pub(super) fn from_ln(ln: f64) -> String {
 
 /// A share of 1 as a percentage.
 pub fn percent(share: f64) -> String {
-    format!("{}%", short(100.0 * share))
+    format!("{}%", from_ln((100.0 * share).ln()))
 }
 
 /// A number with this many decimals.

@@ -31,12 +31,26 @@ fn every_arrow_of_the_examples_has_its_number() {
         "markov_chain_end",
         "cpg_islands_8",
         "toy_genes",
+        "bacterial_genes",
+        "eukaryotic_genes",
     ] {
         let drawing = diagram(&example(name), "");
         assert!(
             !drawing.mentions("no room") && !drawing.mentions("Pale"),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn a_chain_of_four_bases_has_every_number() {
+    for (row, ends) in [("uniform", 0), ("{end: 0.2, _: rest}", 4)] {
+        let source = format!(
+            "alphabet dna\nvisible A, C, G, T\nbegin -> uniform\nfor b in alphabet {{ b -> {row} }}"
+        );
+        let drawing = diagram(&source, "");
+        assert_eq!(drawing.count("0.25") + drawing.count("0.2"), 20 + ends);
+        assert_eq!((drawing.count("begin"), drawing.count("end")), (4, ends));
     }
 }
 

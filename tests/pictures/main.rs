@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod committed;
 mod drawing;
 mod explain;
 mod graph;

@@ -104,7 +104,7 @@ fn features_have_a_panel_for_each_strand() {
         ["CDS, plus strand", "CDS, minus strand"].map(|text| drawing.count(text)),
         [1; 2]
     );
-    assert_eq!(drawing.count("annotation"), 2, "one lane, and the legend");
+    assert_eq!(drawing.count("annotation"), 3, "two lanes, and the legend");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::common::Scratch;
 use crate::drawing::Drawing;
-use hmmc::render::{learning_curves, short};
+use hmmc::render::{learning_curves, percent, short};
 
 const NAME: &str = r#"<b>&"x""#;
 const MODEL: &str = r#"
@@ -79,6 +79,10 @@ fn numbers_keep_three_digits_and_are_told_from_one() {
         cases.map(|(value, _)| short(value)),
         cases.map(|(_, text)| text)
     );
+    assert_eq!(
+        [0.0, 1.0 / 101.0, 1.0].map(percent),
+        ["0%", "0.99%", "100%"]
+    );
 }
 
 #[test]
@@ -89,6 +93,9 @@ fn any_learning_curve_is_legible() {
     ];
     let drawing = Drawing::legible(learning_curves(NAME, &curves, 0).svg());
     assert!(drawing.mentions(NAME) && drawing.mentions("ln P = -66678.071"));
+    let far_below = [vec![-30.0, -20.0], vec![-9000.0, -25.0, -21.0]];
+    let drawing = Drawing::legible(learning_curves("m", &far_below, 0).svg());
+    assert_eq!(drawing.count("-24"), 1, "the axis is not stretched");
     for curves in [&[][..], &[vec![]], &[vec![0.0]], &[vec![-1e9; 5000]]] {
         Drawing::legible(learning_curves("flat", curves, 0).svg());
     }

@@ -199,7 +199,7 @@ fn exceptions(model: &Model, state: &State) -> Option<String> {
             .iter()
             .map(|word| model.alphabet.text(CodesRef::U32(word)))
             .collect(),
-        count => vec![counted(count, "word")],
+        count => return Some(format!("{} ruled out", counted(count, "word"))),
     };
     Some(shown(&format!("not {}", spelled.join(" "))))
 }

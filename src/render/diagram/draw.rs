@@ -5,7 +5,7 @@ use super::node::{self, Drawn};
 use super::place::{self, Cell};
 use super::route::{self, Route};
 use super::{Diagram, Edge, Graph, Kind, anneal};
-use crate::render::canvas::{Canvas, PLAIN, Paint, Picture, SMALL, head_length};
+use crate::render::canvas::{Canvas, PLAIN, Paint, Picture, SMALL, head_length, shown};
 use crate::render::geometry::{Point, at};
 use crate::render::number::short;
 use crate::render::palette::{Color, FAINT, GREY, PAPER};
@@ -13,6 +13,8 @@ use crate::render::palette::{Color, FAINT, GREY, PAPER};
 /// The room between nodes, which grows by these factors until everything fits.
 const GAP: Point = at(76.0, 56.0);
 const SPREADS: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
+/// One step of spreading must clear the number of one arrow in this many.
+const ARROWS_A_STEP: usize = 30;
 /// A dense graph is drawn as a box for each label, if there are no more than this.
 const MOST_BOXES: usize = 6;
 /// In a dense graph, this many arrows for each node have their number.
@@ -36,13 +38,14 @@ pub fn picture(diagram: &Diagram) -> Picture {
             canvas.stack(painter.graph(&band, nodes(&band), Some(cells)), 30.0);
         }
     } else {
-        canvas = painter
-            .boxes(graph)
-            .unwrap_or_else(|| painter.free(graph, nodes(graph)));
+        canvas = painter.boxes(graph).unwrap_or_else(|| {
+            let graph = graph.untangled();
+            painter.free(&graph, nodes(&graph))
+        });
     }
     let swatch = |(name, color): &(String, Color)| {
         (
-            crate::render::canvas::shown(name),
+            shown(name),
             Paint::fill(color.tint(0.3)).outlined(*color, 1.5),
         )
     };
@@ -111,7 +114,7 @@ impl Painter {
         let is_numbered = |edge: &Edge| edge.probability > faintest || edge.from == edge.to;
         let (numbered, pale): (Vec<Edge>, Vec<Edge>) =
             graph.edges.iter().copied().partition(is_numbered);
-        let (shapes, routes) = arrange(&nodes, cells.as_deref(), &numbered);
+        let (shapes, routes) = arrange(&nodes, cells.as_deref(), &numbered, &pale);
         let hint = |edge: &Edge| {
             let name = |node: usize| &graph.nodes[node].name;
             format!("{} → {}: {}", name(edge.from), name(edge.to), edge.text())
@@ -119,7 +122,7 @@ impl Painter {
         let mut canvas = Canvas::default();
         for edge in &pale {
             self.palest = self.palest.max(edge.probability);
-            let drawing = arrow(edge, route::plain(edge, &shapes), FAINT, 0.7);
+            let drawing = arrow(edge, route::plain(edge, &numbered, &shapes), FAINT, 0.7);
             canvas.place(drawing, Point::default(), Some(&hint(edge)));
         }
         for (edge, route) in numbered.iter().zip(&routes) {
@@ -128,7 +131,7 @@ impl Painter {
         }
         for (edge, route) in numbered.iter().zip(&routes) {
             self.unnumbered += usize::from(route.label.is_none());
-            if let Some(label) = route.label {
+            if let Some(label) = route.label.map(|label| label.rect) {
                 canvas.rect(label, 3.0, Paint::fill(PAPER));
                 canvas.text(label.centre(), &edge.text(), PLAIN.centred());
             }
@@ -181,11 +184,22 @@ fn faintest(graph: &Graph) -> f64 {
         .map_or(0.0, |p| p * (1.0 + 1e-9))
 }
 
-/// Spreads the nodes no further than it takes for every arrow and number to fit.
-fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge]) -> (Vec<Shape>, Vec<Route>) {
+/// Spreads the nodes no further than it takes for every arrow and number to fit, and to be clear.
+fn arrange(
+    nodes: &[Drawn],
+    cells: Option<&[Cell]>,
+    edges: &[Edge],
+    pale: &[Edge],
+) -> (Vec<Shape>, Vec<Route>) {
     let sizes: Vec<Point> = nodes.iter().map(|node| node.shape.rect.size()).collect();
-    let (mut best, mut fewest) = (Default::default(), usize::MAX);
-    for gap in SPREADS.map(|spread| GAP * spread) {
+    // Arrows that run both ways along diagonals need square cells.
+    let is_meshed = edges.len() > 3 * nodes.len();
+    let (mut best, mut least) = (Default::default(), (usize::MAX, 0));
+    for (step, gap) in SPREADS.map(|spread| GAP * spread).into_iter().enumerate() {
+        let gap = at(gap.x, if is_meshed { gap.x } else { gap.y });
+        if least <= (0, step * edges.len()) {
+            break;
+        }
         let centres = match cells {
             Some(cells) => place::on_grid(cells, &sizes, gap),
             None => place::on_ring(&sizes, gap),
@@ -195,12 +209,12 @@ fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge]) -> (Vec<Shap
             ..node.shape
         };
         let shapes: Vec<Shape> = nodes.iter().zip(centres).map(moved).collect();
-        let (routes, faults) = route::routes(edges, &shapes);
-        if faults < fewest {
-            (best, fewest) = ((shapes, routes), faults);
-        }
-        if faults == 0 {
-            break;
+        let (routes, faults) = route::routes(edges, pale, &shapes);
+        let labels = routes.iter().filter_map(|route| route.label);
+        let crowded = labels.filter(|label| label.is_crowded).count();
+        let cost = (faults, crowded * ARROWS_A_STEP + step * edges.len());
+        if cost < least {
+            (best, least) = ((shapes, routes), cost);
         }
     }
     best

@@ -119,8 +119,7 @@ impl Diagram {
     }
 
     pub fn picture(&self) -> Result<Picture, TooLarge> {
-        let states = self.graph.nodes.iter().filter(|node| !node.is_terminal());
-        if states.count() > DRAWABLE_STATES || self.graph.edges.len() > DRAWABLE_EDGES {
+        if self.graph.states() > DRAWABLE_STATES || self.graph.edges.len() > DRAWABLE_EDGES {
             return Err(TooLarge);
         }
         Ok(draw::picture(self))
@@ -184,19 +183,47 @@ impl Graph {
     }
 
     fn is_large(&self) -> bool {
-        let states = self.nodes.iter().filter(|node| !node.is_terminal()).count();
+        let states = self.states();
         (states > MOST_STATES || self.edges.len() > MOST_EDGES)
             && (states > MOST_PROFILE_STATES || place::profile(self).is_none())
     }
 
     /// Whether there are too many arrows for each to have its number.
     fn is_dense(&self) -> bool {
+        self.has_more_arrows_a_state_than(3)
+    }
+
+    /// Loops do not count, and nor do the arrows of `begin` and `end`.
+    fn has_more_arrows_a_state_than(&self, count: usize) -> bool {
         let is_between_states = |edge: &&Edge| {
             edge.from != edge.to
                 && !self.nodes[edge.from].is_terminal()
                 && !self.nodes[edge.to].is_terminal()
         };
-        self.edges.iter().filter(is_between_states).count() > 3 * self.nodes.len()
+        self.edges.iter().filter(is_between_states).count() > count * self.states()
+    }
+
+    fn states(&self) -> usize {
+        self.nodes.iter().filter(|node| !node.is_terminal()).count()
+    }
+
+    /// Among states that are all joined, `begin` and `end` cannot reach each without crossing the
+    /// rest. So each of their arrows gets a copy of them.
+    fn untangled(&self) -> Self {
+        let mut graph = self.clone();
+        if self.is_dense() || !self.has_more_arrows_a_state_than(2) {
+            return graph;
+        }
+        let mut is_used = vec![false; self.nodes.len()];
+        for edge in &mut graph.edges {
+            for node in [&mut edge.from, &mut edge.to] {
+                if self.nodes[*node].is_terminal() && std::mem::replace(&mut is_used[*node], true) {
+                    graph.nodes.push(self.nodes[*node].clone());
+                    *node = graph.nodes.len() - 1;
+                }
+            }
+        }
+        graph
     }
 
     /// Some of the nodes, numbered in this order, and the edges among them.

@@ -24,13 +24,24 @@ const ALONGSIDE: f64 = 30.0;
 const HEADS_TOUCH: f64 = 45.0;
 /// Lines nearer than this run together.
 const NEAR: f64 = 7.0;
+/// Costs of a number's place: on its arrow, and for each other arrow that is next to it or in sight.
+const ON_THE_ARROW: f64 = 22.0;
+const RIVAL: f64 = 40.0;
+const NEIGHBOUR: f64 = 6.0;
 
 pub struct Route {
     pub curve: Curve,
     pieces: Vec<[Point; 2]>,
     bounds: Rect,
     /// Where its number goes, if there is room.
-    pub label: Option<Rect>,
+    pub label: Option<Label>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub rect: Rect,
+    /// Whether it hides much of its arrow, or could be taken for another arrow's.
+    pub is_crowded: bool,
 }
 
 impl Route {
@@ -74,7 +85,8 @@ impl Route {
 }
 
 /// The routes of some edges, and how many of them hit a node or have no room for their number.
-pub fn routes(edges: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
+/// Numbers keep off the `pale` arrows where they can.
+pub fn routes(edges: &[Edge], pale: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
     let length =
         |edge: &Edge| (shapes[edge.from].rect.centre() - shapes[edge.to].rect.centre()).length();
     let mut order: Vec<usize> = (0..edges.len()).collect();
@@ -107,8 +119,12 @@ pub fn routes(edges: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
     }
     let mut routes: Vec<Route> = chosen.into_iter().flatten().collect();
     order.sort_by_key(|&index| length(&edges[index]) as u32);
+    let pale = pale
+        .iter()
+        .map(|edge| Route::new(plain(edge, edges, shapes)));
+    let pale: Vec<Route> = pale.collect();
     for index in order {
-        routes[index].label = label(index, &edges[index], &routes, shapes);
+        routes[index].label = label(index, &edges[index], &routes, &pale, shapes);
     }
     let is_faulty = |(route, edge): &(&Route, &Edge)| {
         route.label.is_none() || route.nodes_hit(edge, shapes) > 0
@@ -117,9 +133,9 @@ pub fn routes(edges: &[Edge], shapes: &[Shape]) -> (Vec<Route>, usize) {
     (routes, faults)
 }
 
-/// The curve of an arrow that has no number, and so only has to miss the nodes.
-pub fn plain(edge: &Edge, shapes: &[Shape]) -> Curve {
-    let judged = candidates(edge, &[], shapes)
+/// The curve of an arrow that has no number, and so only has to miss the nodes and its twin.
+pub fn plain(edge: &Edge, numbered: &[Edge], shapes: &[Shape]) -> Curve {
+    let judged = candidates(edge, numbered, shapes)
         .into_iter()
         .map(|(cost, curve)| {
             (
@@ -144,7 +160,7 @@ fn candidates(edge: &Edge, edges: &[Edge], shapes: &[Shape]) -> Vec<(f64, Curve)
             .fold(from.rect, |all, shape| all.union(shape.rect));
         let outwards = (from.rect.centre() - all.centre()).unit();
         let cost = |side: Point| {
-            8.0 * (side.length() - side.unit().dot(outwards)) + 3.0 * side.y
+            8.0 * (side.length() - side.unit().dot(outwards)) + 3.0 * side.x.abs() + side.y
                 - 6.0 * f64::from(side == SIDES[0])
         };
         return SIDES
@@ -163,7 +179,13 @@ fn candidates(edge: &Edge, edges: &[Edge], shapes: &[Shape]) -> Vec<(f64, Curve)
 }
 
 /// Beside the arrow if there is room, or else on it.
-fn label(index: usize, edge: &Edge, routes: &[Route], shapes: &[Shape]) -> Option<Rect> {
+fn label(
+    index: usize,
+    edge: &Edge,
+    routes: &[Route],
+    pale: &[Route],
+    shapes: &[Shape],
+) -> Option<Label> {
     let (own, size) = (&routes[index], PLAIN.measure(&edge.text()) + at(4.0, 1.0));
     let others = || {
         (0..routes.len())
@@ -176,25 +198,40 @@ fn label(index: usize, edge: &Edge, routes: &[Route], shapes: &[Shape]) -> Optio
         let normal = own.curve.heading(t).left();
         let reach = (normal.x.abs() * size.x + normal.y.abs() * size.y) / 2.0 + 3.0;
         let rect = Rect::around(own.curve.at(t) + normal * (reach * side), size);
+        let numbers_within = |reach| {
+            let labels = others().filter_map(|other| other.label);
+            labels
+                .filter(|label| label.rect.grown(reach).overlaps(rect))
+                .count()
+        };
         let is_blocked = shapes
             .iter()
             .any(|shape| shape.rect.grown(2.0).overlaps(rect))
             || routes.iter().any(|route| head(route).overlaps(rect))
             || others().any(|other| other.meets(rect.grown(1.5)))
-            || others()
-                .filter_map(|other| other.label)
-                .any(|label| label.grown(3.0).overlaps(rect))
+            || numbers_within(3.0) > 0
             || side != 0.0 && own.meets(rect);
+        if is_blocked {
+            return None;
+        }
         // A number between two arrows could belong to either.
-        let rivals = others()
-            .filter(|other| other.meets(rect.grown(NEAR + 3.0)))
-            .count() as f64;
-        let cost = if side == 0.0 {
-            22.0
-        } else {
-            25.0 * rivals + side * normal.y
+        let within = |reach| {
+            others()
+                .filter(|other| other.meets(rect.grown(reach)))
+                .count() as f64
         };
-        (!is_blocked).then_some((cost + 50.0 * (t - 0.5).abs(), rect))
+        let (cost, is_crowded) = if side == 0.0 {
+            let is_short = own.bounds.size().length() < 2.0 * size.length();
+            (ON_THE_ARROW, is_short || within(NEAR) > 0.0)
+        } else {
+            let rivals = within(NEAR + 3.0);
+            (RIVAL * rivals + side * normal.y, rivals > 0.0)
+        };
+        let neighbours = within(3.0 * NEAR) + 2.0 * numbers_within(2.0 * NEAR) as f64;
+        let is_on_pale = pale.iter().any(|route| route.meets(rect.grown(2.0)));
+        let cost =
+            cost + NEIGHBOUR * neighbours + RIVAL * f64::from(is_on_pale) + 50.0 * (t - 0.5).abs();
+        Some((cost, Label { rect, is_crowded }))
     };
     let places = LABEL_PLACES
         .into_iter()

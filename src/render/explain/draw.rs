@@ -12,6 +12,9 @@ use std::ops::Range;
 /// A longer sequence goes on in a new band.
 const BAND_WIDTH: f64 = 1080.0;
 const CELL_HEIGHT: f64 = 26.0;
+/// The height of a column's symbol, and how far above that its position is.
+const HEADING: f64 = -32.0;
+const POSITION: f64 = 18.0;
 /// A trellis of up to this many rows has room for every transition.
 const FEW_ROWS: usize = 10;
 
@@ -59,7 +62,7 @@ fn bands(columns: Range<usize>, pitch: f64, overlap: usize) -> impl Iterator<Ite
 fn heading(canvas: &mut Canvas, place: Point, position: &Position) {
     canvas.text(place, &shown(&position.symbol), NAME.centred());
     canvas.text(
-        place - at(0.0, 18.0),
+        place - at(0.0, POSITION),
         &position.number.to_string(),
         SMALL.centred(),
     );
@@ -92,9 +95,10 @@ impl<'a> Trellis<'a> {
                 .map(|position| shown(&position.symbol)),
         );
         let width = (values.max(symbols) + 12.0).ceil();
-        let gap = match table.method {
-            Method::Posterior => at(5.0, 5.0),
-            _ if table.shown().count() <= FEW_ROWS => at(36.0, 22.0),
+        // Steep arrows run together, so more rows get a wider gutter.
+        let gap = match (table.method, table.shown().count()) {
+            (Method::Posterior, _) => at(5.0, 5.0),
+            (_, rows @ ..=FEW_ROWS) => at(12.0 + 8.0 * rows.max(3) as f64, 22.0),
             _ => at(44.0, 7.0),
         };
         Self {
@@ -125,6 +129,8 @@ impl<'a> Trellis<'a> {
     fn band(&self, columns: Range<usize>) -> Canvas {
         let mut canvas = Canvas::default();
         let left = columns.start as f64 * self.pitch.x - self.width / 2.0 - 14.0;
+        canvas.text(at(left, HEADING - POSITION), "position", SMALL.right());
+        canvas.text(at(left, HEADING), "symbol", SMALL.right());
         for (level, (_, row)) in self.table.shown().enumerate() {
             let pen = if row.emits { NAME } else { NAME.colored(GREY) };
             canvas.text(
@@ -147,7 +153,7 @@ impl<'a> Trellis<'a> {
         for column in columns {
             heading(
                 &mut canvas,
-                at(column as f64 * self.pitch.x, -32.0),
+                at(column as f64 * self.pitch.x, HEADING),
                 &self.explanation.positions[column],
             );
             self.column(&mut canvas, column);
@@ -168,7 +174,7 @@ impl<'a> Trellis<'a> {
             );
             if let Some(before) = column
                 .checked_sub(usize::from(row.emits))
-                .filter(|_| is_summed)
+                .filter(|_| is_summed && cell.fits_symbol)
             {
                 let sources = self
                     .live(before)

@@ -2,7 +2,7 @@
 
 use super::{Method, Question, Scale, words};
 use crate::reference::{self, Trellis, Viterbi};
-use crate::render::number::grouped;
+use crate::render::number::{fixed, grouped};
 use crate::render::palette::{Color, GREY, Palette};
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -35,6 +35,8 @@ pub struct Cell {
     pub ln: f64,
     /// The column and row that the best path into this cell came from.
     pub from: Option<(usize, usize)>,
+    /// Whether the state is silent or can emit the column's symbol. A backward cell does not show it.
+    pub fits_symbol: bool,
 }
 
 /// The reference algorithms' tables, which have a row for each vertex.
@@ -117,9 +119,7 @@ impl Table {
 
     pub fn text(&self, cell: Cell, scale: Scale) -> String {
         match (self.method, scale) {
-            (Method::Posterior, Scale::Probability) => {
-                crate::render::number::fixed(cell.ln.exp(), 3)
-            }
+            (Method::Posterior, Scale::Probability) => fixed(cell.ln.exp(), 3),
             _ => scale.text(cell.ln),
         }
     }
@@ -238,6 +238,7 @@ impl<'a> Source<'a> {
             return can_be.then_some(Cell {
                 ln: NEVER,
                 from: None,
+                fits_symbol: false,
             });
         };
         let on_route = self
@@ -260,7 +261,12 @@ impl<'a> Source<'a> {
             Method::Forward | Method::Backward => (ln(best), None),
             Method::Posterior => (self.posterior(row, column).ln(), None),
         };
-        can_be.then_some(Cell { ln, from })
+        let emits = |&node: &u32| self.question.emission(node, column - 1) > 0.0;
+        can_be.then(|| Cell {
+            ln,
+            from,
+            fits_symbol: !row.emits || row.vertices.iter().any(emits),
+        })
     }
 
     fn previous(&self, column: usize, vertex: u32) -> Option<(usize, usize)> {

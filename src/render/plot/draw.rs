@@ -18,7 +18,7 @@ const LANE_GAP: f64 = 6.0;
 const NARROWEST: f64 = 0.8;
 const POINT_LENGTH: f64 = 5.0;
 /// The strengths of a panel's colour for the mean and the highest posterior in a bin.
-const MEAN: f64 = 0.7;
+const MEAN: f64 = 0.6;
 const HIGHEST: f64 = 0.25;
 
 /// A plot being drawn from the top down.
@@ -104,7 +104,9 @@ impl Sheet<'_> {
         );
         self.top = frame.max.y;
         self.lane("Viterbi", &tracks.decoded, panel.color);
-        if !tracks.truth.is_empty() {
+        // An empty lane says that this strand has nothing, where the other has.
+        let mut panels = self.plot.panels.list.iter().zip(&self.plot.tracks);
+        if panels.any(|(other, tracks)| other.name == panel.name && !tracks.truth.is_empty()) {
             self.lane("annotation", &tracks.truth, INK);
         }
     }
