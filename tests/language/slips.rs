@@ -270,6 +270,7 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("indented_items", " emits {A: 0.15, C: 0.42, G: 0.30, T: 0.13}", ":\n  A: 0.15\n  C: 0.42\n  G: 0.30\n  T: 0.13"),
         ("model_block", BASE, "model m {\n  visible A\n  begin -> A\n  A -> A\n}\n"),
         ("transitions_block", "P -> {P: 0.75, B: rest}", "transitions {\n  P -> {P: 0.75, B: rest}\n}"),
+        ("list_of_states", "let stay", "states B, P\nlet stay"),
         ("state_block", "emits uniform label background", "{\n  emits uniform\n}"),
         ("label_before_emits", "emits uniform label background", "label background emits uniform"),
         ("logarithms", ROW, "{A: -1.9, C: -0.87, G: -1.2, T: -2.04}"),

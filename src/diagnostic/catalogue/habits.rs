@@ -46,6 +46,11 @@ pub fn condition(span: &Span, word: &str) -> Diagnostic {
     )
 }
 
+pub fn list_of_states(span: &Span) -> Diagnostic {
+    Diagnostic::error("unknown-statement", span, "states are declared one by one, not in a list")
+        .help("give each a line, as in `state B emits {A: 0.4, T: 0.6}`; for a Markov chain, write `visible A, T`")
+}
+
 pub fn state_block(span: &Span) -> Diagnostic {
     Diagnostic::error("no-such-block", span, "a state is one statement, not a block")
         .help("write `state B emits {A: 0.4, T: 0.6}`, and its transitions apart: `B -> {B: 0.9, P: 0.1}`")

@@ -192,8 +192,11 @@ fn arrange(
     pale: &[Edge],
 ) -> (Vec<Shape>, Vec<Route>) {
     let sizes: Vec<Point> = nodes.iter().map(|node| node.shape.rect.size()).collect();
-    // Arrows that run both ways along diagonals need square cells.
-    let is_meshed = edges.len() > 3 * nodes.len();
+    // Arrows that run both ways along diagonals need square cells. `begin` and `end` have none.
+    let is_left = |node: &usize| edges.iter().any(|edge| edge.from == *node);
+    let is_entered = |node: &usize| edges.iter().any(|edge| edge.to == *node);
+    let states = (0..nodes.len()).filter(is_left).filter(is_entered).count();
+    let is_meshed = edges.iter().filter(|edge| edge.has_twin(edges)).count() > 3 * states;
     let (mut best, mut least) = (Default::default(), (usize::MAX, 0));
     for (step, gap) in SPREADS.map(|spread| GAP * spread).into_iter().enumerate() {
         let gap = at(gap.x, if is_meshed { gap.x } else { gap.y });

@@ -24,7 +24,7 @@ pub(super) use body::lasts;
 const MOST_STATES: usize = 48;
 const MOST_EDGES: usize = 200;
 const MOST_PROFILE_STATES: usize = 130;
-/// The most that can be laid out in a few seconds.
+/// The most that can be laid out in about ten seconds.
 const DRAWABLE_STATES: usize = 200;
 const DRAWABLE_EDGES: usize = 1000;
 /// `begin -> stationary` is drawn with arrows up to this many states.
@@ -302,6 +302,11 @@ impl Node {
 }
 
 impl Edge {
+    /// Whether one of some edges runs the other way. A loop is its own twin.
+    fn has_twin(&self, edges: &[Self]) -> bool {
+        (edges.iter()).any(|other| (other.from, other.to) == (self.to, self.from))
+    }
+
     fn text(&self) -> String {
         short(self.probability)
     }

@@ -168,9 +168,7 @@ fn candidates(edge: &Edge, edges: &[Edge], shapes: &[Shape]) -> Vec<(f64, Curve)
             .into();
     }
     // Two arrows between the same nodes each bow to their own left.
-    let has_twin = edges
-        .iter()
-        .any(|other| (other.from, other.to) == (edge.to, edge.from));
+    let has_twin = edge.has_twin(edges);
     let bends = BENDS.into_iter().flat_map(|bend| [bend, -bend]).skip(1);
     let cost = |bend: f64| bend.abs() + if has_twin && bend <= 0.0 { 100.0 } else { 0.0 };
     bends

@@ -24,8 +24,12 @@ impl Scene<'_> {
             .iter()
             .any(|token| token.text(self.source) == "emits");
         let is_before_emits = has_emits && self.expects(Rule::EMITS);
+        let has_arrow = self.tokens.iter().any(|token| token.kind == Arrow);
         let is_last = self.token(1).is_none();
         Some(match (found.kind, self.text(0)) {
+            _ if self.at == 1 && called == "states" && !has_emits && !has_arrow => {
+                wording::list_of_states(&previous.span)
+            }
             (OpenParen, _) if called == "range" => wording::range_function(&previous.span),
             (OpenParen, _) if DENSITIES.contains(&&*called) && self.text(-2) == "emits" => {
                 wording::density(&previous.span, self.text(-1))
