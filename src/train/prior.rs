@@ -2,6 +2,12 @@
 
 use super::layout::{Layout, normalize};
 
+/// Contexts of this many symbols split the data so finely that one observation is too weak a prior.
+const LONG_CONTEXT: u32 = 3;
+
+/// The most observations that the default prior adds to a row.
+const MAX_STRENGTH: f64 = 256.0;
+
 /// How many observations each entry of a model gets beside those in the data.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Prior(pub(super) Vec<f64>);
@@ -17,8 +23,8 @@ impl Prior {
     }
 
     /// One observation a row, spread as the row is at the start or, in a table of contexts, as the
-    /// counts of the next shorter context are.
-    pub(super) fn one_a_row(layout: &Layout, start: &[f64], counts: &[f64]) -> Self {
+    /// counts of the next shorter context are. Long contexts get more: see [`strength`].
+    pub(super) fn by_default(layout: &Layout, start: &[f64], counts: &[f64]) -> Self {
         let mut prior = vec![0.0; layout.length];
         for block in &layout.blocks {
             let (entries, width) = (block.entries.clone(), block.row_width);
@@ -33,6 +39,8 @@ impl Prior {
                 }
                 normalize(&mut prior[row]);
             }
+            let strength = strength(&counts[entries.clone()], &prior[entries.clone()], width);
+            prior[entries].iter_mut().for_each(|it| *it *= strength);
         }
         Self(prior)
     }
@@ -70,10 +78,37 @@ fn shorter_estimate(counts: &[f64], start: &[f64], width: usize) -> Vec<f64> {
         normalize(&mut mean);
         mean
     };
+    let strength = strength(&estimate, &prior, width);
     estimate
         .iter_mut()
         .zip(prior.iter().cycle())
-        .for_each(|(count, more)| *count += more);
+        .for_each(|(count, share)| *count += strength * share);
     estimate.chunks_mut(width).for_each(normalize);
     estimate
+}
+
+/// How many observations to add to each row of a table, spread as `shares` (which repeat) are. For
+/// long contexts it is doubled for as long as each observation is then clearly better predicted from
+/// all the others.
+fn strength(counts: &[f64], shares: &[f64], width: usize) -> f64 {
+    if width == 1 || counts.len() < width.saturating_pow(LONG_CONTEXT + 1) {
+        return 1.0;
+    }
+    let leave_one_out = |strength: f64| {
+        let rows = counts.chunks(width).zip(shares.chunks(width).cycle());
+        ln_likelihood(rows.flat_map(|(row, shares)| {
+            let total: f64 = row.iter().sum();
+            let entries = row.iter().zip(shares).filter(|(_, share)| **share > 0.0);
+            entries.map(move |(&count, share)| {
+                let own = count.min(1.0);
+                let predicted = (count - own + strength * share) / (total - own + strength);
+                (count, predicted)
+            })
+        }))
+    };
+    let mut strength = 1.0;
+    while strength < MAX_STRENGTH && leave_one_out(2.0 * strength) > leave_one_out(strength) + 1.0 {
+        strength *= 2.0;
+    }
+    strength
 }

@@ -180,7 +180,7 @@ impl Trainer {
     fn prior(&self, choice: &PriorChoice, first: &Pass) -> Prior {
         let (layout, start) = (&self.layout, &self.start);
         match choice {
-            PriorChoice::Default => Prior::one_a_row(
+            PriorChoice::Default => Prior::by_default(
                 layout,
                 &start.values,
                 &start.own_counts(layout, &first.counts),
