@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from . import editor, search, size, speed
+from . import editor, genes, search, size, speed
 from .bench import Bench
 from .case import Setup
 from .measure import Clock, pinned
@@ -22,6 +22,7 @@ SECTIONS = {
     "memory": size.memory,
     "startup": size.startup,
     "search": search.search,
+    "genes": genes.genes,
     "editor": editor.editor,
 }
 

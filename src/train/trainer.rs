@@ -27,7 +27,7 @@ pub struct Options {
 /// What is added to the counts.
 #[derive(Clone, Debug)]
 pub enum PriorChoice {
-    /// One observation a row.
+    /// One observation a row, or more for long contexts.
     Default,
     /// This many observations of each entry that is not zero.
     Pseudocount(f64),

@@ -1,8 +1,12 @@
 //! The compiler, the compiled file, segments and the gene models.
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod brute_force;
 mod counts;
 mod diagnostics;
+mod examples;
 mod file;
 mod lowering;
 mod random;

@@ -1,6 +1,8 @@
 //! What is added to the counts, and what training leaves alone.
 
 use crate::{TWO_STATES, assert_close, shares, train_on};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 #[test]
 fn the_default_prior_is_one_observation_spread_as_the_starting_row() {
@@ -38,6 +40,20 @@ fn a_context_leans_on_the_shorter_one() {
         rows[2],
         &shares(&[1.0 + shorter[0], shorter[1], shorter[2]]),
     );
+}
+
+#[test]
+fn long_contexts_lean_harder_unless_the_data_tells_them_apart() {
+    let source = "alphabet dna\nstate s emits order 4 uniform\nbegin -> s\ns -> s\n";
+    let highest = |sequence: &str| {
+        let run = train_on(source, sequence, "", "");
+        run.emission("s", 0).iter().copied().fold(0.0, f64::max)
+    };
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let noise = String::from_iter((0..2000).map(|_| b"ACGT"[random.random_range(0..4)] as char));
+    // With one observation a row, chance alone takes some entry past 0.7.
+    assert!(highest(&noise) < 0.4);
+    assert!(highest(&noise[..40].repeat(50)) > 0.98);
 }
 
 #[test]

@@ -82,7 +82,7 @@ struct Learning {
     /// Stop when ln P plus the log prior gains less than this; 0 for never
     #[arg(long, value_name = "X", default_value_t = Options::default().tolerance, value_parser = amount)]
     tolerance: f64,
-    /// Add this to each allowed entry's count; 0 is maximum likelihood [default: one observation a row]
+    /// Add this to each allowed entry's count; 0 is maximum likelihood [default: one observation a row, or more from order 3]
     #[arg(long, value_name = "C", value_parser = amount)]
     pseudocount: Option<f64>,
     /// Train from this many random starts too, and keep the best

@@ -315,10 +315,10 @@ impl Evaluator<'_> {
                 }
                 None => (Amount::Even, &entry.span),
             };
-            if let Key::Others(place) = &entry.key {
-                if let Some((_, first)) = others.replace((terms.len(), place)) {
-                    return self.fail(names::key_twice("_", place, first));
-                }
+            if let Key::Others(place) = &entry.key
+                && let Some((_, first)) = others.replace((terms.len(), place))
+            {
+                return self.fail(names::key_twice("_", place, first));
             }
             terms.push(self.term(&entry.key, amount, span, keys, row));
         }

@@ -1,24 +1,42 @@
-"""Gene finding beside Prodigal and AUGUSTUS: accuracy on DNA that was not trained on, and time."""
+"""The section on gene finding: accuracy on unseen DNA and time, beside Prodigal and AUGUSTUS."""
 
 import gzip
 import json
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
-from suite.bench import Bench
-from suite.measure import execute
-from suite.report import figure
+from .bench import Bench
+from .measure import execute
+from .report import figure
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 # The last base of E. coli K-12 that is trained on, and the number of fly loci that are not.
 HALF = 2_320_826
 TEST_LOCI = 100
 STOPS = {"+": ("TAA", "TAG", "TGA"), "-": ("TTA", "CTA", "TCA")}
 # Prodigal ends a partial gene at its last whole codon, so one this near an edge may be partial.
 EDGE = 3
-AUGUSTUS = "augustus --species=fly --sample=0 --UTR=off --softmasking=0 --gff3=on".split()
+AUGUSTUS = ["augustus", "--species=fly", "--sample=0", "--UTR=off", "--softmasking=0", "--gff3=on"]
+
+
+@dataclass(frozen=True)
+class Goal:
+    peer: str
+    # How many times as fast as the peer hmmc must be, and the least that each column may hold.
+    faster: float
+    percents: tuple[float, ...] = ()
+
+
+PRODIGAL = Goal("Prodigal", 3)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    percents: list[float]
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -124,10 +142,17 @@ class Job:
         execute(self.bench.setup.hmmc, "train", EXAMPLES / example, *inputs, "-o", model)
         return model
 
-    def decode(self, model: Path, test: Path) -> tuple[Path, float]:
-        setup, calls = self.bench.setup, self.folder / "hmmc.gff3"
-        flags = ("--format", "gff3", "--threads", 1, "-o", calls)
-        return calls, setup.clock.command(setup.hmmc, "decode", model, test, *flags, seconds=1)
+    @property
+    def calls(self) -> Path:
+        """Where each gene finder writes."""
+        return self.folder / "calls.gff3"
+
+    def decode(self, model: Path, test: Path) -> list[object]:
+        flags = ("--format=gff3", "--threads=1", "-o", self.calls)
+        return [self.bench.setup.hmmc, "decode", model, test, *flags]
+
+    def seconds(self, command: list[object]) -> float:
+        return self.bench.setup.clock.command(*command, seconds=2)
 
     def percents(self, calls: Path, truth: Path, *keys: tuple[str, str]) -> list[float]:
         """Figures of `hmmc eval`, each named by its level and its column."""
@@ -136,28 +161,30 @@ class Job:
         rows = {row["level"]: row for row in map(json.loads, lines)}
         return [100 * rows[level][column] for level, column in keys]
 
-    def row(self, name: str, percents: list[float], targets: list[int], *times: str) -> None:
+    def compare(self, name: str, ours: Outcome, theirs: Outcome | None, goal: Goal) -> None:
+        """Prints hmmc's row, and the peer's if it was run."""
         report = self.bench.report
-        pairs = zip(percents, targets or [0] * len(percents), strict=True)
-        report.row(name, *(report.judge(f"{p:.1f}", p >= target) for p, target in pairs), *times)
+        pairs = zip_longest(ours.percents, goal.percents, fillvalue=0.0)
+        cells = [report.judge(f"{percent:.1f}", percent >= least) for percent, least in pairs]
+        faster = report.ratio(theirs.seconds / ours.seconds, goal.faster) if theirs else ""
+        report.row(name, "hmmc", *cells, figure(ours.seconds), faster)
+        if theirs:
+            cells = [f"{percent:.1f}" for percent in theirs.percents]
+            report.row("", goal.peer, *cells, figure(theirs.seconds), "")
 
-    def bacterium(self, name: str, model: Path, test: Genome, headline: bool = False) -> None:
+    def bacterium(self, name: str, model: Path, test: Genome, goal: Goal = PRODIGAL) -> None:
         fasta = write_fasta(self.folder / "test.fa", test.records)
         truth = write_genes(self.folder / "truth.bed", test.whole(test.genes))
 
-        def judged(calls: Path) -> list[float]:
-            whole = write_genes(self.folder / "calls.bed", test.whole(read_genes(calls)))
+        def judged(command: list[object]) -> Outcome:
+            seconds = self.seconds(command)
+            whole = write_genes(self.folder / "calls.bed", test.whole(read_genes(self.calls)))
             keys = ("3prime", "sensitivity"), ("3prime", "precision"), ("exact", "sensitivity")
-            return self.percents(whole, truth, *keys)
+            return Outcome(self.percents(whole, truth, *keys), seconds)
 
-        calls, seconds = self.decode(model, fasta)
-        theirs = self.folder / "prodigal.gff3"
-        command = ("prodigal", "-q", "-f", "gff", "-i", fasta, "-o", theirs)
-        slower = self.bench.setup.clock.command(*command)
-        ratio = self.bench.report.ratio(slower / seconds, 3)
-        targets = [92, 95, 80] if headline else []
-        self.row(f"{name}: hmmc", judged(calls), targets, figure(seconds), ratio)
-        self.row(f"{name}: Prodigal", judged(theirs), [], figure(slower), "")
+        prodigal = ["prodigal", "-q", "-f", "gff", "-i", fasta, "-o", self.calls]
+        theirs = judged(prodigal) if self.bench.peers else None
+        self.compare(name, judged(self.decode(model, fasta)), theirs, goal)
 
     def train_bacterium(self, genome: Genome) -> Path:
         fasta = write_fasta(self.folder / "train.fa", genome.records)
@@ -174,11 +201,12 @@ def bacteria(job: Job, data: Path) -> None:
         "Bacterial genes",
         "Trained on the first half of *E. coli* K-12 and tested on the whole genes of the second, "
         "in percent. Prodigal trains itself on the second half, and its time includes that.",
-        *("Genome", "Found by their stop", "Calls that are right", "Exact", "Seconds", "Faster"),
+        *("Genome", "Program", "Found by their stop", "Calls that are right", "Exact"),
+        *("Seconds", "Faster"),
     )
     region = ("--region", f"{name}:1-{HALF}")
     model = job.train("bacterial_genes.hmm", fasta, "--labels", annotation, *region)
-    job.bacterium("*E. coli*", model, genome.cut(rest), headline=True)
+    job.bacterium("*E. coli*", model, genome.cut(rest), replace(PRODIGAL, percents=(92, 95, 80)))
     model = job.train_bacterium(genome.cut([(0, 100_000)]))
     job.bacterium("Trained on 100 kb", model, genome.cut(rest))
     model = job.train_bacterium(genome.cut(contigs(0, HALF, rng)))
@@ -203,18 +231,20 @@ def fly(job: Job, data: Path) -> None:
         "Fly genes",
         f"Trained on {len(loci) - TEST_LOCI} loci and tested on {TEST_LOCI} others, in percent. "
         "AUGUSTUS runs with its own parameters for the fly.",
-        *("Program", "Exons found", "Exons right", "Bases found", "Bases right"),
+        *("Genome", "Program", "Exons found", "Exons right", "Bases found", "Bases right"),
         *("Seconds", "Faster"),
     )
     model = job.train("eukaryotic_genes.hmm", train, "--labels", annotation)
-    calls, seconds = job.decode(model, test)
-    theirs = job.folder / "augustus.gff3"
-    flags = ("--stopCodonExcludedFromCDS=false", f"--outfile={theirs}")
-    slower = job.bench.setup.clock.command(*AUGUSTUS, *flags, test)
     keys = [(level, of) for level in ("exact", "base") for of in ("sensitivity", "precision")]
-    ratio = job.bench.report.ratio(slower / seconds, 10)
-    job.row("hmmc", job.percents(calls, truth, *keys), [75, 68, 95, 85], figure(seconds), ratio)
-    job.row("AUGUSTUS", job.percents(theirs, truth, *keys), [], figure(slower), "")
+
+    def judged(command: list[object]) -> Outcome:
+        seconds = job.seconds(command)
+        return Outcome(job.percents(job.calls, truth, *keys), seconds)
+
+    augustus = [*AUGUSTUS, "--stopCodonExcludedFromCDS=false", f"--outfile={job.calls}", test]
+    theirs = judged(augustus) if job.bench.peers else None
+    goal = Goal("AUGUSTUS", 10, (75, 68, 95, 85))
+    job.compare("Fly", judged(job.decode(model, test)), theirs, goal)
 
 
 def genes(bench: Bench) -> None:
