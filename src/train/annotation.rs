@@ -131,12 +131,10 @@ impl Feature {
 
 /// Drops features. A child whose parent is dropped goes to its nearest ancestor that is kept.
 pub(super) fn retain_features(features: &mut Vec<Feature>, keep: impl FnMut(&Feature) -> bool) {
-    let mut kept = 0;
     let mut heir = vec![None; features.len()];
     let keeps: Vec<bool> = features.iter().map(keep).collect();
-    for index in (0..features.len()).filter(|&index| keeps[index]) {
+    for (kept, index) in (0..features.len()).filter(|&it| keeps[it]).enumerate() {
         heir[index] = Some(kept);
-        kept += 1;
     }
     for index in parents_first(features)
         .into_iter()

@@ -194,7 +194,7 @@ impl Trainer {
     /// magnitude: a state that is meant to last stays so. Rows that get no data are left alone.
     fn shaken(&self, first: &Pass, random: &mut Xoshiro256PlusPlus) -> Option<Estimate> {
         let counts = self.start.own_counts(&self.layout, &first.counts);
-        let strength = random.random_range(0.3..2.0);
+        let strength: f64 = random.random_range(0.3..2.0);
         let mut values = self.start.values.clone();
         for row in self
             .layout
@@ -202,7 +202,7 @@ impl Trainer {
             .filter(|row| has_data(&counts[row.clone()]))
         {
             for value in &mut values[row.clone()] {
-                *value *= random.random_range(-strength..strength as f64).exp();
+                *value *= random.random_range(-strength..strength).exp();
             }
             normalize(&mut values[row]);
         }

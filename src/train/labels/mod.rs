@@ -53,6 +53,9 @@ pub enum LabelError {
     },
 }
 
+/// The runs of a sequence, and the pieces of its stretches that some path fits.
+type Fitted = (Vec<Run>, Vec<Piece>);
+
 /// An annotation, read in the terms of one model.
 pub struct Labels<'a> {
     annotation: Annotation,
@@ -111,12 +114,11 @@ impl<'a> Labels<'a> {
             .map_or("", |record| &record.name)
     }
 
-    /// The runs of a sequence, and the pieces of its stretches that some path fits.
     pub(super) fn pieces(
         &mut self,
         sequence: &Sequence,
         stretches: &[Range<usize>],
-    ) -> Result<Option<(Vec<Run>, Vec<Piece>)>, LabelError> {
+    ) -> Result<Option<Fitted>, LabelError> {
         Ok(self.units(sequence)?.map(|units| {
             let runs = self.runs_of(&units, sequence);
             let pieces = self.fit(sequence, &units, &runs, stretches);
