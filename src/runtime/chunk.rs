@@ -259,10 +259,9 @@ pub fn run_batch<'a, R: Semiring>(
     }
     let mut blocks = [0; LANES];
     let mut steps = 0;
+    let words = kernel.layout(direction).pointer_map.packing.words;
     while sweep.active != 0 {
-        let pointers = pointers
-            .get_mut(steps * kernel.plan.packing.words..)
-            .unwrap_or_default();
+        let pointers = pointers.get_mut(steps * words..).unwrap_or_default();
         steps += sweep.advance(
             usize::MAX,
             Keep {

@@ -141,15 +141,6 @@ impl<T> Rare<T> {
             .unwrap_or_else(|| &self.values[index - table.len()])
     }
 
-    /// Eight entries, from any of a row.
-    #[inline(always)]
-    pub fn eight<'a>(&'a self, table: &'a [T], first: usize) -> &'a [T; LANES] {
-        let entries = table
-            .get(first..first + LANES)
-            .unwrap_or_else(|| &self.values[first - table.len()..]);
-        entries.first_chunk().expect("slack follows the last row")
-    }
-
     #[inline(always)]
     pub fn row_mut<'a>(&'a mut self, table: &'a mut [T], start: u32) -> &'a mut [T] {
         match (start as usize).checked_sub(table.len()) {

@@ -74,7 +74,7 @@ impl Prepared {
 
     pub fn wide_best(&self) -> Kernel<'_, WideBest> {
         self.kernel(&self.wide_best)
-            .expect("valid tables have no more nodes than a tag can name")
+            .expect("wide costs fit every model")
     }
 
     /// Scores paths by their best silent routes.

@@ -5,7 +5,7 @@ use super::counts::Counts;
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
 use super::kernel::semiring::{Summing, dot};
-use super::kernel::vector::{Cell, LANES, LaneSet, members, transpose, vectorized};
+use super::kernel::vector::{Cell, LANES, LaneSet, members, vectorized};
 use super::lookup::{Family, Rare, TILE};
 use super::pieces::Piece;
 use super::prepared::Prepared;
@@ -288,54 +288,37 @@ impl<C: Cell> Moves<'_, C> {
     ) {
         // As many sums as the registers hold.
         match S::f64s::LEN {
-            LANES => {
-                self.count_squares::<R, S, SQUARE, { SQUARE * SQUARE }>(simd, onward, (pairs, side))
-            }
-            _ => self.count_squares::<R, S, 1, LANES>(simd, onward, (pairs, side)),
+            LANES => self.count_squares::<R, S, SQUARE>(simd, onward, (pairs, side)),
+            _ => self.count_squares::<R, S, { SQUARE / 2 }>(simd, onward, (pairs, side)),
         }
     }
 
     #[inline(always)]
-    fn count_squares<R: Summing<Cell = C>, S: Simd, const SOURCES: usize, const SUMS: usize>(
+    fn count_squares<R: Summing<Cell = C>, S: Simd, const SIDE: usize>(
         self,
         simd: S,
         onward: &[C],
         (pairs, side): (&mut [f64], usize),
     ) {
-        for first_source in (0..side).step_by(SOURCES) {
-            for first_target in (0..side).step_by(SQUARE) {
-                let mut sums = [C::splat(simd, R::ZERO); SUMS];
+        let Slab { forward, times, height, .. } = self.slab;
+        let befores = &forward[(times.end - 1 - self.steps) * height..];
+        let vertices = side.min(*height);
+        for first_source in (0..vertices).step_by(SIDE) {
+            for first_target in (0..vertices).step_by(SIDE) {
+                let mut sums = [[C::splat(simd, R::ZERO); SIDE]; SIDE];
                 for step in 0..self.steps {
-                    let sources = &self.before(step)[first_source..][..SOURCES];
-                    let targets = &onward[step * self.slab.height + first_target..][..SQUARE];
-                    for (index, sum) in sums[..SOURCES * SQUARE].iter_mut().enumerate() {
-                        *sum = R::times_plus(
-                            sources[index / SQUARE].load(simd),
-                            targets[index % SQUARE].load(simd),
-                            *sum,
-                        );
+                    let sources = &befores[(self.steps - 1 - step) * height + first_source..][..SIDE];
+                    let targets = &onward[step * height + first_target..][..SIDE];
+                    for (sums, source) in sums.iter_mut().zip(sources) {
+                        for (sum, target) in sums.iter_mut().zip(targets) {
+                            *sum = R::times_plus(source.load(simd), target.load(simd), *sum);
+                        }
                     }
                 }
-                for (part, sums) in sums.as_chunks::<LANES>().0.iter().enumerate() {
-                    let mut rows = [f64x8::splat(simd, 0.0); LANES];
-                    for (row, &sum) in rows.iter_mut().zip(sums) {
-                        *row = R::plain(sum);
-                    }
-                    let [a, b, c, d, e, f, g, h] = transpose(rows);
-                    let totals = ((a + b) + (c + d)) + ((e + f) + (g + h));
-                    for (offset, totals) in totals
-                        .as_array()
-                        .as_chunks::<SQUARE>()
-                        .0
-                        .iter()
-                        .take(SOURCES)
-                        .enumerate()
-                    {
-                        let row = &mut pairs
-                            [(first_source + 2 * part + offset) * side + first_target..][..SQUARE];
-                        row.iter_mut()
-                            .zip(totals)
-                            .for_each(|(pair, total)| *pair += total);
+                for (source, sums) in (first_source..).zip(&sums) {
+                    let row = &mut pairs[source * side + first_target..][..SIDE];
+                    for (pair, &sum) in row.iter_mut().zip(sums) {
+                        *pair += R::plain(sum).reduce_sum();
                     }
                 }
             }

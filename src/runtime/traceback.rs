@@ -3,8 +3,8 @@
 use super::chunk::{Chunk, Stop};
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
+use super::kernel::pointers::PointerMap;
 use super::kernel::semiring::Semiring;
-use super::kernel::step::Packing;
 use super::kernel::vector::{Cell, LANES, Lanes, transpose, vectorized};
 use super::lookup::TILE;
 use super::mend::Mender;
@@ -41,17 +41,13 @@ node_index!(u32, U32);
 #[derive(Clone, Copy)]
 struct Pointers<'a> {
     cells: &'a [Lanes],
-    packing: Packing,
-    places: &'a [(u32, u32)],
+    map: &'a PointerMap,
 }
 
 impl Pointers<'_> {
-    /// The node before `node` on its best path, where `node` stands at a step of a lane.
     #[inline(always)]
     fn before(self, lane: usize, step: usize, node: u32) -> u32 {
-        let (word, shift) = self.places[node as usize];
-        let word = self.cells[step * self.packing.words + word as usize].0[lane].to_bits();
-        (word >> shift) as u32 & ((1 << self.packing.bits) - 1)
+        self.map.before(self.cells, lane, step, node)
     }
 }
 
@@ -72,7 +68,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
             .map(|chunk| chunk.steps.len())
             .max()
             .unwrap_or(0);
-        let part = longest * kernel.plan.packing.words;
+        let part = longest * kernel.pointer_map().packing.words;
         let mut pointers = kernel.model.pointers.lend();
         let cells = room(&mut pointers, part * chunks.len().div_ceil(LANES));
         let mending = Mender {
@@ -100,11 +96,9 @@ impl<'a, R: Semiring> Traceback<'a, R> {
 
     /// The pointers of the batch that a chunk is in.
     fn pointers_of(&self, chunk: usize) -> Pointers<'_> {
-        let plan = self.kernel.plan;
         Pointers {
             cells: &self.pointers[chunk / LANES * self.part..],
-            packing: plan.packing,
-            places: &plan.pointer_places,
+            map: self.kernel.pointer_map(),
         }
     }
 
@@ -155,7 +149,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
             .fold((usize::MAX, 0), |(low, high), &length| {
                 (low.min(length), high.max(length))
             });
-        let in_vectors = if self.kernel.plan.packing.words == 1 {
+        let in_vectors = if self.kernel.pointer_map().in_order {
             shortest / LANES * LANES
         } else {
             0
@@ -177,7 +171,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
             }
         }
         if in_vectors > 0 {
-            let (words, bits) = (&pointers.cells[..in_vectors], pointers.packing.bits);
+            let (words, bits) = (&pointers.cells[..in_vectors], pointers.map.packing.bits);
             vectorized!(self.kernel.model.level, simd => trace_words(simd, words, bits, &mut nodes, paths));
         }
         nodes

@@ -106,7 +106,7 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
 
 /// The bytes of back-pointers in a batch, for each step.
 fn step_bytes<R: Semiring>(kernel: Kernel<R>) -> usize {
-    kernel.plan.packing.words * size_of::<Lanes>()
+    kernel.pointer_map().packing.words * size_of::<Lanes>()
 }
 
 /// The length that chunks start out with, and the most that they grow to.

@@ -18,6 +18,9 @@ pub use validate::InvalidTables;
 
 use serde::{Deserialize, Serialize};
 
+/// The most nodes that tables may have, and the most silent states.
+pub const MAX_NODES: usize = 1 << 20;
+
 /// A compiled model.
 ///
 /// Vertices are numbered in one range: the emitting [`nodes`](Self::nodes), then the

@@ -1,6 +1,6 @@
 //! The rules that the runtime relies on.
 
-use super::{Alphabet, AlphabetKind, Emission, Side, Tables, Unknown};
+use super::{MAX_NODES, Alphabet, AlphabetKind, Emission, Side, Tables, Unknown};
 use std::collections::HashSet;
 
 /// How far from 1 a row may sum. The compiler's own rounding stays far below this.
@@ -42,7 +42,7 @@ impl Tables {
     fn validate_nodes(&self) -> Checked {
         require(!self.nodes.is_empty(), "no state emits a symbol")?;
         require(
-            u32::try_from(self.nodes.len() + self.silent.len() + 2).is_ok(),
+            self.nodes.len().max(self.silent.len()) <= MAX_NODES,
             "there are too many states",
         )?;
         require(

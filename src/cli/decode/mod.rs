@@ -225,7 +225,10 @@ impl<'a> Decoder<'a> {
     fn single_paths(&self, records: &[Record]) -> Vec<Result<Path, NoPath>> {
         let (engine, tables, records) = (self.engine, self.engine.tables(), &evidence(records));
         if self.args.method == Method::Viterbi {
-            return engine.viterbi_all(records);
+            return match self.args.format {
+                Format::Json => engine.viterbi_all(records),
+                _ => engine.viterbi_unscored(records),
+            };
         }
         let groups = match self.segmenter.report() {
             Report::States => Groups::states(tables),

@@ -7,6 +7,7 @@
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, power_of_two};
 use super::vector::{Cell, LANES, LaneSet, Lanes};
+use crate::tables::MAX_NODES;
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 
 const GRID_BITS: i32 = 30;
@@ -39,9 +40,8 @@ impl Best {
         }
     }
 
-    #[inline(always)]
-    fn untagged<S: Simd>(self, value: f64x8<S>) -> f64x8<S> {
-        f64x8::from_bits(value.to_bits() & !self.tag_mask)
+    fn tag_of(self, node: u32) -> f64 {
+        f64::from(node) * self.origin * f64::EPSILON
     }
 
     fn cost(self, value: f64) -> f64 {
@@ -96,7 +96,7 @@ impl Semiring for Best {
     }
     #[inline(always)]
     fn rescale<S: Simd>(self, value: f64x8<S>, top: f64x8<S>) -> (f64x8<S>, LaneSet) {
-        let cost = self.untagged(top).min(f64::MAX) - self.origin;
+        let cost = self.untag(top).min(f64::MAX) - self.origin;
         (value - cost, self.strays(value))
     }
     #[inline(always)]
@@ -109,12 +109,11 @@ impl Semiring for Best {
         value.to_bits() & self.tag_mask
     }
     #[inline(always)]
-    fn retag<S: Simd>(self, value: f64x8<S>, tags: f64x8<S>) -> f64x8<S> {
-        // Adding the tag keeps infinity a number, which setting its low bits would not.
-        self.untagged(value) + tags
+    fn untag<S: Simd>(self, value: f64x8<S>) -> f64x8<S> {
+        f64x8::from_bits(value.to_bits() & !self.tag_mask)
     }
-    fn tag_unit(self) -> f64 {
-        self.origin * f64::EPSILON
+    fn leaving(self, node: u32, ln_p: f64) -> f64 {
+        Self::factor(ln_p) + self.tag_of(node)
     }
     fn scalar_tag(self, value: f64) -> u32 {
         (value.to_bits() & self.tag_mask) as u32
@@ -127,8 +126,6 @@ pub struct WideBest;
 
 type Wide<S> = [f64x8<S>; 2];
 
-/// The most nodes that a tag can name.
-pub const MAX_NODES: usize = 1 << 20;
 /// Its range of four nats holds a settled fraction and three factors more.
 const FRACTION: Best = Best::with_tag_bits(MAX_NODES.ilog2());
 
@@ -138,8 +135,8 @@ impl Semiring for WideBest {
     const WIDE: bool = true;
     const ZERO: [f64; 2] = [f64::INFINITY, FRACTION.origin];
 
-    fn fitted(extremes: Extremes) -> Option<Self> {
-        (extremes.nodes <= MAX_NODES).then_some(Self)
+    fn fitted(_: Extremes) -> Option<Self> {
+        Some(Self)
     }
     fn interval(self) -> usize {
         MAX_RUN
@@ -185,7 +182,7 @@ impl Semiring for WideBest {
     #[inline(always)]
     fn rescale<S: Simd>(self, value: Wide<S>, top: Wide<S>) -> (Wide<S>, LaneSet) {
         // Borrowing a nat keeps the fraction in its range.
-        let borrowed = (FRACTION.origin + 1.0) - FRACTION.untagged(top[1]);
+        let borrowed = (FRACTION.origin + 1.0) - FRACTION.untag(top[1]);
         let [whole, fraction] =
             Self::settle([value[0] - top[0].min(f64::MAX) - 1.0, value[1] + borrowed]);
         let lost = whole.simd_eq(f64::INFINITY);
@@ -203,12 +200,13 @@ impl Semiring for WideBest {
         FRACTION.tag(simd, value[1])
     }
     #[inline(always)]
-    fn retag<S: Simd>(self, value: Wide<S>, tags: f64x8<S>) -> Wide<S> {
+    fn untag<S: Simd>(self, value: Wide<S>) -> Wide<S> {
         let [whole, fraction] = Self::settle(value);
-        [whole, FRACTION.retag(fraction, tags)]
+        [whole, FRACTION.untag(fraction)]
     }
-    fn tag_unit(self) -> f64 {
-        FRACTION.tag_unit()
+    fn leaving(self, node: u32, ln_p: f64) -> [f64; 2] {
+        let [whole, fraction] = Self::factor(ln_p);
+        [whole, fraction + FRACTION.tag_of(node)]
     }
     fn scalar_tag(self, value: [f64; 2]) -> u32 {
         FRACTION.scalar_tag(value[1])

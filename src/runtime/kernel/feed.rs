@@ -4,11 +4,11 @@ use super::MAX_RUN;
 use super::graph::Direction;
 use super::plan::Kernel;
 use super::semiring::{Scalar, Semiring};
+use super::stage::{Stage, Stager};
 use super::step::Factors;
-use super::vector::{Cell, LANES, Lanes, prefetch, transpose, vectorized};
-use crate::runtime::lookup::{Family, Rare, TILE};
+use super::vector::{Cell, LANES, Lanes, pickable, prefetch, transpose, vectorized};
+use crate::runtime::lookup::{Family, Rare};
 use crate::runtime::pieces::Piece;
-use crate::runtime::workers::room;
 use crate::tables::CodesRef;
 use fearless_simd::{Simd, f64x8, prelude::*, u8x64, u64x8};
 
@@ -53,145 +53,33 @@ pub type Cursors<'a> = [Option<Cursor<'a>>; LANES];
 #[derive(Default)]
 pub struct Feed<C: Cell> {
     codes: [Lanes; LANES],
-    by_class: Vec<C>,
-    by_node: Vec<C>,
-    /// For each node, a factor of one in the lanes whose constraint allows it.
-    allowed: Vec<C>,
-    /// Which set each lane of `allowed` holds: `Some(None)` for no constraint.
-    held: [Option<Option<u32>>; LANES],
-    rare: Vec<Rare<C::Scalar>>,
+    pub stage: Stage<C>,
 }
 
 impl<C: Cell> Feed<C> {
-    /// To be called when a lane turns to another piece.
-    pub fn forget(&mut self, lane: usize) {
-        self.held[lane] = None;
-    }
-
     /// The factors of the next steps, and how many of the `wanted` steps they cover.
     pub fn next<'a, R: Semiring<Cell = C>>(
         &'a mut self,
         kernel: Kernel<'a, R>,
         direction: Direction,
-        cursors: &Cursors,
+        cursors: &'a Cursors,
         wanted: usize,
-    ) -> (Factors<'a, C>, usize) {
-        let (plan, lookup) = (kernel.plan, &kernel.model.lookup);
-        let constrained = cursors
-            .iter()
-            .flatten()
-            .any(|cursor| cursor.piece.constraint.is_some());
+    ) -> (Factors<'a, R>, usize) {
+        let level = kernel.model.level;
+        let constrained = (cursors.iter().flatten()).any(|cursor| cursor.piece.constraint.is_some());
         if !constrained
-            && !plan.picks.is_empty()
-            && vectorized!(kernel.model.level, simd => gather_codes(simd, direction, cursors, &mut self.codes))
+            && !kernel.plan.picks.is_empty()
+            && vectorized!(level, simd => gather_codes(simd, direction, cursors, &mut self.codes))
         {
-            return (
-                Factors::Picked {
-                    tables: &plan.picks,
-                    codes: &self.codes,
-                },
-                wanted,
-            );
+            return (Factors::Picked(&self.codes), wanted);
         }
-        let classes = lookup.classes;
-        let steps = wanted.min((STAGED_CELLS / classes).next_multiple_of(LANES).max(LANES));
-        self.stage(kernel, direction, cursors, steps);
-        if !constrained {
-            return (
-                Factors::Staged {
-                    rows: &self.by_class,
-                    classes,
-                    class_of_node: &plan.class_of_node,
-                },
-                steps,
-            );
-        }
-        self.constrain(kernel, direction, cursors, steps);
-        (
-            Factors::Staged {
-                rows: &self.by_node,
-                classes: plan.nodes,
-                class_of_node: &plan.own_classes,
-            },
-            steps,
-        )
-    }
-
-    /// Writes out each class's factor.
-    fn stage<R: Semiring<Cell = C>>(
-        &mut self,
-        kernel: Kernel<R>,
-        direction: Direction,
-        cursors: &Cursors,
-        steps: usize,
-    ) {
-        let lookup = &kernel.model.lookup;
-        let by_class = room(&mut self.by_class, steps * lookup.classes);
-        self.rare.resize_with(lookup.families.len(), Rare::default);
-        let mut starts = [[0; TILE]; LANES];
-        for ((family, table), rare) in lookup
-            .families
-            .iter()
-            .zip(&kernel.plan.factors)
-            .zip(&mut self.rare)
-        {
-            rare.trim();
-            for (cursor, starts) in cursors.iter().zip(&mut starts) {
-                if let Some(cursor) = cursor {
-                    cursor.find_rows(kernel, direction, (family, rare), &mut starts[..steps]);
-                }
-            }
-            let width = family.emissions.len();
-            vectorized!(kernel.model.level, simd => {
-                for first in (0..width).step_by(LANES) {
-                    for (step, cells) in by_class.chunks_exact_mut(lookup.classes).enumerate() {
-                        let mut rows = [rare.eight(table, 0); LANES];
-                        for (row, starts) in rows.iter_mut().zip(&starts) {
-                            *row = rare.eight(table, starts[step % TILE] as usize + first);
-                        }
-                        C::gather(simd, &rows, &mut cells[family.first_class..][first..width]);
-                    }
-                }
-            });
-        }
-    }
-
-    /// Writes out each node's own factor, which is zero where its lane's constraint forbids it.
-    fn constrain<R: Semiring<Cell = C>>(
-        &mut self,
-        kernel: Kernel<R>,
-        direction: Direction,
-        cursors: &Cursors,
-        steps: usize,
-    ) {
-        let (nodes, lookup) = (kernel.plan.nodes, &kernel.model.lookup);
-        let (one, zero) = (R::factor(0.0), R::factor(f64::NEG_INFINITY));
-        let allowed = room(&mut self.allowed, nodes);
-        for (step, row) in room(&mut self.by_node, steps * nodes)
-            .chunks_mut(nodes)
-            .enumerate()
-        {
-            for (lane, cursor) in cursors.iter().enumerate() {
-                let Some(Cursor {
-                    piece, step: first, ..
-                }) = cursor
-                else {
-                    continue;
-                };
-                let set = piece.set_at(direction.position(piece, first + step));
-                if self.held[lane].replace(set) != Some(set) {
-                    for (node, cell) in allowed.iter_mut().enumerate() {
-                        cell.set(lane, if piece.allows(set, node) { one } else { zero });
-                    }
-                }
-            }
-            let by_class = &self.by_class[step * lookup.classes..];
-            vectorized!(kernel.model.level, simd => {
-                for ((cell, allowed), &class) in row.iter_mut().zip(&*allowed).zip(&lookup.class_of_node) {
-                    *cell = C::store(R::times(by_class[class as usize].load(simd), allowed.load(simd)));
-                }
-            });
-        }
+        // An unrolled kernel has all its steps written out at once.
+        let steps = match kernel.layout(direction).unrolled {
+            0 => wanted,
+            nodes => wanted.min(STAGED_CELLS / nodes),
+        };
+        let stager = Stager::new(&mut self.stage, kernel, direction, (cursors, constrained), steps);
+        (Factors::Staged(stager), steps)
     }
 }
 
@@ -242,5 +130,5 @@ fn gather_codes<S: Simd>(
     for (cell, &row) in codes.iter_mut().zip(&transpose(rows)) {
         *cell = Lanes::store(row);
     }
-    (all & !0x0707_0707_0707_0707).simd_eq(0).all_true()
+    (all & !u64::from_ne_bytes([pickable(simd.level()) as u8 - 1; 8])).simd_eq(0).all_true()
 }

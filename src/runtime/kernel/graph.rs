@@ -49,8 +49,8 @@ pub struct Graph<R: Semiring> {
 }
 
 impl<R: Semiring> Graph<R> {
-    pub fn new(tables: &Tables, direction: Direction) -> Self {
-        let begin = tables.begin();
+    pub fn new(tables: &Tables, ring: R, direction: Direction) -> Self {
+        let (first_silent, begin) = (tables.nodes.len(), tables.begin());
         let mut nodes = vec![Vec::new(); begin as usize];
         for edge in tables
             .edges
@@ -61,9 +61,14 @@ impl<R: Semiring> Graph<R> {
                 Direction::Forward => (edge.from, edge.to),
                 Direction::Backward => (edge.to, edge.from),
             };
-            nodes[target as usize].push((source, R::factor(edge.probability.ln())));
+            let ln_p = edge.probability.ln();
+            let factor = if (source as usize) < first_silent {
+                ring.leaving(source, ln_p)
+            } else {
+                R::factor(ln_p)
+            };
+            nodes[target as usize].push((source, factor));
         }
-        let first_silent = tables.nodes.len();
         let mut silent: Vec<_> = (first_silent as u32..)
             .zip(nodes.split_off(first_silent))
             .collect();
@@ -98,16 +103,17 @@ impl<R: Semiring> Rims<R> {
         ]
     }
 
-    pub fn new(tables: &Tables, ring: R, weights: [Vec<f64>; 2]) -> Self {
+    pub fn new(ring: R, weights: [Vec<f64>; 2]) -> Self {
         let value = |&ln_p: &f64| {
             vectorized!(Level::baseline(), simd => {
                 let factor = R::Cell::splat(simd, R::factor(ln_p));
                 R::Cell::store(R::times(R::Cell::splat(simd, ring.origin()), factor)).get(0)
             })
         };
+        let finishes = || (0..).zip(&weights[1]);
         Self {
-            finishes: weights[1].iter().map(|&ln_p| R::factor(ln_p)).collect(),
-            free_finishes: vec![R::factor(0.0); tables.nodes.len()],
+            finishes: finishes().map(|(node, &ln_p)| ring.leaving(node, ln_p)).collect(),
+            free_finishes: finishes().map(|(node, _)| ring.leaving(node, 0.0)).collect(),
             starts: weights.map(|weights| weights.iter().map(value).collect()),
             origin: ring.origin(),
         }

@@ -1,8 +1,10 @@
 //! Edges laid out for lanes across positions, where an edge is one operation for all lanes.
 
 use super::graph::{Graph, Incoming};
-use super::semiring::{Scalar, Semiring, dot};
-use super::vector::{Cell, LANES, LaneSet};
+use super::pointers::PointerMap;
+use super::semiring::{Scalar, Semiring};
+use super::sparse::{IntoReach, Sparse};
+use super::vector::{Cell, LANES};
 use fearless_simd::{Simd, prelude::*};
 
 /// The targets that a dense layout computes together, so that each source is loaded once for all.
@@ -22,6 +24,7 @@ pub struct Layout<R: Semiring> {
     pub cost: usize,
     pub silent: Sparse<R>,
     pub transit: Transit<R>,
+    pub pointer_map: PointerMap,
 }
 
 /// The edges into nodes.
@@ -54,19 +57,12 @@ impl<R: Semiring> Layout<R> {
         };
         let sparse_cost = SPARSE_EDGE_COST * graph.nodes.iter().map(Vec::len).sum::<usize>();
         let silent = Sparse::new(graph.silent);
-        let (transit, transit_cost) = if small || (!R::WIDE && width * sources < sparse_cost) {
-            let mut factors =
-                vec![[R::factor(f64::NEG_INFINITY); TILE]; width.div_ceil(TILE) * sources];
-            for (target, incoming) in graph.nodes.into_iter().enumerate() {
-                for (source, factor) in incoming {
-                    factors[target / TILE * sources + source as usize][target % TILE] = factor;
-                }
-            }
-            (Transit::Dense(factors), width * sources)
+        let is_dense = small || (!R::WIDE && width * sources < sparse_cost);
+        let ((transit, pointer_map), transit_cost) = if is_dense {
+            let weighed = unrolled.max(nodes);
+            (Transit::dense(graph.nodes, sources, weighed), width * sources)
         } else {
-            let mut rows: Vec<_> = (0..).zip(graph.nodes).collect();
-            rows.sort_by_key(|(_, incoming)| incoming.len());
-            (Transit::Sparse(Sparse::new(rows)), sparse_cost)
+            (Transit::sparse(graph.nodes), sparse_cost)
         };
         let cost = transit_cost + SPARSE_EDGE_COST * (silent.edge_count() + sources);
         Self {
@@ -76,6 +72,7 @@ impl<R: Semiring> Layout<R> {
             cost,
             silent,
             transit,
+            pointer_map,
         }
     }
 
@@ -85,6 +82,38 @@ impl<R: Semiring> Layout<R> {
 }
 
 impl<R: Semiring> Transit<R> {
+    /// The first `weighed` cells of a column get a pointer each, from the last to the first.
+    fn dense(nodes: Vec<Incoming<R>>, sources: usize, weighed: usize) -> (Self, PointerMap) {
+        let tiles = nodes.len().div_ceil(TILE);
+        let mut factors = vec![[R::factor(f64::NEG_INFINITY); TILE]; tiles * sources];
+        for (target, incoming) in nodes.into_iter().enumerate() {
+            for (source, factor) in incoming {
+                factors[target / TILE * sources + source as usize][target % TILE] = factor;
+            }
+        }
+        let written: Vec<_> = (0..weighed as u32).rev().collect();
+        let pointer_map = PointerMap::new(weighed, &written, std::iter::empty());
+        (Self::Dense(factors), pointer_map)
+    }
+
+    /// A node gets a pointer if it has several edges.
+    fn sparse(nodes: Vec<Incoming<R>>) -> (Self, PointerMap) {
+        let count = nodes.len();
+        let mut rows: Vec<_> = (0..).zip(nodes).collect();
+        for (_, incoming) in rows.iter_mut().filter(|_| R::TRACED) {
+            // One edge from a silent state stands for many. A copy of it changes no minimum.
+            if matches!(incoming[..], [(source, _)] if source as usize >= count) {
+                incoming.push(incoming[0]);
+            }
+        }
+        rows.sort_by_key(|(_, incoming)| incoming.len());
+        let (chained, joining) = rows.split_at(rows.partition_point(|row| row.1.len() <= 1));
+        let written: Vec<_> = joining.iter().map(|row| row.0).collect();
+        let fixed = chained.iter().filter_map(|row| Some((row.0, row.1.first()?.0)));
+        let pointer_map = PointerMap::new(count, &written, fixed);
+        (Self::Sparse(Sparse::new(rows)), pointer_map)
+    }
+
     /// Sums the column into what reaches each node next.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, column: &[R::Cell], reach: &mut [R::Cell]) {
@@ -183,127 +212,5 @@ fn sum_into<R: Semiring, S: Simd, const SUMS: usize>(
     }
     for (cell, &sum) in reach[..SUMS].iter_mut().zip(&sums) {
         *cell = Cell::store(sum);
-    }
-}
-
-/// Lists of edges by target. Neighbouring targets with as many sources share an unrolled loop.
-pub struct Sparse<R: Semiring> {
-    /// The number of sources, and how many targets in a row have that many.
-    runs: Vec<(usize, usize)>,
-    targets: Vec<u32>,
-    sources: Vec<(u32, Scalar<R>)>,
-}
-
-/// Where a sparse layout reads and writes.
-pub trait Flow<R: Semiring, S: Simd> {
-    fn read(&self, simd: S, source: usize) -> <R::Cell as Cell>::Vector<S>;
-    fn write(&mut self, target: usize, sum: <R::Cell as Cell>::Vector<S>);
-}
-
-struct IntoReach<'a, C> {
-    column: &'a [C],
-    reach: &'a mut [C],
-}
-
-impl<R: Semiring, S: Simd> Flow<R, S> for IntoReach<'_, R::Cell> {
-    #[inline(always)]
-    fn read(&self, simd: S, source: usize) -> <R::Cell as Cell>::Vector<S> {
-        self.column[source].load(simd)
-    }
-    #[inline(always)]
-    fn write(&mut self, target: usize, sum: <R::Cell as Cell>::Vector<S>) {
-        self.reach[target] = Cell::store(sum);
-    }
-}
-
-/// Fills in the silent states of a column. With `ONE_RUN`, the lanes hold states, not runs.
-pub struct IntoSilent<'a, R: Semiring, const ONE_RUN: bool> {
-    pub ring: R,
-    pub column: &'a mut [R::Cell],
-    pub strays: LaneSet,
-}
-
-impl<R: Semiring, S: Simd, const ONE_RUN: bool> Flow<R, S> for IntoSilent<'_, R, ONE_RUN> {
-    #[inline(always)]
-    fn read(&self, simd: S, source: usize) -> <R::Cell as Cell>::Vector<S> {
-        if ONE_RUN {
-            R::Cell::splat(simd, self.column[source / LANES].get(source % LANES))
-        } else {
-            self.column[source].load(simd)
-        }
-    }
-    #[inline(always)]
-    fn write(&mut self, target: usize, sum: <R::Cell as Cell>::Vector<S>) {
-        let sum = R::settle(sum);
-        // A cost that left the range stays outside it; a sum could underflow unseen down a chain.
-        if !R::TRACED {
-            self.strays |= self.ring.strays(sum);
-        }
-        if ONE_RUN {
-            self.column[target / LANES].set(target % LANES, R::Cell::store(sum).get(0));
-        } else {
-            self.column[target] = Cell::store(sum);
-        }
-    }
-}
-
-impl<R: Semiring> Sparse<R> {
-    pub fn new(rows: Vec<(u32, Incoming<R>)>) -> Self {
-        Self {
-            runs: rows
-                .chunk_by(|a, b| a.1.len() == b.1.len())
-                .map(|run| (run[0].1.len(), run.len()))
-                .collect(),
-            targets: rows.iter().map(|row| row.0).collect(),
-            sources: rows.into_iter().flat_map(|row| row.1).collect(),
-        }
-    }
-
-    pub fn edge_count(&self) -> usize {
-        self.sources.len()
-    }
-
-    #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, flow: &mut impl Flow<R, S>) {
-        let (mut targets, mut sources) = (&self.targets[..], &self.sources[..]);
-        for &(degree, count) in &self.runs {
-            let run;
-            (run, targets) = targets.split_at(count);
-            match degree {
-                1 if !R::WIDE => Self::apply_run(simd, 1, run, sources, flow),
-                2 if !R::WIDE => Self::apply_run(simd, 2, run, sources, flow),
-                3 if !R::WIDE => Self::apply_run(simd, 3, run, sources, flow),
-                4 if !R::WIDE => Self::apply_run(simd, 4, run, sources, flow),
-                _ => Self::apply_run(simd, degree, run, sources, flow),
-            }
-            sources = &sources[degree * count..];
-        }
-    }
-
-    #[inline(always)]
-    fn apply_run<S: Simd>(
-        simd: S,
-        degree: usize,
-        targets: &[u32],
-        mut sources: &[(u32, Scalar<R>)],
-        flow: &mut impl Flow<R, S>,
-    ) {
-        for &target in targets {
-            let row;
-            (row, sources) = sources.split_at(degree);
-            let sum = dot::<R, S>(
-                simd,
-                degree,
-                #[inline(always)]
-                |edge| {
-                    let (source, factor) = row[edge];
-                    (
-                        flow.read(simd, source as usize),
-                        R::Cell::splat(simd, factor),
-                    )
-                },
-            );
-            flow.write(target as usize, sum);
-        }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::graph::{Direction, Graph, Rims};
 use super::layout::Layout;
+use super::pointers::PointerMap;
 use super::semiring::{Extremes, Scalar, Semiring};
 use super::solo::SoloLayout;
-use super::step::Packing;
 use super::sweep::Scratch;
-use super::vector::{Cell, LANES};
+use super::vector::{Cell, LANES, pickable};
 use crate::runtime::prepared::Prepared;
 use crate::runtime::workers::Pool;
 use crate::tables::Tables;
@@ -20,13 +20,9 @@ pub struct Plan<R: Semiring> {
     pub factors: Vec<Vec<Scalar<R>>>,
     /// Each node's factors for the first eight codes. Empty if that is not enough.
     pub picks: Vec<R::Cell>,
-    // The next three have an entry for each node, and more up to a whole cell.
+    // The next two have an entry for each node, and more up to a whole cell.
     pub class_of_node: Vec<u32>,
     pub own_classes: Vec<u32>,
-    pub tags: Vec<f64>,
-    pub packing: Packing,
-    /// The word that holds each node's back-pointer, and the bit where it starts.
-    pub pointer_places: Vec<(u32, u32)>,
     pub scratch: Pool<Scratch<R::Cell>>,
     pub cells: Pool<Vec<R::Cell>>,
     edge_factors: OnceLock<Vec<Scalar<R>>>,
@@ -55,12 +51,11 @@ impl<R: Semiring> Plan<R> {
             }
             cell
         };
-        let packing = Packing::new(nodes);
-        let can_pick = lookup.is_memoryless() && tables.alphabet.size() <= LANES;
+        let can_pick = lookup.is_memoryless() && tables.alphabet.size() <= pickable(model.level);
         Some(Self {
             ring,
             nodes,
-            rims: Rims::new(tables, ring, weights),
+            rims: Rims::new(ring, weights),
             picks: class_of_node
                 .iter()
                 .filter(|_| can_pick)
@@ -69,9 +64,6 @@ impl<R: Semiring> Plan<R> {
             factors,
             class_of_node,
             own_classes: padded().map(|node| node as u32).collect(),
-            tags: padded().map(|node| node as f64 * ring.tag_unit()).collect(),
-            packing,
-            pointer_places: padded().map(|node| packing.place(node)).collect(),
             scratch: Pool::default(),
             cells: Pool::default(),
             edge_factors: OnceLock::new(),
@@ -124,13 +116,22 @@ pub struct Kernel<'a, R: Semiring> {
 }
 
 impl<'a, R: Semiring> Kernel<'a, R> {
+    fn graph(self, direction: Direction) -> Graph<R> {
+        Graph::new(&self.model.tables, self.plan.ring, direction)
+    }
+
+    /// Where a traced run keeps its back-pointers.
+    pub fn pointer_map(self) -> &'a PointerMap {
+        &self.layout(Direction::Forward).pointer_map
+    }
+
     pub fn layout(self, direction: Direction) -> &'a Layout<R> {
         self.plan.layouts[direction as usize]
-            .get_or_init(|| Layout::new(Graph::new(&self.model.tables, direction)))
+            .get_or_init(|| Layout::new(self.graph(direction)))
     }
 
     pub fn solo_layout(self, direction: Direction) -> &'a SoloLayout<R> {
-        let build = || SoloLayout::new(self, Graph::new(&self.model.tables, direction));
+        let build = || SoloLayout::new(self, self.graph(direction));
         self.plan.solo_layouts[direction as usize].get_or_init(build)
     }
 

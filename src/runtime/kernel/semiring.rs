@@ -75,13 +75,14 @@ pub trait Semiring: Copy + Send + Sync + 'static {
     fn tag<S: Simd>(self, simd: S, _value: Vector<Self, S>) -> u64x8<S> {
         fearless_simd::SimdBase::splat(simd, 0)
     }
-    /// Settles a traced value and makes it name other nodes, given as multiples of [`tag_unit`](Self::tag_unit).
+    /// Settles a traced value and makes it name no node.
     #[inline(always)]
-    fn retag<S: Simd>(self, value: Vector<Self, S>, _tags: f64x8<S>) -> Vector<Self, S> {
+    fn untag<S: Simd>(self, value: Vector<Self, S>) -> Vector<Self, S> {
         value
     }
-    fn tag_unit(self) -> f64 {
-        0.0
+    /// The factor of a way out of a node. It makes an untagged value name that node.
+    fn leaving(self, _node: u32, ln_p: f64) -> Scalar<Self> {
+        Self::factor(ln_p)
     }
     fn scalar_tag(self, _value: Scalar<Self>) -> u32 {
         0

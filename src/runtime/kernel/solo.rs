@@ -3,15 +3,15 @@
 use super::MAX_RUN;
 use super::feed::Cursor;
 use super::graph::{Direction, Graph};
-use super::layout::{IntoSilent, Sparse};
 use super::plan::Kernel;
 use super::semiring::{Scalar, Semiring, Vector, dot, rescale_all, top};
+use super::sparse::{IntoSilent, Sparse};
 use super::sweep::Finish;
 use super::vector::{Cell, LANES, Lanes, lane_numbers, vectorized};
 use crate::runtime::lookup::Rare;
 use crate::runtime::pieces::Piece;
 use crate::tables::{CodesRef, each_width};
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use std::collections::BTreeMap;
 
 /// Waiting for a step's result takes as long as this many dense edges.
@@ -347,17 +347,11 @@ struct Steps<'a, R: Semiring> {
 impl<R: Semiring> Steps<'_, R> {
     #[inline(always)]
     fn weigh<S: Simd>(self, simd: S, row: u32, reach: &[R::Cell], column: &mut [R::Cell]) {
-        let (plan, width) = (self.kernel.plan, reach.len());
-        let (factors, tags) = (
-            &self.factors[row as usize * width..][..width],
-            &plan.tags.as_chunks().0[..width],
-        );
+        let (ring, width) = (self.kernel.plan.ring, reach.len());
+        let factors = &self.factors[row as usize * width..][..width];
         for (cell, weighed) in column[..width].iter_mut().enumerate() {
             let value = R::times(reach[cell].load(simd), factors[cell].load(simd));
-            *weighed = Cell::store(
-                plan.ring
-                    .retag(value, f64x8::load_array_ref(simd, &tags[cell])),
-            );
+            *weighed = Cell::store(ring.untag(value));
         }
     }
 

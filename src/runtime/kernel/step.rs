@@ -1,26 +1,43 @@
 //! The recurrence, for eight runs at once: weigh by the symbol, pass the silent states, move on.
 
-use super::best::tag_bits;
-use super::layout::{IntoSilent, Layout, dense};
+use super::layout::{Layout, Transit, dense};
 use super::plan::Plan;
+use super::pointers::{Packer, Packing};
 use super::semiring::{Semiring, Vector};
+use super::sparse::{Flow, IntoSilent};
+use super::stage::Stager;
 use super::vector::{Cell, LANES, LaneSet, Lanes, vectorized};
-use fearless_simd::{Level, Simd, f64x8, prelude::*, u64x8};
+use fearless_simd::{Level, Simd, prelude::*, u64x8};
 
 /// Each node's emission factor at each step of a run.
+pub enum Factors<'a, R: Semiring> {
+    /// Picked from [`Plan::picks`] by these codes. A lane holds eight steps, a byte each.
+    Picked(&'a [Lanes; LANES]),
+    /// Written out when they are asked for.
+    Staged(Stager<'a, R>),
+}
+
+/// Each node's emission factor at one step.
 #[derive(Clone, Copy)]
-pub enum Factors<'a, C> {
-    /// Picked from a table for each node. A lane of `codes` holds eight steps, a byte each.
-    Picked {
-        tables: &'a [C],
-        codes: &'a [Lanes; LANES],
-    },
-    /// Written out, a row of `classes` cells for each step.
-    Staged {
-        rows: &'a [C],
-        classes: usize,
-        class_of_node: &'a [u32],
-    },
+enum Emission<'a, C, S: Simd> {
+    Picked { tables: &'a [C], codes: u64x8<S> },
+    Staged { row: &'a [C], class_of_node: &'a [u32] },
+}
+
+impl<'a, C: Cell, S: Simd> Emission<'a, C, S> {
+    #[inline(always)]
+    fn picked(simd: S, tables: &'a [C], codes: &[Lanes; LANES], step: usize) -> Self {
+        let codes = codes[step / LANES % LANES].load(simd).to_bits() >> (step % LANES * 8) as u32;
+        Self::Picked { tables, codes }
+    }
+
+    #[inline(always)]
+    fn factor(self, simd: S, node: usize) -> C::Vector<S> {
+        match self {
+            Self::Picked { tables, codes } => tables[node].pick_code(codes),
+            Self::Staged { row, class_of_node } => row[class_of_node[node] as usize].load(simd),
+        }
+    }
 }
 
 /// What a run of steps reads and writes.
@@ -68,94 +85,104 @@ impl<C: Cell> Buffers<'_, C> {
     }
 }
 
-/// How back-pointers are packed into the 64 bits of a lane.
-#[derive(Clone, Copy)]
-pub struct Packing {
-    pub bits: u32,
-    pub per_word: usize,
-    pub words: usize,
-}
-
-impl Packing {
-    #[inline(always)]
-    pub fn new(nodes: usize) -> Self {
-        // A power of two, where that takes no more words, lets the traceback shift for a place.
-        let bits = if nodes <= 16 {
-            tag_bits(nodes).next_power_of_two()
-        } else {
-            tag_bits(nodes)
-        };
-        let per_word = (u64::BITS / bits) as usize;
-        Self {
-            bits,
-            per_word,
-            words: nodes.div_ceil(per_word),
-        }
-    }
-
-    /// The word that holds a node's pointer, and the bit where it starts.
-    pub fn place(self, node: usize) -> (u32, u32) {
-        (
-            (node / self.per_word) as u32,
-            (node % self.per_word) as u32 * self.bits,
-        )
-    }
-}
-
 /// Some steps of one plan and layout.
 #[derive(Clone, Copy)]
 pub struct Steps<'a, R: Semiring> {
     pub plan: &'a Plan<R>,
     pub layout: &'a Layout<R>,
-    pub factors: Factors<'a, R::Cell>,
     pub count: usize,
 }
 
 impl<R: Semiring> Steps<'_, R> {
     /// Takes the steps, and tells which lanes have left the range.
-    pub fn run(self, level: Level, buffers: Buffers<R::Cell>) -> LaneSet {
+    pub fn run(self, level: Level, factors: Factors<R>, buffers: Buffers<R::Cell>) -> LaneSet {
         match self.layout.unrolled {
-            2 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 2>(simd, buffers)),
-            4 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 4>(simd, buffers)),
-            8 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 8>(simd, buffers)),
-            _ => vectorized!(level, simd => self.looped(simd, buffers)),
+            2 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 2>(simd, factors, buffers)),
+            4 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 4>(simd, factors, buffers)),
+            8 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 8>(simd, factors, buffers)),
+            _ => vectorized!(level, simd => self.looped(simd, factors, buffers)),
         }
     }
 
     #[inline(always)]
-    fn looped<S: Simd>(self, simd: S, mut buffers: Buffers<R::Cell>) -> LaneSet {
-        let (plan, layout) = (self.plan, self.layout);
-        let (reach, pointers) = (
-            std::mem::take(&mut buffers.reach),
-            std::mem::take(&mut buffers.pointers),
-        );
+    fn looped<S: Simd>(self, simd: S, mut factors: Factors<R>, mut buffers: Buffers<R::Cell>) -> LaneSet {
+        let Self { plan, layout, count } = self;
+        let (kept, pointers) = (std::mem::take(&mut buffers.reach), std::mem::take(&mut buffers.pointers));
         let mut strays = 0;
-        for step in 0..self.count {
-            let [column, next] = buffers.rows(step, layout.height);
-            if !R::TRACED && !reach.is_empty() {
-                reach[step * layout.height..][..plan.nodes].copy_from_slice(&column[..plan.nodes]);
-            }
-            self.weigh(
-                simd,
-                step,
-                &mut column[..plan.nodes],
-                (plan.packing, pointers),
-            );
-            let mut silent = IntoSilent::<R, false> {
-                ring: plan.ring,
-                column,
-                strays,
+        for step in 0..count {
+            let emission = match &mut factors {
+                Factors::Picked(codes) => Emission::picked(simd, &plan.picks, codes, step),
+                Factors::Staged(stager) => Emission::Staged {
+                    class_of_node: stager.class_of_node(),
+                    row: stager.rows(step..step + 1),
+                },
             };
+            let mut weigher = self.weigher(simd, step, emission, (layout.pointer_map.packing, pointers));
+            let kept = kept.get_mut(step * layout.height..).unwrap_or_default();
+            // The first step finds its row filled in. Each later one fills it from the row before.
+            let (before, column) = match step.checked_sub(1) {
+                Some(last) => {
+                    let [before, column] = buffers.rows(last, layout.height);
+                    (Some(&before[..layout.sources]), column)
+                }
+                None => (None, buffers.rows(0, layout.height).into_iter().next().unwrap_or_default()),
+            };
+            match (&layout.transit, before) {
+                (Transit::Sparse(edges), Some(before)) => {
+                    edges.apply(simd, &mut IntoColumn { before, column, kept, weigher: &mut weigher });
+                }
+                (Transit::Sparse(edges), None) => {
+                    let mut flow = IntoColumn { before: &[], column, kept, weigher: &mut weigher };
+                    for (nodes, degree) in edges.targets() {
+                        for &node in nodes {
+                            flow.write(node as usize, degree, flow.column[node as usize].load(simd));
+                        }
+                    }
+                }
+                (Transit::Dense(_), _) => {
+                    if let Some(before) = before {
+                        layout.transit.apply(simd, before, column);
+                    }
+                    if !R::TRACED && !kept.is_empty() {
+                        kept[..plan.nodes].copy_from_slice(&column[..plan.nodes]);
+                    }
+                    weigher.weigh_all(&mut column[..plan.nodes]);
+                }
+            }
+            weigher.finish();
+            let mut silent = IntoSilent::<R, false> { ring: plan.ring, column, strays };
             layout.silent.apply(simd, &mut silent);
             strays = silent.strays;
-            layout.transit.apply(simd, &column[..layout.sources], next);
         }
+        let [column, next] = buffers.rows(count - 1, layout.height);
+        layout.transit.apply(simd, &column[..layout.sources], next);
         strays
     }
 
     /// The same for a few nodes and no silent states, where the vectors stay in registers.
     #[inline(always)]
-    fn unrolled<S: Simd, const NODES: usize>(self, simd: S, buffers: Buffers<R::Cell>) -> LaneSet {
+    fn unrolled<S: Simd, const NODES: usize>(self, simd: S, factors: Factors<R>, buffers: Buffers<R::Cell>) -> LaneSet {
+        match factors {
+            Factors::Picked(codes) => {
+                let tables = &self.plan.picks[..NODES];
+                self.unrolled_by::<S, NODES>(simd, buffers, #[inline(always)] |step| Emission::picked(simd, tables, codes, step));
+            }
+            Factors::Staged(mut stager) => {
+                let (class_of_node, width) = (&stager.class_of_node()[..NODES], stager.width());
+                let rows = stager.rows(0..self.count);
+                self.unrolled_by::<S, NODES>(simd, buffers, #[inline(always)] |step| Emission::Staged { row: &rows[step * width..][..width], class_of_node });
+            }
+        }
+        0
+    }
+
+    #[inline(always)]
+    fn unrolled_by<'e, S: Simd, const NODES: usize>(
+        self,
+        simd: S,
+        buffers: Buffers<R::Cell>,
+        emission: impl Fn(usize) -> Emission<'e, R::Cell, S>,
+    ) {
         let (rows, reach) = (
             buffers.rows.as_chunks_mut::<NODES>().0,
             buffers.reach.as_chunks_mut::<NODES>().0,
@@ -168,12 +195,10 @@ impl<R: Semiring> Steps<'_, R> {
         }
         for step in 0..self.count {
             column = next;
-            self.weigh(
-                simd,
-                step,
-                &mut column,
-                (Packing::new(NODES), buffers.pointers),
-            );
+            let pointers = (Packing::new(NODES, NODES), &mut *buffers.pointers);
+            let mut weigher = self.weigher(simd, step, emission(step), pointers);
+            weigher.weigh_all(&mut column);
+            weigher.finish();
             if !R::TRACED && buffers.order == RowOrder::Kept {
                 rows[step] = column;
             }
@@ -185,81 +210,76 @@ impl<R: Semiring> Steps<'_, R> {
         }
         rows[buffers.order.row(self.count - 1)] = column;
         rows[buffers.order.row(self.count)] = next;
-        0
     }
 
     #[inline(always)]
-    fn weigh<S: Simd>(
+    fn weigher<'w, S: Simd>(
         self,
         simd: S,
         step: usize,
-        column: &mut [R::Cell],
-        (packing, pointers): (Packing, &mut [Lanes]),
-    ) {
-        let pointers = if R::TRACED {
-            &mut pointers[step * packing.words..][..packing.words]
-        } else {
-            pointers
-        };
-        match self.factors {
-            Factors::Picked { tables, codes } => {
-                let codes =
-                    codes[step / LANES % LANES].load(simd).to_bits() >> (step % LANES * 8) as u32;
-                let tables = &tables[..column.len()];
-                self.weigh_by(
-                    simd,
-                    column,
-                    (packing, pointers),
-                    #[inline(always)]
-                    |node| tables[node].pick(codes),
-                );
-            }
-            Factors::Staged {
-                rows,
-                classes,
-                class_of_node,
-            } => {
-                let (row, class_of_node) = (
-                    &rows[step * classes..][..classes],
-                    &class_of_node[..column.len()],
-                );
-                self.weigh_by(
-                    simd,
-                    column,
-                    (packing, pointers),
-                    #[inline(always)]
-                    |node| row[class_of_node[node] as usize].load(simd),
-                );
-            }
+        emission: Emission<'w, R::Cell, S>,
+        (packing, pointers): (Packing, &'w mut [Lanes]),
+    ) -> Weigher<'w, R, S> {
+        let words = if R::TRACED { packing.words } else { 0 };
+        Weigher {
+            simd,
+            ring: self.plan.ring,
+            emission,
+            packer: Packer::new(simd, packing, &mut pointers[step * words..][..words]),
+        }
+    }
+}
+
+/// Takes paths through the symbol of one step, and notes where they came from.
+struct Weigher<'a, R: Semiring, S: Simd> {
+    simd: S,
+    ring: R,
+    emission: Emission<'a, R::Cell, S>,
+    packer: Packer<'a, S>,
+}
+
+impl<R: Semiring, S: Simd> Weigher<'_, R, S> {
+    #[inline(always)]
+    fn weigh(&mut self, node: usize, has_pointer: bool, reached: Vector<R, S>) -> R::Cell {
+        if R::TRACED && has_pointer {
+            self.packer.push(self.ring.tag(self.simd, reached));
+        }
+        let factor = self.emission.factor(self.simd, node);
+        Cell::store(self.ring.untag(R::times(reached, factor)))
+    }
+
+    #[inline(always)]
+    fn weigh_all(&mut self, column: &mut [R::Cell]) {
+        for (node, cell) in column.iter_mut().enumerate().rev() {
+            *cell = self.weigh(node, true, cell.load(self.simd));
         }
     }
 
     #[inline(always)]
-    fn weigh_by<S: Simd>(
-        self,
-        simd: S,
-        column: &mut [R::Cell],
-        (packing, pointers): (Packing, &mut [Lanes]),
-        factor: impl Fn(usize) -> Vector<R, S>,
-    ) {
-        if !R::TRACED {
-            for (node, cell) in column.iter_mut().enumerate() {
-                *cell = Cell::store(R::times(cell.load(simd), factor(node)));
-            }
-            return;
+    fn finish(mut self) {
+        self.packer.flush();
+    }
+}
+
+/// Weighs each sum as it is made, which saves a sparse model a second pass over its column.
+struct IntoColumn<'a, 'w, R: Semiring, S: Simd> {
+    before: &'a [R::Cell],
+    column: &'a mut [R::Cell],
+    /// Unless empty, gets the sums.
+    kept: &'a mut [R::Cell],
+    weigher: &'a mut Weigher<'w, R, S>,
+}
+
+impl<R: Semiring, S: Simd> Flow<R, S> for IntoColumn<'_, '_, R, S> {
+    #[inline(always)]
+    fn read(&self, simd: S, source: usize) -> Vector<R, S> {
+        self.before[source].load(simd)
+    }
+    #[inline(always)]
+    fn write(&mut self, node: usize, degree: usize, sum: Vector<R, S>) {
+        if let Some(cell) = self.kept.get_mut(node).filter(|_| !R::TRACED) {
+            *cell = Cell::store(sum);
         }
-        let (ring, tags) = (self.plan.ring, &self.plan.tags[..column.len()]);
-        for (index, packed) in pointers.iter_mut().enumerate() {
-            let mut word = u64x8::splat(simd, 0);
-            for node in
-                (index * packing.per_word..column.len().min((index + 1) * packing.per_word)).rev()
-            {
-                let reached = column[node].load(simd);
-                word = (word << packing.bits) | ring.tag(simd, reached);
-                let weighed = R::times(reached, factor(node));
-                column[node] = Cell::store(ring.retag(weighed, f64x8::splat(simd, tags[node])));
-            }
-            *packed = Lanes::store(f64x8::from_bits(word));
-        }
+        self.column[node] = self.weigher.weigh(node, degree > 1, sum);
     }
 }

@@ -97,7 +97,7 @@ impl<'a, R: Semiring> Sweep<'a, R> {
         {
             cell.set(lane, value);
         }
-        feed.forget(lane);
+        feed.stage.forget(lane);
         self.cursors[lane] = Some(cursor);
         self.since_rescale = MAX_RUN;
         self.active |= 1 << lane;
@@ -151,7 +151,6 @@ impl<'a, R: Semiring> Sweep<'a, R> {
             Steps {
                 plan,
                 layout,
-                factors,
                 count,
             },
             self.kernel.model.level,
@@ -166,6 +165,7 @@ impl<'a, R: Semiring> Sweep<'a, R> {
             let order = RowOrder::Alternating(self.row);
             self.strays |= steps.run(
                 level,
+                factors,
                 Buffers {
                     rows,
                     order,
@@ -178,6 +178,7 @@ impl<'a, R: Semiring> Sweep<'a, R> {
             columns[row(0)].copy_from_slice(&rows[row(self.row)]);
             self.strays |= steps.run(
                 level,
+                factors,
                 Buffers {
                     rows: columns,
                     order: RowOrder::Kept,

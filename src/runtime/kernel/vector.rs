@@ -1,5 +1,7 @@
 //! Eight numbers side by side, on whichever instructions the processor has.
 
+#[cfg(target_arch = "x86_64")]
+use super::x86;
 use fearless_simd::{Level, Simd, f64x8, mask64x8, prelude::*, u64x8};
 
 /// The same on every processor, so that chunks and the order of sums are too.
@@ -28,6 +30,7 @@ impl InstructionSet {
             .collect()
     }
 
+    #[inline(always)]
     pub(crate) fn of(level: Level) -> Self {
         match level {
             #[cfg(target_arch = "x86_64")]
@@ -119,6 +122,8 @@ pub trait Cell: Copy + Default + Send + Sync + 'static {
     fn store<S: Simd>(vector: Self::Vector<S>) -> Self;
     /// Gives each lane the entry that the low three bits of its index name.
     fn pick<S: Simd>(&self, indexes: u64x8<S>) -> Self::Vector<S>;
+    /// The same for indexes below [`pickable`].
+    fn pick_code<S: Simd>(&self, codes: u64x8<S>) -> Self::Vector<S>;
     /// The same from several cells in a row.
     #[inline(always)]
     fn pick_among<S: Simd, const CELLS: usize>(
@@ -193,11 +198,34 @@ impl Cell for Lanes {
         f64x8::load_array(simd, picked)
     }
     #[inline(always)]
+    fn pick_code<S: Simd>(&self, codes: u64x8<S>) -> f64x8<S> {
+        #[cfg(target_arch = "x86_64")]
+        if let Level::Avx2(avx2) = codes.simd.level() {
+            return f64x8::load_array(codes.simd, x86::pick_four(avx2, &self.0, codes.to_array()));
+        }
+        self.pick(codes)
+    }
+    #[inline(always)]
     fn select<S: Simd>(first: mask64x8<S>, a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
         first.select(a, b)
     }
     #[inline(always)]
     fn gather<S: Simd>(simd: S, rows: &[&[f64; LANES]; LANES], cells: &mut [Self]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Level::Avx2(avx2) = simd.level() {
+            // Two columns at a time, since most tables have few.
+            for pair in 0..LANES / 2 {
+                let Some((even, rest)) = cells.get_mut(2 * pair..).and_then(<[_]>::split_first_mut) else {
+                    break;
+                };
+                let columns = x86::two_columns(avx2, rows, pair);
+                even.0 = columns[0];
+                if let Some(odd) = rest.first_mut() {
+                    odd.0 = columns[1];
+                }
+            }
+            return;
+        }
         let mut vectors = [f64x8::splat(simd, 0.0); LANES];
         for (vector, row) in vectors.iter_mut().zip(rows) {
             *vector = f64x8::load_array_ref(simd, row);
@@ -243,66 +271,22 @@ impl Cell for [Lanes; 2] {
         [self[0].pick(indexes), self[1].pick(indexes)]
     }
     #[inline(always)]
+    fn pick_code<S: Simd>(&self, codes: u64x8<S>) -> [f64x8<S>; 2] {
+        [self[0].pick_code(codes), self[1].pick_code(codes)]
+    }
+    #[inline(always)]
     fn select<S: Simd>(first: mask64x8<S>, a: [f64x8<S>; 2], b: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
         [first.select(a[0], b[0]), first.select(a[1], b[1])]
     }
 }
 
-/// What the portable operations would take several times as many instructions for.
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use fearless_simd::{f64x4, f64x8, prelude::*, u64x4, u64x8};
-    use std::arch::x86_64::*;
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn prefetch(_simd: Sse2, byte: &u8) {
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast());
-        }
-    );
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn scale_avx512(simd: Avx512, value: [f64; 8], power: [f64; 8]) -> [f64; 8] {
-            let (value, power) = (
-                f64x8::load_array(simd, value),
-                f64x8::load_array(simd, power),
-            );
-            f64x8::simd_from(simd, _mm512_scalef_pd(value.into(), power.into())).to_array()
-        }
-    );
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn pick_avx512(simd: Avx512, table: [f64; 8], indexes: [u64; 8]) -> [f64; 8] {
-            let (table, indexes) = (
-                f64x8::load_array(simd, table),
-                u64x8::load_array(simd, indexes),
-            );
-            f64x8::simd_from(simd, _mm512_permutexvar_pd(indexes.into(), table.into())).to_array()
-        }
-    );
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn pick_avx2(simd: Avx2, table: [f64; 8], indexes: [u64; 8]) -> [f64; 8] {
-            let (low, high) = f64x8::load_array(simd, table).split();
-            let (low, high) = (_mm256_castpd_ps(low.into()), _mm256_castpd_ps(high.into()));
-            let pick_half = |indexes: u64x4<_>| {
-                // A double is two floats, whose indexes are 2i and 2i + 1.
-                let doubled = _mm256_shuffle_epi32::<0b1010_0000>((indexes << 1).into());
-                let floats = _mm256_or_si256(doubled, _mm256_set1_epi64x(1 << 32));
-                let picked = _mm256_blendv_pd(
-                    _mm256_castps_pd(_mm256_permutevar8x32_ps(low, floats)),
-                    _mm256_castps_pd(_mm256_permutevar8x32_ps(high, floats)),
-                    _mm256_castsi256_pd((indexes << 61).into()),
-                );
-                f64x4::simd_from(simd, picked)
-            };
-            let (left, right) = u64x8::load_array(simd, indexes).split();
-            pick_half(left).combine(pick_half(right)).to_array()
-        }
-    );
+/// How many codes [`Cell::pick_code`] tells apart: the entries that one permute reaches.
+#[inline(always)]
+pub fn pickable(level: Level) -> usize {
+    match InstructionSet::of(level) {
+        InstructionSet::Avx2 => LANES / 2,
+        _ => LANES,
+    }
 }
 
 /// Added to a small whole number, this leaves the number's biased exponent in the low bits.
@@ -333,6 +317,17 @@ pub fn prefetch(_byte: &u8) {
 /// Swaps rows and lanes.
 #[inline(always)]
 pub fn transpose<S: Simd>(mut rows: [f64x8<S>; LANES]) -> [f64x8<S>; LANES] {
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx2(avx2) = rows[0].simd.level() {
+        let mut arrays = [[0.0; LANES]; LANES];
+        for (array, row) in arrays.iter_mut().zip(&rows) {
+            *array = row.to_array();
+        }
+        for (row, array) in rows.iter_mut().zip(x86::transpose(avx2, arrays)) {
+            *row = f64x8::load_array(row.simd, array);
+        }
+        return rows;
+    }
     for _ in 0..LANES.ilog2() {
         let before = rows;
         for row in 0..LANES / 2 {

@@ -1,0 +1,140 @@
+//! Emission factors that cannot be picked by a code: rows of tables, turned into lanes.
+
+use super::feed::{Cursor, Cursors};
+use super::graph::Direction;
+use super::plan::Kernel;
+use super::semiring::Semiring;
+use super::vector::{Cell, LANES, vectorized};
+use crate::runtime::lookup::{Rare, TILE};
+use crate::runtime::workers::room;
+use std::ops::Range;
+
+/// The buffers of a [`Stager`].
+#[derive(Default)]
+pub struct Stage<C: Cell> {
+    /// For each family, where each lane's row for each step starts, and the rare rows.
+    families: Vec<(Box<Starts>, Rare<C::Scalar>)>,
+    by_class: Vec<C>,
+    by_node: Vec<C>,
+    /// For each node, a factor of one in the lanes whose constraint allows it.
+    allowed: Vec<C>,
+    /// Which set each lane of `allowed` holds: `Some(None)` for no constraint.
+    held: [Option<Option<u32>>; LANES],
+}
+
+type Starts = [[u32; TILE]; LANES];
+
+impl<C: Cell> Stage<C> {
+    /// To be called when a lane turns to another piece.
+    pub fn forget(&mut self, lane: usize) {
+        self.held[lane] = None;
+    }
+}
+
+/// The factors of the next steps of some cursors.
+pub struct Stager<'a, R: Semiring> {
+    stage: &'a mut Stage<R::Cell>,
+    kernel: Kernel<'a, R>,
+    direction: Direction,
+    cursors: &'a Cursors<'a>,
+    constrained: bool,
+}
+
+impl<'a, R: Semiring> Stager<'a, R> {
+    pub fn new(
+        stage: &'a mut Stage<R::Cell>,
+        kernel: Kernel<'a, R>,
+        direction: Direction,
+        (cursors, constrained): (&'a Cursors, bool),
+        steps: usize,
+    ) -> Self {
+        let families = &kernel.model.lookup.families;
+        let empty = || (Box::new([[0; TILE]; LANES]), Rare::default());
+        stage.families.resize_with(families.len(), empty);
+        for (family, (starts, rare)) in families.iter().zip(&mut stage.families) {
+            rare.trim();
+            for (cursor, starts) in cursors.iter().zip(&mut **starts) {
+                match cursor {
+                    Some(cursor) => cursor.find_rows(kernel, direction, (family, rare), &mut starts[..steps]),
+                    None => starts.fill(0),
+                }
+            }
+        }
+        Self { stage, kernel, direction, cursors, constrained }
+    }
+
+    /// The cells in a row.
+    pub fn width(&self) -> usize {
+        if self.constrained { self.kernel.plan.nodes } else { self.kernel.model.lookup.classes }
+    }
+
+    /// Each node's cell in a row.
+    pub fn class_of_node(&self) -> &'a [u32] {
+        let plan = self.kernel.plan;
+        if self.constrained { &plan.own_classes } else { &plan.class_of_node }
+    }
+
+    /// A row for each of some steps.
+    #[inline(never)]
+    pub fn rows(&mut self, steps: Range<usize>) -> &[R::Cell] {
+        self.write_classes(steps.clone());
+        if !self.constrained {
+            return &self.stage.by_class;
+        }
+        self.write_nodes(steps);
+        &self.stage.by_node
+    }
+
+    fn write_classes(&mut self, steps: Range<usize>) {
+        let Kernel { model, plan } = self.kernel;
+        let (lookup, stage) = (&model.lookup, &mut *self.stage);
+        let by_class = room(&mut stage.by_class, steps.len() * lookup.classes);
+        let families = lookup.families.iter().zip(&plan.factors).zip(&stage.families);
+        vectorized!(model.level, simd => {
+            for ((family, table), (starts, rare)) in families {
+                let width = family.emissions.len();
+                for (row, step) in steps.clone().enumerate() {
+                    let cells = &mut by_class[row * lookup.classes + family.first_class..][..width];
+                    let mut rows = [&[][..]; LANES];
+                    for (row, starts) in rows.iter_mut().zip(&**starts) {
+                        *row = &rare.row(table, starts[step % TILE]).as_chunks().0[..width.div_ceil(LANES)];
+                    }
+                    for (eight, cells) in cells.chunks_mut(LANES).enumerate() {
+                        let mut eights = [&rows[0][eight]; LANES];
+                        for (slot, row) in eights.iter_mut().zip(rows) {
+                            *slot = &row[eight];
+                        }
+                        R::Cell::gather(simd, &eights, cells);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Writes out each node's own factor, which is zero where its lane's constraint forbids it.
+    fn write_nodes(&mut self, steps: Range<usize>) {
+        let Kernel { model, plan } = self.kernel;
+        let (lookup, stage) = (&model.lookup, &mut *self.stage);
+        let (one, zero) = (R::factor(0.0), R::factor(f64::NEG_INFINITY));
+        let allowed = room(&mut stage.allowed, plan.nodes);
+        let by_node = room(&mut stage.by_node, steps.len() * plan.nodes).chunks_mut(plan.nodes);
+        for ((row, by_class), step) in by_node.zip(stage.by_class.chunks(lookup.classes)).zip(steps) {
+            for (lane, cursor) in self.cursors.iter().enumerate() {
+                let Some(Cursor { piece, step: first, .. }) = cursor else {
+                    continue;
+                };
+                let set = piece.set_at(self.direction.position(piece, first + step));
+                if stage.held[lane].replace(set) != Some(set) {
+                    for (node, cell) in allowed.iter_mut().enumerate() {
+                        cell.set(lane, if piece.allows(set, node) { one } else { zero });
+                    }
+                }
+            }
+            vectorized!(model.level, simd => {
+                for ((cell, allowed), &class) in row.iter_mut().zip(&*allowed).zip(&lookup.class_of_node) {
+                    *cell = Cell::store(R::times(by_class[class as usize].load(simd), allowed.load(simd)));
+                }
+            });
+        }
+    }
+}
