@@ -170,8 +170,8 @@ impl<'a, R: Semiring> Chunk<'a, R> {
     }
 
     /// Runs the chunk with lanes across states.
-    pub fn run_alone(&mut self, kernel: Kernel<'a, R>, direction: Direction) {
-        let mut solo = Solo::new(kernel, direction);
+    pub fn run_alone(&mut self, solo: &mut Solo<'a, R>) {
+        let (kernel, direction) = (solo.kernel, solo.direction);
         let mut vector = Vec::new();
         self.start_vector(kernel, direction, &mut vector);
         self.stale = false;

@@ -10,6 +10,9 @@ use std::ops::Range;
 /// The most positions that are looked up in one go.
 pub const TILE: usize = 64;
 
+/// The positions whose rows are worked out side by side.
+const GROUP: usize = 32;
+
 /// Entries after the last row, so that eight can be loaded from anywhere in a row.
 const SLACK: usize = LANES - 1;
 
@@ -141,6 +144,17 @@ impl<T> Rare<T> {
             .unwrap_or_else(|| &self.values[index - table.len()])
     }
 
+    /// The same as `count` times eight entries, which may reach past the row.
+    #[inline(always)]
+    pub fn eights<'a>(&'a self, table: &'a [T], start: u32, count: usize) -> &'a [[T; LANES]] {
+        let (start, length) = (start as usize, count * LANES);
+        let entries = table.get(start..start + length).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &self.values[start - table.len()..][..length]
+        });
+        entries.as_chunks().0
+    }
+
     #[inline(always)]
     pub fn row_mut<'a>(&'a mut self, table: &'a mut [T], start: u32) -> &'a mut [T] {
         match (start as usize).checked_sub(table.len()) {
@@ -212,7 +226,8 @@ impl Family {
         }
     }
 
-    /// The same for whole contexts of plain symbols. Returns the highest code that it met.
+    /// The same for whole contexts of plain symbols. Returns the highest code that it met, which
+    /// may lie a little beyond them.
     fn find_plain(
         &self,
         model: &Prepared,
@@ -220,21 +235,53 @@ impl Family {
         first: usize,
         starts: &mut [u32],
     ) -> u32 {
-        vectorized!(model.level, _simd => {
-            let (mut highest, mut weight) = (0, self.emissions.len() as u32);
-            starts.fill(0);
-            for distance in 0..=self.order as usize {
-                let first = if self.side == Side::Before { first - distance } else { first + distance };
-                each_width!(CodesRef, symbols.slice(first..first + starts.len()), codes => {
-                    for (start, &code) in starts.iter_mut().zip(codes) {
-                        *start = start.wrapping_add(u32::from(code).wrapping_mul(weight));
-                        highest = highest.max(u32::from(code));
+        let size = model.tables.alphabet.size() as u32;
+        each_width!(CodesRef, symbols, codes => vectorized!(model.level, _simd => {
+            let reach = if self.side == Side::After { self.order as usize } else { 0 };
+            let (mut highest, mut highest_last) = ([0; GROUP], [0]);
+            for (starts, position) in starts.chunks_mut(GROUP).zip((first..).step_by(GROUP)) {
+                if let Some(starts) = starts.as_mut_array::<GROUP>() {
+                    *starts = self.rows_from(codes, position, size, &mut highest);
+                } else if position + GROUP + reach <= codes.len() {
+                    let rows = self.rows_from(codes, position, size, &mut highest);
+                    starts.copy_from_slice(&rows[..starts.len()]);
+                } else {
+                    for (start, position) in starts.iter_mut().zip(position..) {
+                        [*start] = self.rows_from(codes, position, size, &mut highest_last);
                     }
-                });
-                weight = weight.wrapping_mul(model.tables.alphabet.size() as u32);
+                }
             }
-            highest
-        })
+            highest.into_iter().fold(highest_last[0], u32::max)
+        }))
+    }
+
+    /// Where the rows of `N` positions start. A fixed number of them stays in registers.
+    #[inline(always)]
+    fn rows_from<const N: usize>(
+        &self,
+        codes: &[impl Copy + Into<u32>],
+        first: usize,
+        size: u32,
+        highest: &mut [u32; N],
+    ) -> [u32; N] {
+        let mut rows = [0u32; N];
+        for distance in (0..self.order as usize + 1).rev() {
+            let first = if self.side == Side::Before {
+                first - distance
+            } else {
+                first + distance
+            };
+            for ((row, highest), &code) in
+                rows.iter_mut().zip(&mut *highest).zip(&codes[first..][..N])
+            {
+                *row = row.wrapping_mul(size).wrapping_add(code.into());
+                *highest = code.into().max(*highest);
+            }
+        }
+        for row in &mut rows {
+            *row = row.wrapping_mul(self.emissions.len() as u32);
+        }
+        rows
     }
 
     #[cold]

@@ -7,6 +7,7 @@ use super::chunk::{Chunk, run_batch};
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
 use super::kernel::semiring::Semiring;
+use super::kernel::solo::Solo;
 use super::kernel::vector::{LANES, Lanes};
 use super::workers;
 use std::cmp::Reverse;
@@ -109,7 +110,7 @@ impl<'a, R: Semiring> Mender<'a, R> {
                 self.relink(piece, |chunk| {
                     rerun.push(chunk.stale);
                     if chunk.stale {
-                        chunk.run_alone(self.kernel, self.direction);
+                        chunk.run_alone(&mut Solo::new(self.kernel, self.direction));
                         if report {
                             (self.kernel.model.progress)(chunk.steps.len());
                         }

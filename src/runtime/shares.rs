@@ -6,7 +6,7 @@ use super::kernel::MAX_RUN;
 use super::kernel::feed::Cursor;
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
-use super::kernel::semiring::{Summing, Vector, dot};
+use super::kernel::semiring::{Summing, Vector};
 use super::kernel::sweep::{Keep, Sweep};
 use super::kernel::vector::{Cell, LANES, LaneSet, transpose, vectorized};
 use super::prepared::Prepared;
@@ -137,7 +137,7 @@ impl<'a, C: Cell> Slab<'a, C> {
         time: usize,
     ) -> (Vector<R, S>, LaneSet) {
         let (forward, after) = self.rows(time);
-        R::inverse(dot::<R, S>(
+        R::inverse(R::dot(
             simd,
             self.nodes,
             #[inline(always)]
@@ -319,7 +319,7 @@ impl<'a> Batch<'a> {
             } else {
                 for bounds in bounds.windows(2) {
                     let nodes = &nodes[bounds[0]..bounds[1]];
-                    let weight = dot::<R, S>(
+                    let weight = R::dot(
                         simd,
                         nodes.len(),
                         #[inline(always)]

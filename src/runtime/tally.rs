@@ -4,7 +4,7 @@ use super::blocks::Block;
 use super::counts::Counts;
 use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
-use super::kernel::semiring::{Summing, dot};
+use super::kernel::semiring::Summing;
 use super::kernel::vector::{Cell, LANES, LaneSet, members, vectorized};
 use super::lookup::{Family, Rare, TILE};
 use super::pieces::Piece;
@@ -50,13 +50,21 @@ impl EmissionTally {
                     (rare, |_| 0.0),
                     &mut starts,
                 );
-                let (table, width) = (&mut table[..], family.emissions.len());
-                for (offset, &start) in starts[..tile.len()].iter().enumerate() {
-                    count(
-                        family,
-                        first + offset,
-                        &mut rare.row_mut(table, start)[..width],
-                    );
+                let table = &mut table[..];
+                let starts = starts[..tile.len()].iter().zip(tile.clone());
+                macro_rules! count_rows {
+                    ($width:expr) => {
+                        for (&start, position) in starts {
+                            count(family, position, &mut rare.row_mut(table, start)[..$width]);
+                        }
+                    };
+                }
+                // A small model would spend more on the loop over a row than on its sums.
+                match family.emissions.len() {
+                    2 => count_rows!(2),
+                    4 => count_rows!(4),
+                    8 => count_rows!(8),
+                    width => count_rows!(width),
                 }
             }
         }
@@ -262,7 +270,7 @@ impl<C: Cell> Moves<'_, C> {
         let (tables, height) = (&kernel.model.tables, self.slab.height);
         for ((edge, &factor), count) in tables.edges.iter().zip(kernel.edge_factors()).zip(counts) {
             if edge.from < tables.begin() && edge.to < tables.begin() {
-                let sum = dot::<R, S>(
+                let sum = R::dot(
                     simd,
                     self.steps,
                     #[inline(always)]
@@ -300,14 +308,20 @@ impl<C: Cell> Moves<'_, C> {
         onward: &[C],
         (pairs, side): (&mut [f64], usize),
     ) {
-        let Slab { forward, times, height, .. } = self.slab;
+        let Slab {
+            forward,
+            times,
+            height,
+            ..
+        } = self.slab;
         let befores = &forward[(times.end - 1 - self.steps) * height..];
         let vertices = side.min(*height);
         for first_source in (0..vertices).step_by(SIDE) {
             for first_target in (0..vertices).step_by(SIDE) {
                 let mut sums = [[C::splat(simd, R::ZERO); SIDE]; SIDE];
                 for step in 0..self.steps {
-                    let sources = &befores[(self.steps - 1 - step) * height + first_source..][..SIDE];
+                    let sources =
+                        &befores[(self.steps - 1 - step) * height + first_source..][..SIDE];
                     let targets = &onward[step * height + first_target..][..SIDE];
                     for (sums, source) in sums.iter_mut().zip(sources) {
                         for (sum, target) in sums.iter_mut().zip(targets) {

@@ -2,8 +2,10 @@
 
 use super::chunk::{Chunk, Stop};
 use super::evidence::NoPath;
+use super::kernel::graph::Direction;
 use super::kernel::plan::Kernel;
 use super::kernel::semiring::{Scalar, Semiring};
+use super::kernel::solo::Solo;
 use super::kernel::vector::{LANES, Lanes};
 use super::mend::{BLOCK, SHORTEST_CHUNK};
 use super::pieces::Piece;
@@ -24,6 +26,10 @@ const MENDINGS_IN_CHUNK: usize = 8;
 const BATCH_BYTES: usize = 96 << 20;
 /// The bytes that all batches together may have, unless that keeps fewer than four threads busy.
 const WINDOW_BYTES: usize = 32 << 20;
+/// A piece shorter than this cannot fill the lanes with chunks that forget their guesses.
+const LONGEST_ALONE: usize = 4 * BLOCK;
+/// The bytes that a run with lanes across states may keep for its traceback.
+const TRAIL_BYTES: usize = 16 << 20;
 /// After guessing has failed, this many windows go without.
 const WINDOWS_UNGUESSED: usize = 7;
 
@@ -134,6 +140,26 @@ fn decode_whole<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [&mut J
     (kernel.model.progress)(jobs.iter().map(|job| job.piece.len()).sum());
 }
 
+/// Decodes one piece with lanes across states.
+fn decode_alone<R: Semiring, T: NodeIndex>(
+    kernel: Kernel<R>,
+    piece: &Piece,
+    path: &mut [T],
+) -> Result<(), Stop> {
+    let mut solo = Solo::new(kernel, Direction::Forward).with_trail(piece.len());
+    let mut chunk = Chunk::whole(piece);
+    chunk.run_alone(&mut solo);
+    chunk.outcome(kernel)?;
+    let mut node = chunk.finish.expect("a whole piece has a finish").node;
+    for step in (1..path.len()).rev() {
+        path[step] = T::new(node);
+        node = solo.before(step - 1, node);
+    }
+    path[0] = T::new(node);
+    (kernel.model.progress)(path.len());
+    Ok(())
+}
+
 /// One piece, decoded a window of chunks at a time.
 ///
 /// Where the paths that survive a window meet, the path up to there is final and the next window
@@ -168,9 +194,14 @@ impl<'a, R: Semiring> Windows<'a, R> {
 
     fn decode<T: NodeIndex>(mut self, path: &mut [T]) -> Result<(), Stop> {
         let (nodes, length) = (self.kernel.plan.nodes, self.piece.len());
+        let is_short = length < LONGEST_ALONE && self.kernel.solo_pays();
+        let fits = length * nodes * size_of::<Scalar<R>>() <= TRAIL_BYTES;
+        if fits && (is_short || !self.kernel.model.forgets(self.piece)) {
+            return decode_alone(self.kernel, self.piece, path);
+        }
         let mut unsettled = Vec::new();
         let (mut first, mut start) = (0, Vec::new());
-        let mut unguessed = usize::from(length < LANES * BLOCK && self.kernel.solo_pays());
+        let mut unguessed: usize = 0;
         while first < length {
             // Windows of one size, so that the last is not left with short chunks.
             let windows = (length - first).div_ceil(self.batches() * LANES * self.chunk);

@@ -1,6 +1,6 @@
 //! The rules that the runtime relies on.
 
-use super::{MAX_NODES, Alphabet, AlphabetKind, Emission, Side, Tables, Unknown};
+use super::{Alphabet, AlphabetKind, Emission, MAX_NODES, Side, Tables, Unknown};
 use std::collections::HashSet;
 
 /// How far from 1 a row may sum. The compiler's own rounding stays far below this.

@@ -124,14 +124,14 @@ impl Blocks<'_> {
         } = self.generator;
         let symbols = |count| Codes::zeros(tables.alphabet.code_count(), count);
         let mut nodes = Codes::zeros(tables.nodes.len(), count);
-        if let (Walk::Free(chain, place), true) = (&mut self.walk, speller.is_memoryless()) {
+        if let (Walk::Free(chain, place), true) = (&mut self.walk, speller.never_waits()) {
             let mut sample = Sample {
                 symbols: symbols(count),
                 nodes,
             };
             let numbers = (&mut self.path_numbers, &mut self.symbol_numbers);
             each_width!(Codes, &mut sample.nodes, nodes => each_width!(Codes, &mut sample.symbols, symbols => {
-                walk_and_spell(chain, speller, place, numbers, nodes.iter_mut().zip(symbols), |slots, node, symbol| {
+                walk_and_spell(chain, speller, (place, &mut self.context), numbers, nodes.iter_mut().zip(symbols), |slots, node, symbol| {
                     (*slots.0, *slots.1) = (node as _, symbol as _);
                 });
             }));
@@ -169,21 +169,34 @@ impl Blocks<'_> {
     }
 }
 
-/// The hot loop of memoryless models: one random word gives a node and its symbol.
+/// The hot loop. The path and the symbols each wait on their own last step, and so overlap.
 #[inline(never)]
 fn walk_and_spell<Slots>(
     chain: &Chain,
     speller: &Speller,
-    place: &mut Place,
+    (place, context): (&mut Place, &mut Context),
     (path_numbers, symbol_numbers): (&mut Random, &mut Random),
     slots: impl Iterator<Item = Slots>,
     store: impl Fn(Slots, u32, u32),
 ) {
     // Copies can stay in registers.
     let (mut here, mut numbers) = (*place, path_numbers.clone());
-    for slots in slots {
-        let (node, bits) = chain.step(&mut here, &mut numbers);
-        store(slots, node, speller.draw(node, bits, symbol_numbers));
+    if speller.is_memoryless() {
+        for slots in slots {
+            let (node, bits) = chain.step(&mut here, &mut numbers);
+            store(slots, node, speller.draw(node, bits, symbol_numbers));
+        }
+    } else {
+        let mut before = *context;
+        for slots in slots {
+            let (node, bits) = chain.step(&mut here, &mut numbers);
+            store(
+                slots,
+                node,
+                speller.emit(node, &mut before, bits, symbol_numbers),
+            );
+        }
+        *context = before;
     }
     (*place, *path_numbers) = (here, numbers);
 }

@@ -12,6 +12,7 @@ pub struct Speller {
     symbols: u32,
     /// The number of contexts of the emission with the longest memory.
     deepest: u32,
+    never_waits: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,7 @@ impl Speller {
         }
         let deepest = nodes.iter().map(|node| node.contexts).max().unwrap_or(1);
         Self {
+            never_waits: deepest == 1 || !nodes.iter().any(|node| node.is_reversed),
             alias,
             nodes,
             symbols: size as u32,
@@ -74,6 +76,11 @@ impl Speller {
 
     pub fn is_memoryless(&self) -> bool {
         self.deepest == 1
+    }
+
+    /// Whether every symbol can be drawn as soon as its node is.
+    pub fn never_waits(&self) -> bool {
+        self.never_waits
     }
 
     /// Whether the symbol of a node cannot be drawn before the next node's.
@@ -104,7 +111,7 @@ impl Speller {
                 if waits(run[0].into()) {
                     let (start, mut after) = (symbols.len(), Context::EMPTY);
                     for &node in run.iter().rev() {
-                        symbols.push(self.emit(node.into(), &mut after, &mut numbers) as _);
+                        symbols.push(self.emit(node.into(), &mut after, numbers.next_u32(), &mut numbers) as _);
                     }
                     symbols[start..].reverse();
                     for &symbol in &symbols[start..] {
@@ -112,7 +119,7 @@ impl Speller {
                     }
                 } else {
                     for &node in run {
-                        symbols.push(self.emit(node.into(), &mut before, &mut numbers) as _);
+                        symbols.push(self.emit(node.into(), &mut before, numbers.next_u32(), &mut numbers) as _);
                     }
                 }
             }
@@ -120,8 +127,9 @@ impl Speller {
         (*context, *random) = (before, numbers);
     }
 
+    /// The symbol of a node after a context, which it joins.
     #[inline(always)]
-    fn emit(&self, node: u32, context: &mut Context, random: &mut Random) -> u32 {
+    pub fn emit(&self, node: u32, context: &mut Context, bits: u32, random: &mut Random) -> u32 {
         let NodeRows {
             first, contexts, ..
         } = self.nodes[node as usize];
@@ -131,11 +139,9 @@ impl Speller {
             // The row of a short context is the mean of those that fit, so any of them will do.
             context.value + context.span * random.random_range(0..contexts / context.span)
         };
-        let symbol = self.alias.draw(
-            first + row * self.alias.width() as u32,
-            random.next_u32(),
-            random,
-        );
+        let symbol = self
+            .alias
+            .draw(first + row * self.alias.width() as u32, bits, random);
         self.remember(context, symbol);
         symbol
     }

@@ -6,7 +6,7 @@
 
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, power_of_two};
-use super::vector::{Cell, LANES, LaneSet, Lanes};
+use super::vector::{LANES, LaneSet, Lanes, select_pair};
 use crate::tables::MAX_NODES;
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 
@@ -167,7 +167,7 @@ impl Semiring for WideBest {
     #[inline(always)]
     fn plus<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
         let first = ((a[0] - b[0]) + (a[1] - b[1])).simd_lt(0.0);
-        Self::Cell::select(first, a, b)
+        select_pair(first, a, b)
     }
     #[inline(always)]
     fn settle<S: Simd>([whole, fraction]: Wide<S>) -> Wide<S> {

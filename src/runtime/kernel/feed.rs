@@ -66,7 +66,8 @@ impl<C: Cell> Feed<C> {
         wanted: usize,
     ) -> (Factors<'a, R>, usize) {
         let level = kernel.model.level;
-        let constrained = (cursors.iter().flatten()).any(|cursor| cursor.piece.constraint.is_some());
+        let constrained =
+            (cursors.iter().flatten()).any(|cursor| cursor.piece.constraint.is_some());
         if !constrained
             && !kernel.plan.picks.is_empty()
             && vectorized!(level, simd => gather_codes(simd, direction, cursors, &mut self.codes))
@@ -78,7 +79,13 @@ impl<C: Cell> Feed<C> {
             0 => wanted,
             nodes => wanted.min(STAGED_CELLS / nodes),
         };
-        let stager = Stager::new(&mut self.stage, kernel, direction, (cursors, constrained), steps);
+        let stager = Stager::new(
+            &mut self.stage,
+            kernel,
+            direction,
+            (cursors, constrained),
+            steps,
+        );
         (Factors::Staged(stager), steps)
     }
 }
@@ -130,5 +137,7 @@ fn gather_codes<S: Simd>(
     for (cell, &row) in codes.iter_mut().zip(&transpose(rows)) {
         *cell = Lanes::store(row);
     }
-    (all & !u64::from_ne_bytes([pickable(simd.level()) as u8 - 1; 8])).simd_eq(0).all_true()
+    (all & !u64::from_ne_bytes([pickable(simd.level()) as u8 - 1; 8]))
+        .simd_eq(0)
+        .all_true()
 }

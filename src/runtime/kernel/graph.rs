@@ -112,8 +112,12 @@ impl<R: Semiring> Rims<R> {
         };
         let finishes = || (0..).zip(&weights[1]);
         Self {
-            finishes: finishes().map(|(node, &ln_p)| ring.leaving(node, ln_p)).collect(),
-            free_finishes: finishes().map(|(node, _)| ring.leaving(node, 0.0)).collect(),
+            finishes: finishes()
+                .map(|(node, &ln_p)| ring.leaving(node, ln_p))
+                .collect(),
+            free_finishes: finishes()
+                .map(|(node, _)| ring.leaving(node, 0.0))
+                .collect(),
             starts: weights.map(|weights| weights.iter().map(value).collect()),
             origin: ring.origin(),
         }

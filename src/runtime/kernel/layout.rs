@@ -60,7 +60,10 @@ impl<R: Semiring> Layout<R> {
         let is_dense = small || (!R::WIDE && width * sources < sparse_cost);
         let ((transit, pointer_map), transit_cost) = if is_dense {
             let weighed = unrolled.max(nodes);
-            (Transit::dense(graph.nodes, sources, weighed), width * sources)
+            (
+                Transit::dense(graph.nodes, sources, weighed),
+                width * sources,
+            )
         } else {
             (Transit::sparse(graph.nodes), sparse_cost)
         };
@@ -109,7 +112,9 @@ impl<R: Semiring> Transit<R> {
         rows.sort_by_key(|(_, incoming)| incoming.len());
         let (chained, joining) = rows.split_at(rows.partition_point(|row| row.1.len() <= 1));
         let written: Vec<_> = joining.iter().map(|row| row.0).collect();
-        let fixed = chained.iter().filter_map(|row| Some((row.0, row.1.first()?.0)));
+        let fixed = chained
+            .iter()
+            .filter_map(|row| Some((row.0, row.1.first()?.0)));
         let pointer_map = PointerMap::new(count, &written, fixed);
         (Self::Sparse(Sparse::new(rows)), pointer_map)
     }

@@ -3,6 +3,7 @@
 pub mod best;
 pub mod feed;
 pub mod graph;
+pub mod inflow;
 pub mod layout;
 pub mod plan;
 pub mod pointers;

@@ -1,10 +1,10 @@
 //! A model laid out for one semiring. Each part is built when it is first needed.
 
 use super::graph::{Direction, Graph, Rims};
+use super::inflow::SoloLayout;
 use super::layout::Layout;
 use super::pointers::PointerMap;
 use super::semiring::{Extremes, Scalar, Semiring};
-use super::solo::SoloLayout;
 use super::sweep::Scratch;
 use super::vector::{Cell, LANES, pickable};
 use crate::runtime::prepared::Prepared;
@@ -126,8 +126,7 @@ impl<'a, R: Semiring> Kernel<'a, R> {
     }
 
     pub fn layout(self, direction: Direction) -> &'a Layout<R> {
-        self.plan.layouts[direction as usize]
-            .get_or_init(|| Layout::new(self.graph(direction)))
+        self.plan.layouts[direction as usize].get_or_init(|| Layout::new(self.graph(direction)))
     }
 
     pub fn solo_layout(self, direction: Direction) -> &'a SoloLayout<R> {
@@ -151,6 +150,6 @@ impl<'a, R: Semiring> Kernel<'a, R> {
     /// Whether one run alone is much faster with lanes across states than in a lane of eight.
     pub fn solo_pays(self) -> bool {
         let lanes = self.layout(Direction::Forward);
-        lanes.unrolled == 0 && 2 * self.solo_layout(Direction::Forward).cost < lanes.cost
+        3 * self.solo_layout(Direction::Forward).cost < 2 * lanes.cost
     }
 }

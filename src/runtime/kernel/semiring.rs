@@ -50,6 +50,32 @@ pub trait Semiring: Copy + Send + Sync + 'static {
     ) -> Vector<Self, S> {
         Self::plus(Self::times(value, factor), sum)
     }
+    /// The sum of `count` values, each times its factor, in a short chain of dependent operations.
+    #[inline(always)]
+    fn dot<S: Simd>(
+        simd: S,
+        count: usize,
+        term: impl Fn(usize) -> (Vector<Self, S>, Vector<Self, S>),
+    ) -> Vector<Self, S> {
+        if count == 0 {
+            return Self::Cell::splat(simd, Self::ZERO);
+        }
+        let (value, factor) = term(0);
+        let mut sum = Self::times(value, factor);
+        let mut done = 1;
+        while done + 4 <= count {
+            let (a, b, c, d) = (term(done), term(done + 1), term(done + 2), term(done + 3));
+            let left = Self::times_plus(a.0, a.1, Self::times(b.0, b.1));
+            let right = Self::times_plus(c.0, c.1, Self::times(d.0, d.1));
+            sum = Self::plus(sum, Self::plus(left, right));
+            done += 4;
+        }
+        for index in done..count {
+            let (value, factor) = term(index);
+            sum = Self::times_plus(value, factor, sum);
+        }
+        sum
+    }
     /// Carries between the two halves of a wide value.
     #[inline(always)]
     fn settle<S: Simd>(value: Vector<Self, S>) -> Vector<Self, S> {
@@ -96,33 +122,6 @@ pub trait Summing: Semiring {
     fn plain<S: Simd>(value: Vector<Self, S>) -> f64x8<S>;
     /// The value of `mantissa` × 2^`exponent`.
     fn from_parts(mantissa: f64, exponent: f64) -> Scalar<Self>;
-}
-
-/// The sum of `count` values, each times its factor, in a short chain of dependent operations.
-#[inline(always)]
-pub fn dot<R: Semiring, S: Simd>(
-    simd: S,
-    count: usize,
-    term: impl Fn(usize) -> (Vector<R, S>, Vector<R, S>),
-) -> Vector<R, S> {
-    if count == 0 {
-        return R::Cell::splat(simd, R::ZERO);
-    }
-    let (value, factor) = term(0);
-    let mut sum = R::times(value, factor);
-    let mut done = 1;
-    while done + 4 <= count {
-        let (a, b, c, d) = (term(done), term(done + 1), term(done + 2), term(done + 3));
-        let left = R::times_plus(a.0, a.1, R::times(b.0, b.1));
-        let right = R::times_plus(c.0, c.1, R::times(d.0, d.1));
-        sum = R::plus(sum, R::plus(left, right));
-        done += 4;
-    }
-    for index in done..count {
-        let (value, factor) = term(index);
-        sum = R::times_plus(value, factor, sum);
-    }
-    sum
 }
 
 /// Each lane's likeliest value.

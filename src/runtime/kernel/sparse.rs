@@ -1,7 +1,7 @@
 //! Edges as lists, for models that have few of the edges they could.
 
 use super::graph::Incoming;
-use super::semiring::{Scalar, Semiring, Vector, dot};
+use super::semiring::{Scalar, Semiring, Vector};
 use super::vector::{Cell, LANES, LaneSet};
 use fearless_simd::Simd;
 
@@ -68,7 +68,10 @@ impl<R: Semiring, S: Simd, const ONE_RUN: bool> Flow<R, S> for IntoSilent<'_, R,
 }
 
 impl<R: Semiring> Sparse<R> {
-    pub fn new(rows: Vec<(u32, Incoming<R>)>) -> Self {
+    pub fn new(mut rows: Vec<(u32, Incoming<R>)>) -> Self {
+        for (_, incoming) in rows.iter_mut().filter(|row| row.1.is_empty()) {
+            incoming.push((0, R::factor(f64::NEG_INFINITY)));
+        }
         Self {
             runs: rows
                 .chunk_by(|a, b| a.1.len() == b.1.len())
@@ -83,9 +86,9 @@ impl<R: Semiring> Sparse<R> {
     #[inline(always)]
     pub fn targets(&self) -> impl Iterator<Item = (&[u32], usize)> {
         let mut rest = &self.targets[..];
-        self.runs.iter().map(move |&(degree, count)| {
-            (rest.split_off(..count).unwrap_or_default(), degree)
-        })
+        self.runs
+            .iter()
+            .map(move |&(degree, count)| (rest.split_off(..count).unwrap_or_default(), degree))
     }
 
     pub fn edge_count(&self) -> usize {
@@ -112,13 +115,11 @@ impl<R: Semiring> Sparse<R> {
         simd: S,
         degree: usize,
         targets: &[u32],
-        mut sources: &[(u32, Scalar<R>)],
+        sources: &[(u32, Scalar<R>)],
         flow: &mut impl Flow<R, S>,
     ) {
-        for &target in targets {
-            let row;
-            (row, sources) = sources.split_at(degree);
-            let sum = dot::<R, S>(
+        for (&target, row) in targets.iter().zip(sources.chunks_exact(degree)) {
+            let sum = R::dot(
                 simd,
                 degree,
                 #[inline(always)]

@@ -7,6 +7,7 @@ use super::semiring::Semiring;
 use super::vector::{Cell, LANES, vectorized};
 use crate::runtime::lookup::{Rare, TILE};
 use crate::runtime::workers::room;
+use fearless_simd::Simd;
 use std::ops::Range;
 
 /// The buffers of a [`Stager`].
@@ -55,23 +56,39 @@ impl<'a, R: Semiring> Stager<'a, R> {
             rare.trim();
             for (cursor, starts) in cursors.iter().zip(&mut **starts) {
                 match cursor {
-                    Some(cursor) => cursor.find_rows(kernel, direction, (family, rare), &mut starts[..steps]),
+                    Some(cursor) => {
+                        cursor.find_rows(kernel, direction, (family, rare), &mut starts[..steps])
+                    }
                     None => starts.fill(0),
                 }
             }
         }
-        Self { stage, kernel, direction, cursors, constrained }
+        Self {
+            stage,
+            kernel,
+            direction,
+            cursors,
+            constrained,
+        }
     }
 
     /// The cells in a row.
     pub fn width(&self) -> usize {
-        if self.constrained { self.kernel.plan.nodes } else { self.kernel.model.lookup.classes }
+        if self.constrained {
+            self.kernel.plan.nodes
+        } else {
+            self.kernel.model.lookup.classes
+        }
     }
 
     /// Each node's cell in a row.
     pub fn class_of_node(&self) -> &'a [u32] {
         let plan = self.kernel.plan;
-        if self.constrained { &plan.own_classes } else { &plan.class_of_node }
+        if self.constrained {
+            &plan.own_classes
+        } else {
+            &plan.class_of_node
+        }
     }
 
     /// A row for each of some steps.
@@ -89,23 +106,21 @@ impl<'a, R: Semiring> Stager<'a, R> {
         let Kernel { model, plan } = self.kernel;
         let (lookup, stage) = (&model.lookup, &mut *self.stage);
         let by_class = room(&mut stage.by_class, steps.len() * lookup.classes);
-        let families = lookup.families.iter().zip(&plan.factors).zip(&stage.families);
+        let families = lookup
+            .families
+            .iter()
+            .zip(&plan.factors)
+            .zip(&stage.families);
         vectorized!(model.level, simd => {
             for ((family, table), (starts, rare)) in families {
                 let width = family.emissions.len();
-                for (row, step) in steps.clone().enumerate() {
-                    let cells = &mut by_class[row * lookup.classes + family.first_class..][..width];
-                    let mut rows = [&[][..]; LANES];
-                    for (row, starts) in rows.iter_mut().zip(&**starts) {
-                        *row = &rare.row(table, starts[step % TILE]).as_chunks().0[..width.div_ceil(LANES)];
-                    }
-                    for (eight, cells) in cells.chunks_mut(LANES).enumerate() {
-                        let mut eights = [&rows[0][eight]; LANES];
-                        for (slot, row) in eights.iter_mut().zip(rows) {
-                            *slot = &row[eight];
-                        }
-                        R::Cell::gather(simd, &eights, cells);
-                    }
+                let rows = by_class.chunks_exact_mut(lookup.classes).zip(steps.clone());
+                let cells = rows.map(|(row, step)| (&mut row[family.first_class..][..width], step % TILE));
+                // With a constant count, the rows of a narrow family are found in a few instructions.
+                if width <= LANES {
+                    gather_rows(simd, (table, rare), starts, 1, cells);
+                } else {
+                    gather_rows(simd, (table, rare), starts, width.div_ceil(LANES), cells);
                 }
             }
         });
@@ -118,9 +133,15 @@ impl<'a, R: Semiring> Stager<'a, R> {
         let (one, zero) = (R::factor(0.0), R::factor(f64::NEG_INFINITY));
         let allowed = room(&mut stage.allowed, plan.nodes);
         let by_node = room(&mut stage.by_node, steps.len() * plan.nodes).chunks_mut(plan.nodes);
-        for ((row, by_class), step) in by_node.zip(stage.by_class.chunks(lookup.classes)).zip(steps) {
+        for ((row, by_class), step) in by_node
+            .zip(stage.by_class.chunks(lookup.classes))
+            .zip(steps)
+        {
             for (lane, cursor) in self.cursors.iter().enumerate() {
-                let Some(Cursor { piece, step: first, .. }) = cursor else {
+                let Some(Cursor {
+                    piece, step: first, ..
+                }) = cursor
+                else {
                     continue;
                 };
                 let set = piece.set_at(self.direction.position(piece, first + step));
@@ -135,6 +156,30 @@ impl<'a, R: Semiring> Stager<'a, R> {
                     *cell = Cell::store(R::times(by_class[class as usize].load(simd), allowed.load(simd)));
                 }
             });
+        }
+    }
+}
+
+/// Fills the cells of some steps from each lane's row of one table, `count` times eight long.
+#[inline(always)]
+fn gather_rows<'c, C: Cell, S: Simd>(
+    simd: S,
+    (table, rare): (&[C::Scalar], &Rare<C::Scalar>),
+    starts: &Starts,
+    count: usize,
+    steps: impl Iterator<Item = (&'c mut [C], usize)>,
+) {
+    for (cells, step) in steps {
+        let mut rows = [&[][..]; LANES];
+        for (row, starts) in rows.iter_mut().zip(starts) {
+            *row = rare.eights(table, starts[step], count);
+        }
+        for eight in 0..count {
+            let mut eights = [&rows[0][eight]; LANES];
+            for (slot, row) in eights.iter_mut().zip(rows) {
+                *slot = &row[eight];
+            }
+            C::gather(simd, &eights, &mut cells[eight * LANES..]);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::layout::{Layout, Transit, dense};
 use super::plan::Plan;
 use super::pointers::{Packer, Packing};
 use super::semiring::{Semiring, Vector};
-use super::sparse::{Flow, IntoSilent};
+use super::sparse::{Flow, IntoSilent, Sparse};
 use super::stage::Stager;
 use super::vector::{Cell, LANES, LaneSet, Lanes, vectorized};
 use fearless_simd::{Level, Simd, prelude::*, u64x8};
@@ -20,8 +20,14 @@ pub enum Factors<'a, R: Semiring> {
 /// Each node's emission factor at one step.
 #[derive(Clone, Copy)]
 enum Emission<'a, C, S: Simd> {
-    Picked { tables: &'a [C], codes: u64x8<S> },
-    Staged { row: &'a [C], class_of_node: &'a [u32] },
+    Picked {
+        tables: &'a [C],
+        codes: u64x8<S>,
+    },
+    Staged {
+        row: &'a [C],
+        class_of_node: &'a [u32],
+    },
 }
 
 impl<'a, C: Cell, S: Simd> Emission<'a, C, S> {
@@ -97,17 +103,35 @@ impl<R: Semiring> Steps<'_, R> {
     /// Takes the steps, and tells which lanes have left the range.
     pub fn run(self, level: Level, factors: Factors<R>, buffers: Buffers<R::Cell>) -> LaneSet {
         match self.layout.unrolled {
-            2 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 2>(simd, factors, buffers)),
-            4 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 4>(simd, factors, buffers)),
-            8 if !R::WIDE => vectorized!(level, simd => self.unrolled::<_, 8>(simd, factors, buffers)),
+            2 if !R::WIDE => {
+                vectorized!(level, simd => self.unrolled::<_, 2>(simd, factors, buffers))
+            }
+            4 if !R::WIDE => {
+                vectorized!(level, simd => self.unrolled::<_, 4>(simd, factors, buffers))
+            }
+            8 if !R::WIDE => {
+                vectorized!(level, simd => self.unrolled::<_, 8>(simd, factors, buffers))
+            }
             _ => vectorized!(level, simd => self.looped(simd, factors, buffers)),
         }
     }
 
     #[inline(always)]
-    fn looped<S: Simd>(self, simd: S, mut factors: Factors<R>, mut buffers: Buffers<R::Cell>) -> LaneSet {
-        let Self { plan, layout, count } = self;
-        let (kept, pointers) = (std::mem::take(&mut buffers.reach), std::mem::take(&mut buffers.pointers));
+    fn looped<S: Simd>(
+        self,
+        simd: S,
+        mut factors: Factors<R>,
+        mut buffers: Buffers<R::Cell>,
+    ) -> LaneSet {
+        let Self {
+            plan,
+            layout,
+            count,
+        } = self;
+        let (kept, pointers) = (
+            std::mem::take(&mut buffers.reach),
+            std::mem::take(&mut buffers.pointers),
+        );
         let mut strays = 0;
         for step in 0..count {
             let emission = match &mut factors {
@@ -117,7 +141,6 @@ impl<R: Semiring> Steps<'_, R> {
                     row: stager.rows(step..step + 1),
                 },
             };
-            let mut weigher = self.weigher(simd, step, emission, (layout.pointer_map.packing, pointers));
             let kept = kept.get_mut(step * layout.height..).unwrap_or_default();
             // The first step finds its row filled in. Each later one fills it from the row before.
             let (before, column) = match step.checked_sub(1) {
@@ -125,32 +148,36 @@ impl<R: Semiring> Steps<'_, R> {
                     let [before, column] = buffers.rows(last, layout.height);
                     (Some(&before[..layout.sources]), column)
                 }
-                None => (None, buffers.rows(0, layout.height).into_iter().next().unwrap_or_default()),
+                None => {
+                    let [column, _] = buffers.rows(0, layout.height);
+                    (None, column)
+                }
             };
-            match (&layout.transit, before) {
-                (Transit::Sparse(edges), Some(before)) => {
-                    edges.apply(simd, &mut IntoColumn { before, column, kept, weigher: &mut weigher });
+            let mut weigher =
+                self.weigher(simd, step, emission, (layout.pointer_map.packing, pointers));
+            if let Transit::Sparse(edges) = &layout.transit {
+                let column = &mut column[..plan.nodes];
+                IntoColumn {
+                    before: before.unwrap_or_default(),
+                    column,
+                    kept,
+                    weigher,
                 }
-                (Transit::Sparse(edges), None) => {
-                    let mut flow = IntoColumn { before: &[], column, kept, weigher: &mut weigher };
-                    for (nodes, degree) in edges.targets() {
-                        for &node in nodes {
-                            flow.write(node as usize, degree, flow.column[node as usize].load(simd));
-                        }
-                    }
+                .fill(edges);
+            } else {
+                if let Some(before) = before {
+                    layout.transit.apply(simd, before, column);
                 }
-                (Transit::Dense(_), _) => {
-                    if let Some(before) = before {
-                        layout.transit.apply(simd, before, column);
-                    }
-                    if !R::TRACED && !kept.is_empty() {
-                        kept[..plan.nodes].copy_from_slice(&column[..plan.nodes]);
-                    }
-                    weigher.weigh_all(&mut column[..plan.nodes]);
+                if !R::TRACED && !kept.is_empty() {
+                    kept[..plan.nodes].copy_from_slice(&column[..plan.nodes]);
                 }
+                weigher.weigh_all(&mut column[..plan.nodes]);
             }
-            weigher.finish();
-            let mut silent = IntoSilent::<R, false> { ring: plan.ring, column, strays };
+            let mut silent = IntoSilent::<R, false> {
+                ring: plan.ring,
+                column,
+                strays,
+            };
             layout.silent.apply(simd, &mut silent);
             strays = silent.strays;
         }
@@ -161,16 +188,34 @@ impl<R: Semiring> Steps<'_, R> {
 
     /// The same for a few nodes and no silent states, where the vectors stay in registers.
     #[inline(always)]
-    fn unrolled<S: Simd, const NODES: usize>(self, simd: S, factors: Factors<R>, buffers: Buffers<R::Cell>) -> LaneSet {
+    fn unrolled<S: Simd, const NODES: usize>(
+        self,
+        simd: S,
+        factors: Factors<R>,
+        buffers: Buffers<R::Cell>,
+    ) -> LaneSet {
         match factors {
             Factors::Picked(codes) => {
                 let tables = &self.plan.picks[..NODES];
-                self.unrolled_by::<S, NODES>(simd, buffers, #[inline(always)] |step| Emission::picked(simd, tables, codes, step));
+                self.unrolled_by::<S, NODES>(
+                    simd,
+                    buffers,
+                    #[inline(always)]
+                    |step| Emission::picked(simd, tables, codes, step),
+                );
             }
             Factors::Staged(mut stager) => {
                 let (class_of_node, width) = (&stager.class_of_node()[..NODES], stager.width());
                 let rows = stager.rows(0..self.count);
-                self.unrolled_by::<S, NODES>(simd, buffers, #[inline(always)] |step| Emission::Staged { row: &rows[step * width..][..width], class_of_node });
+                self.unrolled_by::<S, NODES>(
+                    simd,
+                    buffers,
+                    #[inline(always)]
+                    |step| Emission::Staged {
+                        row: &rows[step * width..][..width],
+                        class_of_node,
+                    },
+                );
             }
         }
         0
@@ -198,7 +243,6 @@ impl<R: Semiring> Steps<'_, R> {
             let pointers = (Packing::new(NODES, NODES), &mut *buffers.pointers);
             let mut weigher = self.weigher(simd, step, emission(step), pointers);
             weigher.weigh_all(&mut column);
-            weigher.finish();
             if !R::TRACED && buffers.order == RowOrder::Kept {
                 rows[step] = column;
             }
@@ -253,24 +297,57 @@ impl<R: Semiring, S: Simd> Weigher<'_, R, S> {
         for (node, cell) in column.iter_mut().enumerate().rev() {
             *cell = self.weigh(node, true, cell.load(self.simd));
         }
-    }
-
-    #[inline(always)]
-    fn finish(mut self) {
         self.packer.flush();
     }
 }
 
 /// Weighs each sum as it is made, which saves a sparse model a second pass over its column.
-struct IntoColumn<'a, 'w, R: Semiring, S: Simd> {
+struct IntoColumn<'a, R: Semiring, S: Simd> {
+    /// If empty, the sums are in `column` already.
     before: &'a [R::Cell],
     column: &'a mut [R::Cell],
     /// Unless empty, gets the sums.
     kept: &'a mut [R::Cell],
-    weigher: &'a mut Weigher<'w, R, S>,
+    weigher: Weigher<'a, R, S>,
 }
 
-impl<R: Semiring, S: Simd> Flow<R, S> for IntoColumn<'_, '_, R, S> {
+impl<R: Semiring, S: Simd> IntoColumn<'_, R, S> {
+    /// A function of its own, with a copy for each kind of emission, so that all fits in registers.
+    #[inline(never)]
+    fn fill(self, edges: &Sparse<R>) {
+        self.weigher.simd.vectorize(
+            #[inline(always)]
+            move || {
+                let mut flow = self;
+                let (simd, nodes) = (flow.weigher.simd, flow.column.len());
+                match &mut flow.weigher.emission {
+                    _ if flow.before.is_empty() => {
+                        for (nodes, degree) in edges.targets() {
+                            for &node in nodes {
+                                flow.write(
+                                    node as usize,
+                                    degree,
+                                    flow.column[node as usize].load(simd),
+                                );
+                            }
+                        }
+                    }
+                    Emission::Picked { tables, .. } => {
+                        *tables = &tables[..nodes];
+                        edges.apply(simd, &mut flow);
+                    }
+                    Emission::Staged { class_of_node, .. } => {
+                        *class_of_node = &class_of_node[..nodes];
+                        edges.apply(simd, &mut flow);
+                    }
+                }
+                flow.weigher.packer.flush();
+            },
+        );
+    }
+}
+
+impl<R: Semiring, S: Simd> Flow<R, S> for IntoColumn<'_, R, S> {
     #[inline(always)]
     fn read(&self, simd: S, source: usize) -> Vector<R, S> {
         self.before[source].load(simd)

@@ -2,7 +2,7 @@
 
 use super::MAX_RUN;
 use super::semiring::{Extremes, Semiring, Summing, power_of_two};
-use super::vector::{Cell, EXPONENT_BIAS, LaneSet, Lanes, scale};
+use super::vector::{Cell, EXPONENT_BIAS, LaneSet, Lanes, scale, select_pair};
 use fearless_simd::{Simd, f64x8, prelude::*};
 use std::f64::consts::LN_2;
 
@@ -34,7 +34,9 @@ impl Semiring for Sum {
     const ZERO: f64 = 0.0;
 
     fn fitted(extremes: Extremes) -> Option<Self> {
-        let interval = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
+        let most = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
+        // Blocks are powers of two, so this leaves none with a short last run.
+        let interval = 1 << most.ilog2();
         let fall = interval as f64 * extremes.step + extremes.once;
         (fall <= DEPTH).then(|| Self {
             floor: (fall - DEPTH).exp2(),
@@ -171,6 +173,25 @@ impl Semiring for WideSum {
             exponent,
         ]
     }
+    /// Finding the largest exponent first leaves one scaling for each term.
+    #[inline(always)]
+    fn dot<S: Simd>(simd: S, count: usize, term: impl Fn(usize) -> (Wide<S>, Wide<S>)) -> Wide<S> {
+        if count == 1 {
+            let (value, factor) = term(0);
+            return Self::times(value, factor);
+        }
+        let [mut sum, mut top] = Self::Cell::splat(simd, Self::ZERO);
+        for index in 0..count {
+            let (value, factor) = term(index);
+            top = top.max(value[1] + factor[1]);
+        }
+        for index in 0..count {
+            let (value, factor) = term(index);
+            let [mantissa, exponent] = Self::times(value, factor);
+            sum += scale(mantissa, exponent - top);
+        }
+        [sum, top]
+    }
     #[inline(always)]
     fn settle<S: Simd>([mantissa, exponent]: Wide<S>) -> Wide<S> {
         let bits = mantissa.to_bits();
@@ -186,7 +207,7 @@ impl Semiring for WideSum {
     #[inline(always)]
     fn larger<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
         let first = ((a[1] - b[1]) + (a[0] - b[0])).simd_gt(0.0);
-        Self::Cell::select(first, a, b)
+        select_pair(first, a, b)
     }
     #[inline(always)]
     fn rescale<S: Simd>(self, value: Wide<S>, top: Wide<S>) -> (Wide<S>, LaneSet) {

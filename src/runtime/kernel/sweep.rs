@@ -5,7 +5,7 @@ use super::feed::{Cursor, Cursors, Feed};
 use super::graph::Direction;
 use super::layout::Layout;
 use super::plan::Kernel;
-use super::semiring::{Scalar, Semiring, dot, rescale_all, top};
+use super::semiring::{Scalar, Semiring, rescale_all, top};
 use super::step::{Buffers, RowOrder, Steps};
 use super::vector::{Cell, LANES, LaneSet, Lanes, members, vectorized};
 use crate::runtime::workers::{Lent, room};
@@ -255,7 +255,7 @@ impl<'a, R: Semiring> Sweep<'a, R> {
             let (totals, strays) = totals[usize::from(open)].get_or_insert_with(|| {
                 let factors = plan.rims.finishes(open);
                 vectorized!(level, simd => {
-                    let total = dot::<R, _>(simd, column.len(), #[inline(always)] |node| {
+                    let total = R::dot(simd, column.len(), #[inline(always)] |node| {
                         (column[node].load(simd), R::Cell::splat(simd, factors[node]))
                     });
                     (R::Cell::store(total), if R::TRACED { plan.ring.strays(total) } else { 0 })

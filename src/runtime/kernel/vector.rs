@@ -124,21 +124,8 @@ pub trait Cell: Copy + Default + Send + Sync + 'static {
     fn pick<S: Simd>(&self, indexes: u64x8<S>) -> Self::Vector<S>;
     /// The same for indexes below [`pickable`].
     fn pick_code<S: Simd>(&self, codes: u64x8<S>) -> Self::Vector<S>;
-    /// The same from several cells in a row.
-    #[inline(always)]
-    fn pick_among<S: Simd, const CELLS: usize>(
-        cells: &[Self; CELLS],
-        indexes: u64x8<S>,
-    ) -> Self::Vector<S> {
-        let mut picked = cells[0].pick(indexes);
-        for (number, cell) in cells.iter().enumerate().skip(1) {
-            let here = indexes.cast_signed().simd_gt((number * LANES - 1) as i64);
-            picked = Self::select(here, cell.pick(indexes), picked);
-        }
-        picked
-    }
-    fn select<S: Simd>(
-        first: mask64x8<S>,
+    /// The eight lanes from number `FIRST` on, of two vectors in a row.
+    fn slide<S: Simd, const FIRST: usize>(
         a: Self::Vector<S>,
         b: Self::Vector<S>,
     ) -> Self::Vector<S>;
@@ -206,8 +193,8 @@ impl Cell for Lanes {
         self.pick(codes)
     }
     #[inline(always)]
-    fn select<S: Simd>(first: mask64x8<S>, a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
-        first.select(a, b)
+    fn slide<S: Simd, const FIRST: usize>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
+        a.slide::<FIRST>(b)
     }
     #[inline(always)]
     fn gather<S: Simd>(simd: S, rows: &[&[f64; LANES]; LANES], cells: &mut [Self]) {
@@ -215,7 +202,8 @@ impl Cell for Lanes {
         if let Level::Avx2(avx2) = simd.level() {
             // Two columns at a time, since most tables have few.
             for pair in 0..LANES / 2 {
-                let Some((even, rest)) = cells.get_mut(2 * pair..).and_then(<[_]>::split_first_mut) else {
+                let Some((even, rest)) = cells.get_mut(2 * pair..).and_then(<[_]>::split_first_mut)
+                else {
                     break;
                 };
                 let columns = x86::two_columns(avx2, rows, pair);
@@ -275,9 +263,19 @@ impl Cell for [Lanes; 2] {
         [self[0].pick_code(codes), self[1].pick_code(codes)]
     }
     #[inline(always)]
-    fn select<S: Simd>(first: mask64x8<S>, a: [f64x8<S>; 2], b: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
-        [first.select(a[0], b[0]), first.select(a[1], b[1])]
+    fn slide<S: Simd, const FIRST: usize>(a: [f64x8<S>; 2], b: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
+        [a[0].slide::<FIRST>(b[0]), a[1].slide::<FIRST>(b[1])]
     }
+}
+
+/// Takes `a` in the lanes of `first`, and `b` in the others.
+#[inline(always)]
+pub fn select_pair<S: Simd>(
+    first: mask64x8<S>,
+    a: [f64x8<S>; 2],
+    b: [f64x8<S>; 2],
+) -> [f64x8<S>; 2] {
+    [first.select(a[0], b[0]), first.select(a[1], b[1])]
 }
 
 /// How many codes [`Cell::pick_code`] tells apart: the entries that one permute reaches.

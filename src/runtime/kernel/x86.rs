@@ -49,7 +49,11 @@ fearless_simd::kernel!(
     pub fn pick_four(simd: Avx2, table: &[f64; 8], indexes: [u64; 8]) -> [f64; 8] {
         let table = table.as_chunks().0[0];
         let (left, right) = u64x8::load_array(simd, indexes).split();
-        join(simd, permute(simd, table, left), permute(simd, table, right))
+        join(
+            simd,
+            permute(simd, table, left),
+            permute(simd, table, right),
+        )
     }
 );
 
