@@ -4,14 +4,15 @@ use super::context::{Fit, window};
 use super::kernel::vector::{LANES, vectorized};
 use super::prepared::Prepared;
 use crate::tables::{CodesRef, Side, Tables, each_width};
+use fearless_simd::{Simd, prelude::*, u8x64, u16x32};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 /// The most positions that are looked up in one go.
 pub const TILE: usize = 64;
 
-/// The positions whose rows are worked out side by side.
-const GROUP: usize = 32;
+/// No alphabet of several symbols has an order above this and rows that 16 bits can number.
+const SHORT_ORDER: usize = 15;
 
 /// Entries after the last row, so that eight can be loaded from anywhere in a row.
 const SLACK: usize = LANES - 1;
@@ -226,8 +227,7 @@ impl Family {
         }
     }
 
-    /// The same for whole contexts of plain symbols. Returns the highest code that it met, which
-    /// may lie a little beyond them.
+    /// The same for whole contexts of plain symbols. Returns the highest code that it met.
     fn find_plain(
         &self,
         model: &Prepared,
@@ -235,53 +235,81 @@ impl Family {
         first: usize,
         starts: &mut [u32],
     ) -> u32 {
-        let size = model.tables.alphabet.size() as u32;
-        each_width!(CodesRef, symbols, codes => vectorized!(model.level, _simd => {
-            let reach = if self.side == Side::After { self.order as usize } else { 0 };
-            let (mut highest, mut highest_last) = ([0; GROUP], [0]);
-            for (starts, position) in starts.chunks_mut(GROUP).zip((first..).step_by(GROUP)) {
-                if let Some(starts) = starts.as_mut_array::<GROUP>() {
-                    *starts = self.rows_from(codes, position, size, &mut highest);
-                } else if position + GROUP + reach <= codes.len() {
-                    let rows = self.rows_from(codes, position, size, &mut highest);
-                    starts.copy_from_slice(&rows[..starts.len()]);
-                } else {
-                    for (start, position) in starts.iter_mut().zip(position..) {
-                        [*start] = self.rows_from(codes, position, size, &mut highest_last);
-                    }
+        let (order, size) = (self.order as usize, model.tables.alphabet.size() as u32);
+        let width = self.emissions.len() as u32;
+        let first = if self.side == Side::Before {
+            first - order
+        } else {
+            first
+        };
+        let span = symbols.slice(first..first + starts.len() + order);
+        let is_short = order <= SHORT_ORDER && self.size <= width as usize * (1 << 16) + SLACK;
+        if let (CodesRef::U8(codes), true) = (symbols, is_short) {
+            let (codes, length) = (&codes[first..], span.len());
+            return vectorized!(model.level, simd => self.find_bytes(simd, (codes, length), size, starts));
+        }
+        let mut highest = 0;
+        starts.fill(0);
+        each_width!(CodesRef, span, codes => vectorized!(model.level, _simd => {
+            for offset in self.offsets() {
+                for (start, &code) in starts.iter_mut().zip(&codes[offset..]) {
+                    *start = start.wrapping_mul(size).wrapping_add(code.into());
+                    highest = highest.max(code.into());
                 }
             }
-            highest.into_iter().fold(highest_last[0], u32::max)
-        }))
+            starts.iter_mut().for_each(|start| *start = start.wrapping_mul(width));
+        }));
+        highest
     }
 
-    /// Where the rows of `N` positions start. A fixed number of them stays in registers.
+    /// The places in a window, from the farthest of the context to the symbol itself.
     #[inline(always)]
-    fn rows_from<const N: usize>(
-        &self,
-        codes: &[impl Copy + Into<u32>],
-        first: usize,
-        size: u32,
-        highest: &mut [u32; N],
-    ) -> [u32; N] {
-        let mut rows = [0u32; N];
-        for distance in (0..self.order as usize + 1).rev() {
-            let first = if self.side == Side::Before {
-                first - distance
+    fn offsets(&self) -> impl Iterator<Item = usize> {
+        let (order, side) = (self.order as usize, self.side);
+        (0..order + 1).map(move |rank| {
+            if side == Side::Before {
+                rank
             } else {
-                first + distance
-            };
-            for ((row, highest), &code) in
-                rows.iter_mut().zip(&mut *highest).zip(&codes[first..][..N])
-            {
-                *row = row.wrapping_mul(size).wrapping_add(code.into());
-                *highest = code.into().max(*highest);
+                order - rank
+            }
+        })
+    }
+
+    /// [`find_plain`](Self::find_plain) with a whole tile in registers. It needs `length` of the
+    /// `codes`, and may count a few more as met.
+    #[inline(always)]
+    fn find_bytes<S: Simd>(
+        &self,
+        simd: S,
+        (codes, length): (&[u8], usize),
+        size: u32,
+        starts: &mut [u32],
+    ) -> u32 {
+        let mut padded = [0; TILE + SHORT_ORDER];
+        let codes = codes.first_chunk().unwrap_or_else(|| {
+            padded[..length].copy_from_slice(&codes[..length]);
+            &padded
+        });
+        let (mut rows, mut highest) = ([u16x32::splat(simd, 0); 2], u8x64::splat(simd, 0));
+        for offset in self.offsets() {
+            let bytes = u8x64::from_slice(simd, &codes[offset..][..TILE]);
+            let (low, high) = bytes.widen();
+            rows = [rows[0] * size as u16 + low, rows[1] * size as u16 + high];
+            highest = highest.max(bytes);
+        }
+        let width = self.emissions.len() as u32;
+        let ((a, b), (c, d)) = (rows[0].widen(), rows[1].widen());
+        for (starts, rows) in starts.chunks_mut(TILE / 4).zip([a, b, c, d]) {
+            let found = (rows * width).to_array();
+            match starts.as_mut_array() {
+                Some(starts) => *starts = found,
+                None => starts
+                    .iter_mut()
+                    .zip(found)
+                    .for_each(|(start, found)| *start = found),
             }
         }
-        for row in &mut rows {
-            *row = row.wrapping_mul(self.emissions.len() as u32);
-        }
-        rows
+        highest.reduce_max().into()
     }
 
     #[cold]

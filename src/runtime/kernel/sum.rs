@@ -34,9 +34,7 @@ impl Semiring for Sum {
     const ZERO: f64 = 0.0;
 
     fn fitted(extremes: Extremes) -> Option<Self> {
-        let most = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
-        // Blocks are powers of two, so this leaves none with a short last run.
-        let interval = 1 << most.ilog2();
+        let interval = ((RUN_DEPTH / extremes.step) as usize).clamp(1, MAX_RUN);
         let fall = interval as f64 * extremes.step + extremes.once;
         (fall <= DEPTH).then(|| Self {
             floor: (fall - DEPTH).exp2(),
