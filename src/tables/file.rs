@@ -15,7 +15,7 @@ pub enum LoadError {
     NotCompiled,
     #[error(
         "the compiled model has format {0}, and this version of hmmc reads format \
-         {FORMAT_VERSION}; compile it again from its source"
+         {FORMAT_VERSION}; update hmmc, or compile it again from its source"
     )]
     Version(u32),
     #[error("the compiled model is cut short or damaged; compile it again from its source")]
