@@ -9,6 +9,7 @@ use std::io::{self, BufRead};
 
 /// The longest title that is kept. The name is its first word.
 const TITLE_BYTES: usize = 1 << 16;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A sequence, or the part of one that a region takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -156,6 +157,7 @@ impl<'e, R: BufRead> Reader<'e, R> {
     fn skip_to_content(&mut self) -> io::Result<Option<u8>> {
         loop {
             let buffer = self.input.fill_buf()?;
+            let may_be_mark = buffer.iter().zip(BYTE_ORDER_MARK).all(|(a, b)| a == b);
             match buffer.first().copied() {
                 Some(b'\n' | b'\r') => self.input.consume(1),
                 Some(byte @ (b' ' | b'\t')) if self.free.contains(&byte) => self.input.consume(1),
@@ -163,15 +165,23 @@ impl<'e, R: BufRead> Reader<'e, R> {
                     read_line(&mut self.input, |_| true)?;
                 }
                 // Files joined with `cat` each bring their own mark.
-                Some(0xef) if self.is_foreign(0xef) => {
-                    for byte in "\u{feff}".as_bytes() {
-                        let is_next = self.input.fill_buf()?.first() == Some(byte);
-                        self.input.consume(is_next.into());
-                    }
-                }
+                Some(first) if may_be_mark && self.is_foreign(first) => self.skip_mark()?,
                 first => return Ok(first),
             }
         }
+    }
+
+    /// The buffer may end inside the mark, and what follows may turn out to be another character.
+    fn skip_mark(&mut self) -> io::Result<()> {
+        for byte in BYTE_ORDER_MARK {
+            if self.input.fill_buf()?.first() != Some(byte) {
+                return Err(io::Error::other(
+                    "a line starts with a character that is not in the alphabet",
+                ));
+            }
+            self.input.consume(1);
+        }
+        Ok(())
     }
 
     /// Whether no sequence can start with this byte.

@@ -101,3 +101,13 @@ fn a_title_that_lost_its_line_end_is_not_read_as_sequence() {
         "record `a`: `>` at position 5",
     );
 }
+
+#[test]
+fn what_only_starts_like_a_byte_order_mark_is_not_dropped() {
+    let encoder = Encoder::new(&Alphabet::dna());
+    for capacity in [1, 2, 64] {
+        let text = BufReader::with_capacity(capacity, &b">a\nAC\n\xef\xbbGT\n"[..]);
+        let error = Reader::new(text, &encoder, 0).next(|_| true).unwrap_err();
+        assert!(error.to_string().contains("not in the alphabet"));
+    }
+}
