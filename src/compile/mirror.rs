@@ -165,7 +165,7 @@ impl<'m> Block<'m> {
         }
         if let Some(trapped) = inside
             .filter(|&number| !returns || !leaves[number as usize])
-            .last()
+            .max()
         {
             let state = state(trapped);
             return Err(vec![catalogue::mirror_never_left(&state.name, &state.span)]);

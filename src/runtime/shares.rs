@@ -21,6 +21,9 @@ const BACKWARD_CELLS: usize = 256;
 /// Counting edges pays a fixed price for each slab, and so takes longer ones.
 const COUNTING_CELLS: usize = 4096;
 
+/// The values before each lane's rows of shares.
+const MARGIN: usize = LANES;
+
 /// The nodes of each group.
 pub struct Members {
     groups: usize,
@@ -91,7 +94,7 @@ pub fn each_block(
             };
             visit(
                 index,
-                &batch.shares[lane * batch.stride..][..rows * members.groups],
+                &batch.shares[lane * batch.stride + MARGIN..][..rows * members.groups],
                 batch.ln_p[lane],
             );
         }
@@ -184,7 +187,7 @@ impl<'a> Batch<'a> {
         self.run_forward(kernel, forward)?;
 
         // An odd number of cache lines, so that the lanes' rows do not compete for one place.
-        self.stride = ((longest * self.members.groups).div_ceil(LANES) | 1) * LANES;
+        self.stride = ((MARGIN + longest * self.members.groups).div_ceil(LANES) | 1) * LANES;
         room(&mut self.shares, LANES * self.stride);
         if let Some(edges) = &mut edges {
             edges.discard();
@@ -291,51 +294,79 @@ impl<'a> Batch<'a> {
             nodes,
             alone,
         } = self.members;
-        let mut out = Transposer::new(
-            simd,
-            &mut self.shares[slab.times.start * groups..],
-            self.stride,
-        );
-        for time in slab.times.clone() {
-            let (forward, after) = slab.rows(time);
-            if *alone {
-                let (whole, rest) = forward.as_chunks::<LANES>();
-                for (forward, after) in whole.iter().zip(after.as_chunks::<LANES>().0) {
-                    let mut shares = [f64x8::splat(simd, 0.0); LANES];
-                    for (node, share) in shares.iter_mut().enumerate() {
-                        *share = R::plain(R::times(
-                            R::times(forward[node].load(simd), after[node].load(simd)),
-                            inverse,
-                        ));
-                    }
-                    out.push_eight(shares);
-                }
-                for (forward, after) in rest.iter().zip(&after[whole.len() * LANES..]) {
-                    out.push(R::plain(R::times(
-                        R::times(forward.load(simd), after.load(simd)),
-                        inverse,
-                    )));
-                }
-            } else {
-                for bounds in bounds.windows(2) {
-                    let nodes = &nodes[bounds[0]..bounds[1]];
-                    let weight = R::dot(
-                        simd,
-                        nodes.len(),
-                        #[inline(always)]
-                        |index| {
-                            (
-                                forward[nodes[index] as usize].load(simd),
-                                after[nodes[index] as usize].load(simd),
-                            )
-                        },
-                    );
-                    out.push(R::plain(R::times(weight, inverse)));
-                }
-            }
+        let lists = (&mut self.shares[..], self.stride);
+        macro_rules! write_rows {
+            ($groups:expr, |$forward:ident, $after:ident, $group:ident| $weight:expr) => {
+                write_rows(
+                    simd,
+                    slab,
+                    lists,
+                    $groups,
+                    #[inline(always)]
+                    |$forward, $after, $group| R::plain(R::times($weight, inverse)),
+                )
+            };
         }
-        out.flush();
+        macro_rules! write_alone {
+            ($groups:expr) => {
+                write_rows!($groups, |forward, after, node| R::times(
+                    forward[node].load(simd),
+                    after[node].load(simd)
+                ))
+            };
+        }
+        // A small model would spend more on the loop over a row than on its shares.
+        match *groups {
+            2 if *alone && !R::WIDE => write_alone!(2),
+            LANES if *alone && !R::WIDE => write_alone!(LANES),
+            groups if *alone => write_alone!(groups),
+            groups => write_rows!(groups, |forward, after, group| {
+                let nodes = &nodes[bounds[group]..bounds[group + 1]];
+                R::dot(
+                    simd,
+                    nodes.len(),
+                    #[inline(always)]
+                    |index| {
+                        let node = nodes[index] as usize;
+                        (forward[node].load(simd), after[node].load(simd))
+                    },
+                )
+            }),
+        }
         too_small
+    }
+}
+
+/// Writes the share of each group at each time of a slab to each lane's list.
+///
+/// It goes backward eight values at a time. The last eight may spill into earlier times, which a
+/// later slab writes again, or into the margin before them.
+#[inline(always)]
+fn write_rows<C: Cell, S: Simd>(
+    simd: S,
+    slab: &Slab<C>,
+    (lists, stride): (&mut [f64], usize),
+    groups: usize,
+    share: impl Fn(&[C], &[C], usize) -> f64x8<S>,
+) {
+    let Range { start, end } = slab.times;
+    let (mut time, mut group) = (end - 1, groups);
+    let mut rows = slab.rows(time);
+    let mut place = MARGIN + end * groups;
+    while place > MARGIN + start * groups {
+        let mut shares = [f64x8::splat(simd, 0.0); LANES];
+        for slot in shares.iter_mut().rev() {
+            if group == 0 {
+                (time, group) = (time.max(start + 1) - 1, groups);
+                rows = slab.rows(time);
+            }
+            group -= 1;
+            *slot = share(rows.0, rows.1, group);
+        }
+        place -= LANES;
+        for (lane, values) in transpose(shares).iter().enumerate() {
+            values.store_slice(&mut lists[lane * stride + place..][..LANES]);
+        }
     }
 }
 
@@ -366,55 +397,4 @@ fn start<'a, R: Summing>(
                 .start(&kernel.model.mixing, piece, direction, 0, vector),
         },
     );
-}
-
-/// Appends the lanes of vectors to eight lists, which lie `stride` values apart.
-struct Transposer<'a, S: Simd> {
-    lists: &'a mut [f64],
-    stride: usize,
-    length: usize,
-    waiting: [f64x8<S>; LANES],
-    waiting_count: usize,
-}
-
-impl<'a, S: Simd> Transposer<'a, S> {
-    #[inline(always)]
-    fn new(simd: S, lists: &'a mut [f64], stride: usize) -> Self {
-        Self {
-            lists,
-            stride,
-            length: 0,
-            waiting: [f64x8::splat(simd, 0.0); LANES],
-            waiting_count: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, vector: f64x8<S>) {
-        self.waiting[self.waiting_count % LANES] = vector;
-        self.waiting_count += 1;
-        if self.waiting_count == LANES {
-            self.waiting_count = 0;
-            self.push_eight(self.waiting);
-        }
-    }
-
-    #[inline(always)]
-    fn push_eight(&mut self, vectors: [f64x8<S>; LANES]) {
-        self.flush();
-        for (lane, values) in transpose(vectors).iter().enumerate() {
-            values.store_slice(&mut self.lists[lane * self.stride + self.length..][..LANES]);
-        }
-        self.length += LANES;
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) {
-        for vector in &self.waiting[..std::mem::take(&mut self.waiting_count)] {
-            for (lane, &value) in vector.as_array().iter().enumerate() {
-                self.lists[lane * self.stride + self.length] = value;
-            }
-            self.length += 1;
-        }
-    }
 }

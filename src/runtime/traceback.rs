@@ -251,11 +251,14 @@ fn trace_words<S: Simd, T: NodeIndex>(
         }
         for (path, row) in paths.iter_mut().zip(&transpose(rows)) {
             let bytes = row.bitcast::<u8x64<S>>().to_array();
-            for (slot, &byte) in path[tile * LANES * LANES..][..words.len()]
-                .iter_mut()
-                .zip(&bytes)
-            {
-                *slot = T::new(byte.into());
+            let copy = |path: &mut [T]| {
+                (path.iter_mut().zip(&bytes)).for_each(|(slot, &byte)| *slot = T::new(byte.into()))
+            };
+            let path = &mut path[tile * LANES * LANES..][..words.len()];
+            // A copy of a constant length is two instructions, and not a call.
+            match path.as_mut_array::<{ LANES * LANES }>() {
+                Some(path) => copy(path),
+                None => copy(path),
             }
         }
     }

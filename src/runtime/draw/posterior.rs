@@ -3,13 +3,17 @@
 use super::ranking::{Best, Search};
 use super::sweep::Graph;
 use super::trace::trace_back;
+use crate::runtime::kernel::vector::vectorized;
+use crate::runtime::traceback::NodeIndex;
 use crate::runtime::{Engine, Evidence, Groups, NoPath, Path, Rows};
-use crate::tables::{Codes, each_width};
+use crate::tables::Codes;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
 /// Posteriors this close are a tie. Instruction sets round differently, but by far less.
 const TIE: f64 = 1e-9;
+/// No other posterior of a row can tie with one this high.
+const CLEAR_MAJORITY: f64 = 0.501;
 
 /// The likeliest group at each position, as the group's first node; of groups that tie, the first.
 ///
@@ -19,55 +23,65 @@ pub fn likeliest_groups(
     records: &[Evidence],
     groups: &Groups,
 ) -> Vec<Result<Path, NoPath>> {
-    let mut first_nodes = vec![0; groups.count];
+    match Codes::zeros(groups.of_node.len(), 0) {
+        Codes::U8(_) => likeliest_groups_as::<u8>(engine, records, groups),
+        Codes::U16(_) => likeliest_groups_as::<u16>(engine, records, groups),
+        Codes::U32(_) => likeliest_groups_as::<u32>(engine, records, groups),
+    }
+}
+
+fn likeliest_groups_as<T: NodeIndex>(
+    engine: &Engine,
+    records: &[Evidence],
+    groups: &Groups,
+) -> Vec<Result<Path, NoPath>> {
+    let mut first_nodes = vec![T::default(); groups.count];
     for (node, group) in groups.of_node.iter().enumerate().rev() {
         group
             .iter()
-            .for_each(|&group| first_nodes[group as usize] = node as u32);
+            .for_each(|&group| first_nodes[group as usize] = T::new(node as u32));
     }
-    let zeros = |length| Codes::zeros(groups.of_node.len(), length);
-    let mut paths: Vec<Codes> = records
-        .iter()
-        .map(|record| zeros(record.symbols.len()))
+    let mut paths: Vec<_> = (records.iter())
+        .map(|record| vec![T::default(); record.symbols.len()])
         .collect();
     let outcomes = engine.stream_posteriors(
         records,
         groups,
         |rows| {
-            (
-                rows.record,
-                rows.start,
-                likeliest_in_rows(rows.values, &first_nodes),
-            )
+            let nodes = vectorized!(engine.model.level, _simd => likeliest_in_rows(rows.values, &first_nodes));
+            (rows.record, rows.start, nodes)
         },
         |(record, start, nodes)| {
-            each_width!(Codes, &mut paths[record], path => {
-                path[start..].iter_mut().zip(nodes).for_each(|(slot, node)| *slot = node as _);
-            });
+            paths[record][start..][..nodes.len()].copy_from_slice(&nodes);
             ControlFlow::Continue(())
         },
     );
     let decoded = outcomes.into_iter().zip(paths).zip(records);
     decoded
-        .map(|((outcome, nodes), record)| outcome.map(|_| unscored(engine, record, nodes)))
+        .map(|((outcome, nodes), record)| outcome.map(|_| unscored(engine, record, T::list(nodes))))
         .collect()
 }
 
 /// For each row, the name of its first value that ties with its highest.
-fn likeliest_in_rows(values: &[f64], names: &[u32]) -> Vec<u32> {
+#[inline(always)]
+fn likeliest_in_rows<T: NodeIndex>(values: &[f64], names: &[T]) -> Vec<T> {
+    let mut chosen = vec![T::default(); values.len() / names.len()];
     if let &[first, second] = names {
-        let rows = values.as_chunks().0.iter();
-        return rows
-            .map(|&[a, b]| if a + TIE >= b { first } else { second })
-            .collect();
+        for (name, &[a, b]) in chosen.iter_mut().zip(values.as_chunks().0) {
+            *name = if a + TIE >= b { first } else { second };
+        }
+        return chosen;
     }
-    let likeliest = |row: &[f64]| {
-        let top = row
-            .iter()
-            .fold(0.0, |top, &value| if value > top { value } else { top });
-        names[row.iter().position(|value| value + TIE >= top).unwrap_or(0)]
-    };
-    values.chunks_exact(names.len()).map(likeliest).collect()
+    let mut leader = 0;
+    for (name, row) in chosen.iter_mut().zip(values.chunks_exact(names.len())) {
+        // Most often the last row's leader holds a clear majority, and no other needs a look.
+        if row[leader] < CLEAR_MAJORITY {
+            let top = (row.iter()).fold(0.0, |top, &value| if value > top { value } else { top });
+            leader = row.iter().position(|value| value + TIE >= top).unwrap_or(0);
+        }
+        *name = names[leader];
+    }
+    chosen
 }
 
 fn unscored(engine: &Engine, record: &Evidence, nodes: Codes) -> Path {

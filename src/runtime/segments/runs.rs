@@ -82,9 +82,12 @@ fn split(
 /// How many leading values lie between `low` and `high`, inclusive.
 fn prefix_within<T: Copy + Ord>(list: &[T], low: T, high: T) -> usize {
     let inside = |value: &T| (low <= *value) & (*value <= high);
-    let blocks = (list.as_chunks::<BLOCK>().0.iter())
-        .take_while(|block| block.iter().fold(true, |all, value| all & inside(value)))
-        .count();
-    let rest = &list[blocks * BLOCK..];
-    blocks * BLOCK + rest.iter().take_while(|value| inside(value)).count()
+    let (blocks, rest) = list.as_chunks::<BLOCK>();
+    for (index, block) in blocks.iter().enumerate() {
+        let outside = u128::from_le_bytes(block.map(|value| u8::from(!inside(&value))));
+        if outside != 0 {
+            return index * BLOCK + outside.trailing_zeros() as usize / 8;
+        }
+    }
+    blocks.len() * BLOCK + rest.iter().take_while(|value| inside(value)).count()
 }
