@@ -1,4 +1,4 @@
-/* Prints how many multiply-adds, and how many add-and-max pairs, on doubles this core can do in a
+/* Prints how many multiply-adds, and how many add-and-max pairs, on 64 bits this core can do in a
  * nanosecond when nothing else is in the way. */
 
 #include <stdio.h>
@@ -18,6 +18,9 @@ typedef float64x2_t Vector;
 #define MAX vmaxq_f64
 #endif
 
+typedef long long Whole __attribute__((vector_size(sizeof(Vector))));
+typedef enum { MULTIPLY_ADD, ADD_MAX, WHOLE_ADD_MAX } Work;
+
 /* Enough independent chains to hide each instruction's latency. */
 enum { CHAINS = 12, TURNS = 1000000, TRIES = 20 };
 
@@ -29,19 +32,22 @@ static double nanoseconds(void) {
     return now.tv_sec * 1e9 + now.tv_nsec;
 }
 
-static inline __attribute__((always_inline)) double rate(int multiply) {
+static inline __attribute__((always_inline)) double rate(Work work) {
     double best = 0;
     for (int try = 0; try < TRIES; try++) {
         Vector chains[CHAINS], term = (Vector){0} + unknown, other = term - unknown * 4;
+        Whole step = (Whole){0} + (long long)(unknown * 2);
         for (int c = 0; c < CHAINS; c++) chains[c] = term + unknown * c;
         double start = nanoseconds();
         for (int turn = 0; turn < TURNS; turn++)
 #pragma GCC unroll 12
             for (int c = 0; c < CHAINS; c++)
-                if (multiply)
+                if (work == MULTIPLY_ADD)
                     chains[c] = chains[c] * term + other;
-                else
+                else if (work == ADD_MAX)
                     chains[c] = MAX(chains[c] + term, other);
+                else
+                    chains[c] = MAX((Vector)((Whole)chains[c] + step), other);
         for (int c = 0; c < CHAINS; c++) {
             volatile Vector kept = chains[c];
             (void)kept;
@@ -53,4 +59,7 @@ static inline __attribute__((always_inline)) double rate(int multiply) {
     return best;
 }
 
-int main(void) { printf("%f %f\n", rate(1), rate(0)); }
+int main(void) {
+    double plain = rate(ADD_MAX), whole = rate(WHOLE_ADD_MAX);
+    printf("%f %f\n", rate(MULTIPLY_ADD), plain > whole ? plain : whole);
+}

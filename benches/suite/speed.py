@@ -91,7 +91,7 @@ def limit(bench: Bench) -> None:
     sums, maxima = map(float, execute(program).split())
     note = (
         f"This core does {figure(sums)} multiply-adds or {figure(maxima)} add-and-max pairs on"
-        " doubles a nanosecond. A posterior takes two passes. Target: half of the limit."
+        " 64 bits a nanosecond. A posterior takes two passes. Target: half of the limit."
     )
     columns = ("Operation", "ns a symbol", "At the limit", "Share")
     bench.report.table("128 dense states and the core's arithmetic", note, *columns)

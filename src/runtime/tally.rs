@@ -62,6 +62,7 @@ impl EmissionTally {
                 // A small model would spend more on the loop over a row than on its sums.
                 match family.emissions.len() {
                     2 => count_rows!(2),
+                    3 => count_rows!(3),
                     4 => count_rows!(4),
                     8 => count_rows!(8),
                     width => count_rows!(width),

@@ -23,29 +23,28 @@ pub fn tag_bits(nodes: usize) -> u32 {
     nodes.max(2).next_power_of_two().ilog2()
 }
 
-/// Costs between `origin` and twice that, where an `f64` has just the bits for grid and tag.
+// Bounds on the bits of a cost. As `f64`, all of them are normal numbers that sort as their bits do.
+/// Rescaling puts the leading state here.
+const ORIGIN: u64 = 1 << 52;
+/// Rescaling must leave every path below this, so that none can reach `NO_PATH` before the next.
+const LIMIT: u64 = 1 << 59;
+/// Four of these add up without overflow, which is as many as meet before a value is settled.
+const NO_PATH: u64 = 1 << 60;
+
+/// Costs as whole numbers, in the bits of an `f64`.
 ///
-/// Costs only rise between rescalings, so one that left the range is still outside at the next.
+/// Processors add integers in other units than those that compare, so an edge takes half the time.
 #[derive(Clone, Copy, Debug)]
 pub struct Best {
-    origin: f64,
+    tag_bits: u32,
     tag_mask: u64,
+    interval: usize,
 }
 
 impl Best {
-    const fn with_tag_bits(bits: u32) -> Self {
-        Self {
-            origin: power_of_two(52 - GRID_BITS - bits as i32),
-            tag_mask: (1 << bits) - 1,
-        }
-    }
-
-    fn tag_of(self, node: u32) -> f64 {
-        f64::from(node) * self.origin * f64::EPSILON
-    }
-
-    fn cost(self, value: f64) -> f64 {
-        f64::from_bits(value.to_bits() & !self.tag_mask) - self.origin
+    /// The steps of a cost in one nat.
+    fn scale(tag_bits: u32) -> f64 {
+        power_of_two(GRID_BITS + tag_bits as i32)
     }
 }
 
@@ -53,24 +52,34 @@ impl Semiring for Best {
     type Cell = Lanes;
     const TRACED: bool = true;
     const WIDE: bool = false;
-    const ZERO: f64 = f64::INFINITY;
+    const ZERO: f64 = f64::from_bits(NO_PATH);
 
     fn fitted(extremes: Extremes) -> Option<Self> {
-        Some(Self::with_tag_bits(tag_bits(extremes.nodes))).filter(|best| best.interval() > 1)
+        let tag_bits = tag_bits(extremes.nodes);
+        // A factor has more bits than nats, which leaves a margin.
+        let room = (NO_PATH - LIMIT) as f64 / Self::scale(tag_bits) - extremes.once;
+        let interval = ((room / (extremes.step + extremes.silent_chain)) as usize).min(MAX_RUN);
+        (interval > 1).then_some(Self {
+            tag_bits,
+            tag_mask: (1 << tag_bits) - 1,
+            interval,
+        })
     }
     fn interval(self) -> usize {
-        // Leaves most of the range to the spread between states.
-        (self.origin as usize / 32).min(MAX_RUN)
+        self.interval
     }
 
-    fn factor(ln_p: f64) -> f64 {
-        -on_grid(ln_p)
+    fn factor(self, ln_p: f64) -> f64 {
+        f64::from_bits(NO_PATH.min((-on_grid(ln_p) * Self::scale(self.tag_bits)) as u64))
     }
     fn origin(self) -> f64 {
-        self.origin
+        f64::from_bits(ORIGIN)
     }
     fn ln(self, value: f64) -> f64 {
-        -self.cost(value)
+        match value.to_bits() & !self.tag_mask {
+            NO_PATH.. => f64::NEG_INFINITY,
+            bits => -((bits - ORIGIN) as f64) / Self::scale(self.tag_bits),
+        }
     }
     fn agree(a: f64, b: f64) -> bool {
         a == b
@@ -78,30 +87,32 @@ impl Semiring for Best {
 
     #[inline(always)]
     fn times<S: Simd>(value: f64x8<S>, factor: f64x8<S>) -> f64x8<S> {
-        value + factor
+        f64x8::from_bits(value.to_bits() + factor.to_bits())
     }
     #[inline(always)]
     fn plus<S: Simd>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
-        // Positive numbers sort as their bits do, and AVX-512 can compare those beside the additions.
+        // Only AVX-512 has a minimum of 64-bit integers.
         if S::f64s::LEN == LANES {
             f64x8::from_bits(a.to_bits().min(b.to_bits()))
         } else {
             a.min(b)
         }
     }
+    #[inline(always)]
+    fn settle<S: Simd>(value: f64x8<S>) -> f64x8<S> {
+        Self::plus(value, f64x8::splat(value.simd, Self::ZERO))
+    }
 
     #[inline(always)]
     fn larger<S: Simd>(a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
-        a.min(b)
+        Self::plus(a, b)
     }
     #[inline(always)]
     fn rescale<S: Simd>(self, value: f64x8<S>, top: f64x8<S>) -> (f64x8<S>, LaneSet) {
-        let cost = self.untag(top).min(f64::MAX) - self.origin;
-        (value - cost, self.strays(value))
-    }
-    #[inline(always)]
-    fn strays<S: Simd>(self, value: f64x8<S>) -> LaneSet {
-        (value.simd_ge(2.0 * self.origin) & value.simd_lt(f64::INFINITY)).to_bitmask()
+        let scaled = f64x8::from_bits(value.to_bits() - (self.untag(top).to_bits() - ORIGIN));
+        let alive = value.simd_lt(Self::ZERO);
+        let strays = alive & scaled.simd_ge(f64::from_bits(LIMIT));
+        (alive.select(scaled, value), strays.to_bitmask())
     }
 
     #[inline(always)]
@@ -110,10 +121,10 @@ impl Semiring for Best {
     }
     #[inline(always)]
     fn untag<S: Simd>(self, value: f64x8<S>) -> f64x8<S> {
-        f64x8::from_bits(value.to_bits() & !self.tag_mask)
+        f64x8::from_bits(Self::settle(value).to_bits() & !self.tag_mask)
     }
     fn leaving(self, node: u32, ln_p: f64) -> f64 {
-        Self::factor(ln_p) + self.tag_of(node)
+        f64::from_bits(self.factor(ln_p).to_bits() + u64::from(node))
     }
     fn scalar_tag(self, value: f64) -> u32 {
         (value.to_bits() & self.tag_mask) as u32
@@ -126,14 +137,22 @@ pub struct WideBest;
 
 type Wide<S> = [f64x8<S>; 2];
 
-/// Its range of four nats holds a settled fraction and three factors more.
-const FRACTION: Best = Best::with_tag_bits(MAX_NODES.ilog2());
+const WIDE_TAG_MASK: u64 = MAX_NODES as u64 - 1;
+/// Fractions lie between this and twice this, where an `f64` has just the bits for grid and tag.
+/// Those four nats hold a settled fraction and three factors more.
+const BASE: f64 = power_of_two(52 - GRID_BITS - MAX_NODES.ilog2() as i32);
+
+#[inline(always)]
+fn untagged<S: Simd>(fraction: f64x8<S>) -> f64x8<S> {
+    f64x8::from_bits(fraction.to_bits() & !WIDE_TAG_MASK)
+}
 
 impl Semiring for WideBest {
     type Cell = [Lanes; 2];
     const TRACED: bool = true;
     const WIDE: bool = true;
-    const ZERO: [f64; 2] = [f64::INFINITY, FRACTION.origin];
+    const ZERO: [f64; 2] = [f64::INFINITY, BASE];
+    const NEVER: [f64; 2] = [f64::INFINITY, 0.0];
 
     fn fitted(_: Extremes) -> Option<Self> {
         Some(Self)
@@ -142,8 +161,8 @@ impl Semiring for WideBest {
         MAX_RUN
     }
 
-    fn factor(ln_p: f64) -> [f64; 2] {
-        let cost = Best::factor(ln_p);
+    fn factor(self, ln_p: f64) -> [f64; 2] {
+        let cost = -on_grid(ln_p);
         if cost.is_finite() {
             [cost.trunc(), cost.fract()]
         } else {
@@ -151,10 +170,10 @@ impl Semiring for WideBest {
         }
     }
     fn origin(self) -> [f64; 2] {
-        [0.0, FRACTION.origin]
+        [0.0, BASE]
     }
     fn ln(self, [whole, fraction]: [f64; 2]) -> f64 {
-        -(whole + FRACTION.cost(fraction))
+        -(whole + (f64::from_bits(fraction.to_bits() & !WIDE_TAG_MASK) - BASE))
     }
     fn agree(a: [f64; 2], b: [f64; 2]) -> bool {
         a == b
@@ -171,7 +190,7 @@ impl Semiring for WideBest {
     }
     #[inline(always)]
     fn settle<S: Simd>([whole, fraction]: Wide<S>) -> Wide<S> {
-        let carry = fraction.floor() - FRACTION.origin;
+        let carry = fraction.floor() - BASE;
         [whole + carry, fraction - carry]
     }
 
@@ -182,33 +201,30 @@ impl Semiring for WideBest {
     #[inline(always)]
     fn rescale<S: Simd>(self, value: Wide<S>, top: Wide<S>) -> (Wide<S>, LaneSet) {
         // Borrowing a nat keeps the fraction in its range.
-        let borrowed = (FRACTION.origin + 1.0) - FRACTION.untag(top[1]);
+        let borrowed = (BASE + 1.0) - untagged(top[1]);
         let [whole, fraction] =
             Self::settle([value[0] - top[0].min(f64::MAX) - 1.0, value[1] + borrowed]);
         let lost = whole.simd_eq(f64::INFINITY);
         (
-            [
-                whole,
-                lost.select(f64x8::splat(whole.simd, FRACTION.origin), fraction),
-            ],
+            [whole, lost.select(f64x8::splat(whole.simd, BASE), fraction)],
             0,
         )
     }
 
     #[inline(always)]
-    fn tag<S: Simd>(self, simd: S, value: Wide<S>) -> u64x8<S> {
-        FRACTION.tag(simd, value[1])
+    fn tag<S: Simd>(self, _: S, value: Wide<S>) -> u64x8<S> {
+        value[1].to_bits() & WIDE_TAG_MASK
     }
     #[inline(always)]
     fn untag<S: Simd>(self, value: Wide<S>) -> Wide<S> {
         let [whole, fraction] = Self::settle(value);
-        [whole, FRACTION.untag(fraction)]
+        [whole, untagged(fraction)]
     }
     fn leaving(self, node: u32, ln_p: f64) -> [f64; 2] {
-        let [whole, fraction] = Self::factor(ln_p);
-        [whole, fraction + FRACTION.tag_of(node)]
+        let [whole, fraction] = self.factor(ln_p);
+        [whole, fraction + f64::from(node) * BASE * f64::EPSILON]
     }
     fn scalar_tag(self, value: [f64; 2]) -> u32 {
-        FRACTION.scalar_tag(value[1])
+        (value[1].to_bits() & WIDE_TAG_MASK) as u32
     }
 }

@@ -38,7 +38,7 @@ impl Cursor<'_> {
             kernel.model,
             self.piece.symbols,
             positions,
-            (rare, |p| R::factor(p.ln())),
+            (rare, |p| kernel.plan.ring.factor(p.ln())),
             starts,
         );
         if direction == Direction::Backward {

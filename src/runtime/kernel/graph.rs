@@ -65,7 +65,7 @@ impl<R: Semiring> Graph<R> {
             let factor = if (source as usize) < first_silent {
                 ring.leaving(source, ln_p)
             } else {
-                R::factor(ln_p)
+                ring.factor(ln_p)
             };
             nodes[target as usize].push((source, factor));
         }
@@ -106,7 +106,7 @@ impl<R: Semiring> Rims<R> {
     pub fn new(ring: R, weights: [Vec<f64>; 2]) -> Self {
         let value = |&ln_p: &f64| {
             vectorized!(Level::baseline(), simd => {
-                let factor = R::Cell::splat(simd, R::factor(ln_p));
+                let factor = R::Cell::splat(simd, ring.factor(ln_p));
                 R::Cell::store(R::times(R::Cell::splat(simd, ring.origin()), factor)).get(0)
             })
         };

@@ -98,7 +98,7 @@ impl<R: Semiring> Inflow<R> {
     }
 
     fn new(cell: usize, targets: &[Incoming<R>], banded: bool) -> Self {
-        let none = R::Cell::filled(R::factor(f64::NEG_INFINITY));
+        let none = R::Cell::filled(R::NEVER);
         let mut band = [None; 3];
         let mut by_cell = BTreeMap::<usize, [Incoming<R>; LANES]>::new();
         for (lane, incoming) in targets.iter().enumerate() {

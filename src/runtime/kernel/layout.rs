@@ -88,7 +88,7 @@ impl<R: Semiring> Transit<R> {
     /// The first `weighed` cells of a column get a pointer each, from the last to the first.
     fn dense(nodes: Vec<Incoming<R>>, sources: usize, weighed: usize) -> (Self, PointerMap) {
         let tiles = nodes.len().div_ceil(TILE);
-        let mut factors = vec![[R::factor(f64::NEG_INFINITY); TILE]; tiles * sources];
+        let mut factors = vec![[R::NEVER; TILE]; tiles * sources];
         for (target, incoming) in nodes.into_iter().enumerate() {
             for (source, factor) in incoming {
                 factors[target / TILE * sources + source as usize][target % TILE] = factor;

@@ -42,10 +42,10 @@ impl<R: Semiring> Plan<R> {
         let factors: Vec<_> = lookup
             .families
             .iter()
-            .map(|family| family.table(tables, |p| R::factor(p.ln())))
+            .map(|family| family.table(tables, |p| ring.factor(p.ln())))
             .collect();
         let pick = |&class: &u32| {
-            let mut cell = R::Cell::filled(R::factor(f64::NEG_INFINITY));
+            let mut cell = R::Cell::filled(R::NEVER);
             for (code, row) in lookup.rows_by_code(&factors[0]).take(LANES).enumerate() {
                 cell.set(code, row[class as usize]);
             }
@@ -104,6 +104,7 @@ fn extremes(tables: &Tables, rims: &[Vec<f64>; 2]) -> Extremes {
     Extremes {
         nodes: tables.nodes.len(),
         step: edge + emission.fold(f64::MIN_POSITIVE, f64::max),
+        silent_chain: edge * tables.silent.len() as f64,
         once: silent.max(-rim / std::f64::consts::LN_2),
     }
 }
@@ -141,7 +142,7 @@ impl<'a, R: Semiring> Kernel<'a, R> {
                 .tables
                 .edges
                 .iter()
-                .map(|edge| R::factor(edge.probability.ln()))
+                .map(|edge| self.plan.ring.factor(edge.probability.ln()))
                 .collect()
         };
         self.plan.edge_factors.get_or_init(factors)

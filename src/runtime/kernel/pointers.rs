@@ -48,7 +48,7 @@ pub struct PointerMap {
     pub packing: Packing,
     /// Whether a step has one word, with the pointer of node 0 lowest and the others in order.
     pub in_order: bool,
-    /// One for each value of a pointer, since a run that left the range writes any.
+    /// One for each value of a pointer, since a node without a path writes any.
     places: Vec<Place>,
 }
 

@@ -14,6 +14,8 @@ pub struct Extremes {
     pub step: f64,
     /// The smallest factor that is applied once: into a silent state, from `begin` or to `end`.
     pub once: f64,
+    /// A bound on the product of the transitions that one step takes through silent states.
+    pub silent_chain: f64,
 }
 
 /// A way to hold the weights of paths, extend them and join them.
@@ -27,13 +29,15 @@ pub trait Semiring: Copy + Send + Sync + 'static {
     const WIDE: bool;
     /// The value of no path.
     const ZERO: Scalar<Self>;
+    /// The factor of probability 0.
+    const NEVER: Scalar<Self> = Self::ZERO;
 
     /// The arithmetic for a model, unless its factors are too small for it.
     fn fitted(extremes: Extremes) -> Option<Self>;
     /// The most steps that may pass between two rescalings.
     fn interval(self) -> usize;
 
-    fn factor(ln_p: f64) -> Scalar<Self>;
+    fn factor(self, ln_p: f64) -> Scalar<Self>;
     /// The value of a path of probability 1.
     fn origin(self) -> Scalar<Self>;
     fn ln(self, value: Scalar<Self>) -> f64;
@@ -76,7 +80,7 @@ pub trait Semiring: Copy + Send + Sync + 'static {
         }
         sum
     }
-    /// Carries between the two halves of a wide value.
+    /// Puts a value in its standard form, as by carrying between the halves of a wide one.
     #[inline(always)]
     fn settle<S: Simd>(value: Vector<Self, S>) -> Vector<Self, S> {
         value
@@ -90,7 +94,7 @@ pub trait Semiring: Copy + Send + Sync + 'static {
         value: Vector<Self, S>,
         top: Vector<Self, S>,
     ) -> (Vector<Self, S>, LaneSet);
-    /// The lanes in which a value has left the range.
+    /// The lanes in which a value between two rescalings has left the range.
     #[inline(always)]
     fn strays<S: Simd>(self, _value: Vector<Self, S>) -> LaneSet {
         0
@@ -108,7 +112,7 @@ pub trait Semiring: Copy + Send + Sync + 'static {
     }
     /// The factor of a way out of a node. It makes an untagged value name that node.
     fn leaving(self, _node: u32, ln_p: f64) -> Scalar<Self> {
-        Self::factor(ln_p)
+        self.factor(ln_p)
     }
     fn scalar_tag(self, _value: Scalar<Self>) -> u32 {
         0

@@ -102,19 +102,18 @@ impl<'a, R: Semiring> Solo<'a, R> {
     }
 
     /// Finishes the paths after a run to the end of `piece`, going forward.
-    pub fn finish(&mut self, piece: &Piece) -> Finish {
+    pub fn finish(&self, piece: &Piece) -> Finish {
         let (ring, factors) = (
             self.kernel.plan.ring,
             self.kernel.plan.rims.finishes(piece.open_end),
         );
-        let (total, strays) = vectorized!(self.kernel.model.level, simd => {
+        let total = vectorized!(self.kernel.model.level, simd => {
             let total = R::dot(simd, factors.len(), #[inline(always)] |node| {
                 let value = self.column[node / LANES].get(node % LANES);
                 (R::Cell::splat(simd, value), R::Cell::splat(simd, factors[node]))
             });
-            (R::Cell::store(total).get(0), ring.strays(total))
+            R::Cell::store(total).get(0)
         });
-        self.strayed |= R::TRACED && strays != 0;
         Finish {
             ln_p: ring.ln(total),
             node: ring.scalar_tag(total),
@@ -199,7 +198,7 @@ impl<'a, R: Semiring> Solo<'a, R> {
     }
 
     fn stage(&mut self, cursor: &Cursor, steps: usize) {
-        let (lookup, never) = (&self.kernel.model.lookup, R::factor(f64::NEG_INFINITY));
+        let (lookup, never) = (&self.kernel.model.lookup, R::NEVER);
         self.by_class.resize(steps * lookup.classes, never);
         self.rare.resize_with(lookup.families.len(), Rare::default);
         let mut starts = [0; MAX_RUN];

@@ -55,10 +55,8 @@ impl<R: Semiring, S: Simd, const ONE_RUN: bool> Flow<R, S> for IntoSilent<'_, R,
     #[inline(always)]
     fn write(&mut self, target: usize, _: usize, sum: Vector<R, S>) {
         let sum = R::settle(sum);
-        // A cost that left the range stays outside it; a sum could underflow unseen down a chain.
-        if !R::TRACED {
-            self.strays |= self.ring.strays(sum);
-        }
+        // A sum could underflow unseen down a chain.
+        self.strays |= self.ring.strays(sum);
         if ONE_RUN {
             self.column[target / LANES].set(target % LANES, R::Cell::store(sum).get(0));
         } else {
@@ -70,7 +68,7 @@ impl<R: Semiring, S: Simd, const ONE_RUN: bool> Flow<R, S> for IntoSilent<'_, R,
 impl<R: Semiring> Sparse<R> {
     pub fn new(mut rows: Vec<(u32, Incoming<R>)>) -> Self {
         for (_, incoming) in rows.iter_mut().filter(|row| row.1.is_empty()) {
-            incoming.push((0, R::factor(f64::NEG_INFINITY)));
+            incoming.push((0, R::NEVER));
         }
         Self {
             runs: rows

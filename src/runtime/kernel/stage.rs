@@ -130,7 +130,7 @@ impl<'a, R: Semiring> Stager<'a, R> {
     fn write_nodes(&mut self, steps: Range<usize>) {
         let Kernel { model, plan } = self.kernel;
         let (lookup, stage) = (&model.lookup, &mut *self.stage);
-        let (one, zero) = (R::factor(0.0), R::factor(f64::NEG_INFINITY));
+        let (one, zero) = (plan.ring.factor(0.0), R::NEVER);
         let allowed = room(&mut stage.allowed, plan.nodes);
         let by_node = room(&mut stage.by_node, steps.len() * plan.nodes).chunks_mut(plan.nodes);
         for ((row, by_class), step) in by_node

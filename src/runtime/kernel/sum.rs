@@ -45,7 +45,7 @@ impl Semiring for Sum {
         self.interval
     }
 
-    fn factor(ln_p: f64) -> f64 {
+    fn factor(self, ln_p: f64) -> f64 {
         ln_p.exp()
     }
     fn origin(self) -> f64 {
@@ -141,7 +141,7 @@ impl Semiring for WideSum {
         self.interval
     }
 
-    fn factor(ln_p: f64) -> [f64; 2] {
+    fn factor(self, ln_p: f64) -> [f64; 2] {
         if ln_p == f64::NEG_INFINITY {
             return Self::ZERO;
         }

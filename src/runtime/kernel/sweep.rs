@@ -241,7 +241,7 @@ impl<'a, R: Semiring> Sweep<'a, R> {
     /// Finishes the paths of lanes that have just come forward to the end of their piece. `column`
     /// is their last column, if the caller kept that.
     pub fn finish(
-        &mut self,
+        &self,
         lanes: LaneSet,
         column: Option<&[R::Cell]>,
         mut visit: impl FnMut(usize, Finish),
@@ -252,16 +252,15 @@ impl<'a, R: Semiring> Sweep<'a, R> {
         let mut totals = [None; 2];
         for lane in members(lanes) {
             let open = self.cursors[lane].is_some_and(|cursor| cursor.piece.open_end);
-            let (totals, strays) = totals[usize::from(open)].get_or_insert_with(|| {
+            let totals = totals[usize::from(open)].get_or_insert_with(|| {
                 let factors = plan.rims.finishes(open);
                 vectorized!(level, simd => {
                     let total = R::dot(simd, column.len(), #[inline(always)] |node| {
                         (column[node].load(simd), R::Cell::splat(simd, factors[node]))
                     });
-                    (R::Cell::store(total), if R::TRACED { plan.ring.strays(total) } else { 0 })
+                    R::Cell::store(total)
                 })
             });
-            self.strays |= *strays & 1 << lane;
             let (total, gain) = (
                 totals.get(lane),
                 self.gains.map_or(0.0, |gains| gains[lane]),
