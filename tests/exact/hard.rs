@@ -97,6 +97,22 @@ fn the_component_far_ahead_dies_at_the_last_symbol() {
     );
 }
 
+/// The more nodes a model has, the less range its narrow costs have: with these, two million nats.
+#[test]
+fn a_component_falls_behind_by_more_than_narrow_costs_hold() {
+    let mut zero = vec![1.0; 257];
+    zero[..3].copy_from_slice(&[1e-300, 2e-300, 4e-300]);
+    let mut edges = vec![(BEGIN, 0, 0.5), (BEGIN, 256, 0.5), (256, 256, 1.0)];
+    for node in 0..3 {
+        edges.extend([(node, node, 0.4), (node, (node + 1) % 3, 0.6)]);
+    }
+    let tables = binary(&zero, &edges);
+    let case = |length| Case::of(&tables, (1..=length).map(|at| (at > length - 5).into()));
+    assert_eq!(judge("alone", &tables, &[case(3_300)]), 1);
+    let batch = [3_200, 3_100, 3_150, 3_250, 7].map(case);
+    assert_eq!(judge("batch", &tables, &batch), batch.len());
+}
+
 #[test]
 fn only_the_state_far_behind_can_reach_end() {
     let edges = [
