@@ -28,7 +28,7 @@ fn accuracy(model: &str, species: &[(&str, &str)]) -> [f64; 2] {
     change(&scratch, model, species);
     for (name, seed) in [("known", 1), ("new", 2)] {
         let files = format!("-o {name}.fa --truth {name}.bed");
-        let command = format!("generate changed.hmm --length 80000 --seed {seed} {files}");
+        let command = format!("generate changed.hmm --length 150000 --seed {seed} {files}");
         scratch.run(&command).ok();
     }
     let train = format!("train {model} known.fa --labels known.bed --iterations 3 -o trained.hmm");
@@ -113,7 +113,7 @@ fn overlapping_genes_each_keep_their_frame_free_of_stops() {
     let scratch = Scratch::new();
     let short_and_crowded = [
         ("1/300", "1/3"),
-        ("0.12", "0.6"),
+        ("typical: 0.12", "typical: 0.6"),
         ("0.08", "0.3"),
         ("open[5]}: 0.02", "open[5]}: 0.4"),
     ];

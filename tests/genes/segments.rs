@@ -53,7 +53,7 @@ const SPLICED: &str = "alphabet dna
         before -> intron
         intron -> after
         after -> codon
-        stop -> {host, start}
+        stop -> host
         feature mRNA from start to stop
         feature CDS over coding
     }";

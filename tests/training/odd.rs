@@ -6,7 +6,8 @@ use crate::{TWO_STATES, assert_close, shares, train, train_on};
 #[test]
 fn a_state_without_data_keeps_its_text() {
     let run = train_on(TWO_STATES, "ACGT", ">seq\naaaa\n", "");
-    assert!(run.text.contains("[0.1, 0.4, 0.4, 0.1]") && run.text.contains("{a: 0.2, b: 0.8}"));
+    let text = run.text.replace(' ', "");
+    assert!(text.contains("[0.1,0.4,0.4,0.1]") && text.contains("{a:0.2,b:0.8}"));
     run.reports("no data for `b`");
 }
 

@@ -91,6 +91,27 @@ impl Labels<'_> {
             .is_none()
     }
 
+    /// A transcript that runs from its CDS to the edge of its record is taken to have a UTR there,
+    /// and so was trimmed. If that fits no path, the edge cuts an intron instead.
+    pub(super) fn restore_cut_ends(&mut self, sequence: &Sequence, unit: &mut Unit) {
+        let (window, length) = (sequence.local(&unit.untrimmed), sequence.symbols.len());
+        let mut span = unit.intervals[0].span.clone();
+        if window.start == 0 {
+            span.start = span.start.min(unit.untrimmed.start);
+        }
+        if window.end == length {
+            span.end = span.end.max(unit.untrimmed.end);
+        }
+        if span == unit.intervals[0].span || self.fits_alone(sequence, unit, window.clone()) {
+            return;
+        }
+        let mut restored = unit.clone();
+        restored.intervals[0].span = span;
+        if self.fits_alone(sequence, &restored, window) {
+            *unit = restored;
+        }
+    }
+
     /// The spans to leave out because the last path died at a position.
     fn blame(
         &mut self,

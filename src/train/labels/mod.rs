@@ -183,9 +183,10 @@ impl<'a> Labels<'a> {
         }
         units.retain(|unit| !sequence.local(&unit.extent()).is_empty());
         if self.annotation.format != Format::Path {
-            units
-                .iter_mut()
-                .for_each(|unit| self.settle_stop_codon(sequence, unit));
+            for unit in &mut units {
+                self.settle_stop_codon(sequence, unit);
+                self.restore_cut_ends(sequence, unit);
+            }
             units.sort_by_cached_key(|unit| unit.extent().start);
         }
         Ok(Some(units))

@@ -13,6 +13,8 @@ use std::ops::Range;
 pub struct Unit {
     /// Parents come before their children.
     pub intervals: Vec<Interval>,
+    /// The extent of the first interval in the file, before it was trimmed to its children.
+    pub untrimmed: Range<usize>,
     pub line: usize,
 }
 
@@ -65,12 +67,13 @@ pub fn units(mut features: Vec<Feature>, names: &Names, tally: &mut Tally) -> Ve
         Some(Meaning::Kind(kind)) => Some(kind as usize),
         _ => None,
     };
+    let untrimmed: Vec<_> = features.iter().map(Feature::extent).collect();
     trim_parents(
         &mut features,
         |_| true,
         |parent| kind(parent).is_some_and(|kind| names.is_tight[kind]),
     );
-    let mut units = without_rivals(group(&features, names), tally);
+    let mut units = without_rivals(group(&features, &untrimmed, names), tally);
     units.sort_by_cached_key(|unit| unit.extent().start);
     units
 }
@@ -120,7 +123,7 @@ fn shorter_isoforms(features: &[Feature], names: &Names, tally: &mut Tally) -> V
 
 /// Makes a unit of each feature with its descendants. The spans of a feature that stands alone are
 /// a unit each, since nothing says what lies between them.
-fn group(features: &[Feature], names: &Names) -> Vec<Unit> {
+fn group(features: &[Feature], untrimmed: &[Range<usize>], names: &Names) -> Vec<Unit> {
     let mut units: Vec<Unit> = Vec::new();
     let mut unit_of = vec![0; features.len()];
     for index in parents_first(features) {
@@ -132,6 +135,7 @@ fn group(features: &[Feature], names: &Names) -> Vec<Unit> {
         if unit_of[index] == units.len() {
             units.push(Unit {
                 intervals: Vec::with_capacity(feature.spans.len()),
+                untrimmed: untrimmed[index].clone(),
                 line: feature.line,
             });
         }
@@ -165,7 +169,9 @@ fn group(features: &[Feature], names: &Names) -> Vec<Unit> {
             .all(|interval| interval.meaning == unit.intervals[0].meaning)
         {
             let line = unit.line;
+            unit.untrimmed = unit.intervals[0].span.clone();
             parts.extend(unit.intervals.drain(1..).map(|interval| Unit {
+                untrimmed: interval.span.clone(),
                 intervals: vec![interval],
                 line,
             }));
