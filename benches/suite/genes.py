@@ -5,7 +5,7 @@ import json
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 
 from .bench import Bench
@@ -19,7 +19,15 @@ TEST_LOCI = 100
 STOPS = {"+": ("TAA", "TAG", "TGA"), "-": ("TTA", "CTA", "TCA")}
 # Prodigal ends a partial gene at its last whole codon, so one this near an edge may be partial.
 EDGE = 3
-AUGUSTUS = ["augustus", "--species=fly", "--sample=0", "--UTR=off", "--softmasking=0", "--gff3=on"]
+AUGUSTUS = [
+    "augustus",
+    "--species=fly",
+    "--sample=0",
+    "--UTR=off",
+    "--softmasking=0",
+    "--gff3=on",
+    "--stopCodonExcludedFromCDS=false",
+]
 
 
 @dataclass(frozen=True)
@@ -219,32 +227,41 @@ def bacteria(job: Job, data: Path) -> None:
 
 def fly(job: Job, data: Path) -> None:
     loci, annotation = read_fasta(data / "fly_train.fa.gz"), data / "fly_train.gff3.gz"
-    held_out = set(random.Random(1).sample(list(loci), TEST_LOCI))
-    train, test = (
-        write_fasta(job.folder / file, {n: b for n, b in loci.items() if (n in held_out) == held})
-        for file, held in (("train.fa", False), ("test.fa", True))
-    )
-    truth = job.folder / "truth.gff3"
-    lines = read_text(annotation).splitlines(keepends=True)
-    truth.write_text("".join(line for line in lines if line.split("\t")[0] in held_out))
+    order = random.Random(1).sample(list(loci), len(loci))
+    folds = [order[first : first + TEST_LOCI] for first in range(0, len(order), TEST_LOCI)]
     job.bench.report.table(
         "Fly genes",
-        f"Trained on {len(loci) - TEST_LOCI} loci and tested on {TEST_LOCI} others, in percent. "
-        "AUGUSTUS runs with its own parameters for the fly.",
-        *("Genome", "Program", "Exons found", "Exons right", "Bases found", "Bases right"),
+        f"The {len(loci)} loci are shuffled and cut into sets of {TEST_LOCI}. Each set is decoded "
+        "by a model trained on the rest; in percent. AUGUSTUS has its own parameters for the fly.",
+        *("Loci", "Program", "Exons found", "Exons right", "Bases found", "Bases right"),
         *("Seconds", "Faster"),
     )
-    model = job.train("eukaryotic_genes.hmm", train, "--labels", annotation)
-    keys = [(level, of) for level in ("exact", "base") for of in ("sensitivity", "precision")]
 
-    def judged(command: list[object]) -> Outcome:
-        seconds = job.seconds(command)
-        return Outcome(job.percents(job.calls, truth, *keys), seconds)
+    def fasta(file: str, names: Iterable[str]) -> Path:
+        return write_fasta(job.folder / file, {name: loci[name] for name in names})
 
-    augustus = [*AUGUSTUS, "--stopCodonExcludedFromCDS=false", f"--outfile={job.calls}", test]
-    theirs = judged(augustus) if job.bench.peers else None
+    def run(command: list[object]) -> tuple[float, str]:
+        return job.seconds(command), job.calls.read_text()
+
+    def judged(runs: list[tuple[float, str]]) -> Outcome:
+        # IDs repeat from one run of AUGUSTUS to the next, but never within a record.
+        job.calls.write_text("".join(calls for _, calls in runs))
+        names = {name for fold in folds[: len(runs)] for name in fold}
+        lines, truth = read_text(annotation).splitlines(keepends=True), job.folder / "truth.gff3"
+        truth.write_text("".join(line for line in lines if line.split("\t")[0] in names))
+        keys = product(("exact", "base"), ("sensitivity", "precision"))
+        return Outcome(job.percents(job.calls, truth, *keys), sum(time for time, _ in runs))
+
+    ours, theirs = [], []
+    for fold in folds:
+        train, test = fasta("train.fa", (n for n in loci if n not in fold)), fasta("test.fa", fold)
+        model = job.train("eukaryotic_genes.hmm", train, "--labels", annotation)
+        ours.append(run(job.decode(model, test)))
+        if job.bench.peers:
+            theirs.append(run([*AUGUSTUS, f"--outfile={job.calls}", test]))
     goal = Goal("AUGUSTUS", 10, (75, 68, 95, 85))
-    job.compare("Fly", judged(job.decode(model, test)), theirs, goal)
+    for name, count in ("The first set", 1), ("All sets", len(folds)):
+        job.compare(name, judged(ours[:count]), judged(theirs[:count]) if theirs else None, goal)
 
 
 def genes(bench: Bench) -> None:
