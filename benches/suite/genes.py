@@ -217,6 +217,8 @@ def bacteria(job: Job, data: Path) -> None:
     job.bacterium("*E. coli*", model, genome.cut(rest), replace(PRODIGAL, percents=(92, 95, 80)))
     model = job.train_bacterium(genome.cut([(0, 100_000)]))
     job.bacterium("Trained on 100 kb", model, genome.cut(rest))
+    model = job.train("bacterial_genes.hmm", fasta, f"--region={name}:1-300000", "--iterations=20")
+    job.bacterium("Trained on 300 kb without labels", model, genome.cut(rest))
     model = job.train_bacterium(genome.cut(contigs(0, HALF, rng)))
     job.bacterium("Contigs of 0.5 to 5 kb", model, genome.cut(contigs(HALF, len(bases), rng)))
     low = low_gc(genome, rng)

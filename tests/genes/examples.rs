@@ -62,6 +62,7 @@ fn the_eukaryotic_model_learns_to_find_exons() {
             "[0.2, 0.2, 0.5, 0.1]\nemission",
         ),
         ("order 5 uniform", "[0.35, 0.15, 0.15, 0.35]"),
+        ("order 1 uniform", "[0.1, 0.1, 0.7, 0.1]"),
     ];
     let found = accuracy(EUKARYOTIC, &species);
     assert!(found.iter().all(|&share| share > 0.6), "{found:?}");
