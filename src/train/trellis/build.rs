@@ -10,8 +10,9 @@ use std::ops::{ControlFlow, Range};
 
 /// The engine, which does every edge at every position, does about this many in the time of an arc.
 const EDGES_AN_ARC: usize = 32;
-/// The arcs that are always worth keeping, and the most that are kept: 16 bytes each.
-const ARCS: Range<usize> = 200_000..30_000_000;
+/// The arcs that are always worth keeping, and the most that are kept: 16 bytes each. The bacterial
+/// gene model has about four a base, so the largest bacterial genomes fit.
+const ARCS: Range<usize> = 200_000..64_000_000;
 /// The most vertices that may wait for the next position at which one node is left.
 const MAX_WAITING: usize = 30_000_000;
 
