@@ -81,6 +81,22 @@ c;1 CDS Minus [199..220, 299..320]
 }
 
 #[test]
+fn a_gff3_type_may_be_its_accession() {
+    let gene = |[transcript, coding]: [&str; 2]| {
+        features(&format!(
+            "c\t.\t{transcript}\t1\t9\t.\t+\t.\tID=t\nc\t.\t{coding}\t1\t6\t.\t+\t0\tParent=t\n"
+        ))
+    };
+    assert_eq!(gene(["SO:0000234", "SO:0000316"]), gene(["mRNA", "CDS"]));
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    let error = read(std::io::BufReader::new(std::io::repeat(b'x')), None).unwrap_err();
+    assert!(error.to_string().starts_with("line 1: the line is longer"));
+}
+
+#[test]
 fn a_feature_across_the_origin_goes_on_at_the_start() {
     let text =
         "c\t.\tregion\t1\t100\t.\t+\t.\tID=c;Is_circular=true\nc\t.\tCDS\t91\t120\t.\t+\t0\tID=x\n";

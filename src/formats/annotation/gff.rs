@@ -19,6 +19,19 @@ const LANDMARKS: &[&str] = &[
     "databank_entry",
 ];
 
+/// GFF3 lets a type be its Sequence Ontology accession. These are those of a gene's parts.
+const ACCESSIONS: &[(&str, &str)] = &[
+    ("SO:0000001", "region"),
+    ("SO:0000147", "exon"),
+    ("SO:0000188", "intron"),
+    ("SO:0000234", "mRNA"),
+    ("SO:0000316", CDS),
+    ("SO:0000318", "start_codon"),
+    ("SO:0000319", "stop_codon"),
+    ("SO:0000673", "transcript"),
+    ("SO:0000704", "gene"),
+];
+
 #[derive(Default)]
 pub(super) struct Reader {
     /// The lines of each record.
@@ -102,6 +115,8 @@ impl Reader {
         }
         let record = records.index_of(&unescape(sequence));
         self.lines.resize_with(records.list.len(), Vec::new);
+        let named = ACCESSIONS.iter().find(|(accession, _)| accession == kind);
+        let kind = named.map_or(kind, |(_, name)| name);
         let links = Links::parse(&attributes.join(" "), kind);
         if links.circular {
             self.circles.insert(record, last);

@@ -8,8 +8,11 @@ pub use crate::train::annotation::{AnnotatedRecord, Annotation, Feature, Format}
 
 use crate::tables::{Strand, Tables};
 use std::collections::{HashMap, HashSet};
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::sync::Arc;
+
+/// Only a path has longer lines.
+const MAX_LINE_MB: usize = 64;
 
 /// Why an annotation cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -29,13 +32,20 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
     let mut number = 0;
     loop {
         bytes.clear();
-        let outcome = text.read_until(b'\n', &mut bytes);
+        let longest = match reader {
+            Some(Reader::Path(_)) => usize::MAX,
+            _ => MAX_LINE_MB << 20,
+        };
+        let outcome = text.by_ref().take(longest as u64).read_until(b'\n', &mut bytes);
         let failed = |message| Error {
             line: number + 1,
             message,
         };
         if outcome.map_err(|error| failed(error.to_string()))? == 0 {
             break;
+        }
+        if bytes.len() == longest {
+            return Err(failed(format!("the line is longer than {MAX_LINE_MB} MB, so this is not BED, GFF3 or GTF")));
         }
         // Old Macintosh programs, Excel among them, end a line with a carriage return alone.
         for line in String::from_utf8_lossy(&bytes)

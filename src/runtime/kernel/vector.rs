@@ -57,7 +57,7 @@ impl InstructionSet {
 /// Runs `$body` compiled for the instructions of `$level`. Whatever it calls must be inlined.
 ///
 /// Unlike `fearless_simd::dispatch`, it compiles no copy for SSE4.2, which adds nothing here.
-#[cfg(all(target_arch = "x86_64", not(target_feature = "vaes")))]
+#[cfg(target_arch = "x86_64")]
 macro_rules! vectorized {
     ($level:expr, $simd:ident => $body:expr) => {{
         use fearless_simd::Simd as _;
@@ -79,21 +79,6 @@ macro_rules! vectorized {
                 || $body,
             )
         }
-    }};
-}
-/// A build for one AVX2 processor needs no other copy.
-#[cfg(all(target_arch = "x86_64", target_feature = "vaes"))]
-macro_rules! vectorized {
-    ($level:expr, $simd:ident => $body:expr) => {{
-        use fearless_simd::Simd as _;
-        let _: fearless_simd::Level = $level;
-        let $simd = fearless_simd::Level::new()
-            .as_avx2()
-            .expect("the build is for AVX2");
-        $simd.vectorize(
-            #[inline(always)]
-            || $body,
-        )
     }};
 }
 #[cfg(not(target_arch = "x86_64"))]
