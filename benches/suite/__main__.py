@@ -9,7 +9,7 @@ from pathlib import Path
 from . import editor, genes, search, size, speed
 from .bench import Bench
 from .case import Setup
-from .measure import Clock, pinned
+from .measure import Clock, has_avx512, pinned
 from .peers import Peer
 from .shapes import SHAPES
 
@@ -66,6 +66,7 @@ def main() -> int:
     setup.folder.mkdir(parents=True, exist_ok=True)
     models = [line for line in Path("/proc/cpuinfo").read_text().splitlines() if "name" in line]
     processor = models[0].split(":")[1].strip() if models else "unknown"
+    processor += ", with AVX-512" if has_avx512() else ", without AVX-512"
     print(f"# Benchmark\n\nProcessor: {processor}. Seed: {args.seed}. Scale: {args.scale:g}.")
     with pinned(1):
         peers = [] if args.alone else load_peers(setup.folder)

@@ -14,6 +14,10 @@ from pathlib import Path
 CORES = sorted(os.sched_getaffinity(0))
 
 
+def has_avx512() -> bool:
+    return "avx512f" in Path("/proc/cpuinfo").read_text().split()
+
+
 @contextmanager
 def pinned(cores: int) -> Iterator[None]:
     """Confines this thread, and the threads and processes that it starts, to a few cores."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from .bench import Bench
 from .case import Case
 from .compare import LN_P_TOLERANCE, Rival
-from .measure import CORES, Clock, execute, pinned
+from .measure import CORES, Clock, execute, has_avx512, pinned
 from .report import figure
 
 DECODING = ("forward", "viterbi", "posterior")
@@ -67,7 +67,8 @@ def _cell(ns: float, ratio: str) -> str:
 
 
 def avx2(bench: Bench) -> None:
-    if "avx2" not in Path("/proc/cpuinfo").read_text().split():
+    # On any other processor, the library section has these figures already.
+    if not has_avx512():
         return
     note = "ns a symbol, and times the fastest peer, which keeps every instruction. Target: 5×."
     operations = bench.chosen(*DECODING)

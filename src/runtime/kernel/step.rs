@@ -244,7 +244,7 @@ impl<R: Semiring> Steps<'_, R> {
             let mut weigher = self.weigher(simd, step, emission(step), pointers);
             weigher.weigh_all(&mut column);
             if !R::TRACED && buffers.order == RowOrder::Kept {
-                rows[step] = column;
+                rows[buffers.order.row(step)] = column;
             }
             dense::<R, S, NODES>(simd, transit, &column, &mut next);
             // Without a use right here, the compiler moves the sums and leaves them uninterleaved.
