@@ -36,7 +36,10 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
             Some(Reader::Path(_)) => usize::MAX,
             _ => MAX_LINE_MB << 20,
         };
-        let outcome = text.by_ref().take(longest as u64).read_until(b'\n', &mut bytes);
+        let outcome = text
+            .by_ref()
+            .take(longest as u64)
+            .read_until(b'\n', &mut bytes);
         let failed = |message| Error {
             line: number + 1,
             message,
@@ -45,7 +48,9 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
             break;
         }
         if bytes.len() == longest {
-            return Err(failed(format!("the line is longer than {MAX_LINE_MB} MB, so this is not BED, GFF3 or GTF")));
+            return Err(failed(format!(
+                "the line is longer than {MAX_LINE_MB} MB, so this is not BED, GFF3 or GTF"
+            )));
         }
         // Old Macintosh programs, Excel among them, end a line with a carriage return alone.
         for line in String::from_utf8_lossy(&bytes)
