@@ -16,9 +16,7 @@ enum Unsettled {
 }
 
 pub(super) fn link_begin(model: &Model, graph: &mut Graph, span: &Span) -> Fallible<()> {
-    let mut edges: Vec<Edge> = graph.links.iter().map(Link::edge).collect();
-    // So that the rounding does not depend on the order in which a row was written.
-    edges.sort_by_key(|edge| (edge.from, edge.to, edge.probability.to_bits()));
+    let edges: Vec<Edge> = graph.links.iter().map(Link::edge).collect();
     let emits = |vertex| graph.vertex(vertex).emits();
     let shares = shares(graph.vertices.len(), &edges, emits).map_err(|cause| {
         let state = |vertex| &model.states[graph.vertex(vertex).state];

@@ -70,12 +70,12 @@ fn draws<'a>(generator: &'a Generator, count: u64) -> impl Iterator<Item = Pair>
 
 /// A tiny model whose contexts lie on one side, so that its probabilities add up.
 fn tiny(seed: u64) -> Shape {
-    let sides: &[Side] = if seed % 4 == 0 {
+    let sides: &[Side] = if seed.is_multiple_of(4) {
         &[Side::After]
     } else {
         &[Side::Before]
     };
-    let alphabet = numbered_alphabet(2 + usize::from(seed % 3 == 0));
+    let alphabet = numbered_alphabet(2 + usize::from(seed.is_multiple_of(3)));
     Shape {
         sides,
         alphabet,
