@@ -42,17 +42,20 @@ pub(super) fn expand(model: &Model) -> Fallible<(Graph, Vec<Pattern>)> {
         nodes.max(1).saturating_mul(repeats[state].copies())
     });
     check_size(model, nodes)?;
-    for (state, repeats) in repeats.iter().enumerate() {
-        let parts = &parts(state);
-        let graph = &mut graph;
-        let ports = repeats.build(&mut Builder {
+    // No rounding may depend on where a silent state was declared, or on the order within a row.
+    let mut order: Vec<_> = (0..model.states.len()).collect();
+    order.sort_by_key(|&state| of_state[state].is_empty());
+    graph.ports = vec![Ports::default(); order.len()];
+    for state in order {
+        let (graph, parts) = (&mut graph, &parts(state));
+        graph.ports[state] = repeats[state].build(&mut Builder {
             graph,
             state,
             parts,
         });
-        graph.ports.push(ports);
     }
     link_states(model, &mut graph);
+    graph.links.sort_by_key(|link| (link.from, link.to));
     graph.record("unroll the states");
     Ok((graph, patterns))
 }

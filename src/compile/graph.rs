@@ -52,7 +52,7 @@ pub(super) struct Place {
     pub last_repeat: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ports {
     pub entry: u32,
     pub exit: u32,

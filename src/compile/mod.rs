@@ -52,8 +52,6 @@ impl Trainable {
 
 fn lower(model: &Model, unreachable: Unreachable) -> Fallible<Trainable> {
     let (mut graph, patterns) = expand::expand(model)?;
-    // So that no rounding depends on the order in which a row was written.
-    graph.links.sort_by_key(|link| (link.from, link.to));
     let linked = mirror::add_minus_strand(model, &mut graph).and_then(|()| match &model.begin {
         Begin::Stationary(span) => stationary::link_begin(model, &mut graph, span),
         Begin::Transitions(_) => Ok(()),

@@ -38,18 +38,24 @@ struct Search<'a> {
     cells: Vec<Cell>,
 }
 
-pub fn cells(graph: &Graph) -> Vec<Cell> {
+/// The cells that each search found, the best first.
+pub fn layouts(graph: &Graph) -> Vec<Vec<Cell>> {
     let links = links(graph);
-    let searches = (0..SEARCHES).map(|seed| Search::run(&links, graph.nodes.len(), seed));
-    let best = searches.min_by_key(|search| search.cost(|_| true));
-    let mut cells = best.map_or(Vec::new(), |search| search.cells);
-    cells
-        .iter_mut()
-        .for_each(|cell| *cell = (2 * cell.0, 2 * cell.1));
-    for node in (0..cells.len()).filter(|&node| graph.nodes[node].is_terminal()) {
-        centre(node, &links, &mut cells);
-    }
-    cells
+    let search = |seed| Search::run(&links, graph.nodes.len(), seed);
+    let mut searches: Vec<_> = (0..SEARCHES).map(search).collect();
+    searches.sort_by_cached_key(|search| search.cost(|_| true));
+    let layout = |search: &Search| {
+        let mut cells: Vec<_> = search
+            .cells
+            .iter()
+            .map(|cell| (2 * cell.0, 2 * cell.1))
+            .collect();
+        for node in (0..cells.len()).filter(|&node| graph.nodes[node].is_terminal()) {
+            centre(node, &links, &mut cells);
+        }
+        cells
+    };
+    searches.iter().map(layout).collect()
 }
 
 fn links(graph: &Graph) -> Vec<Link> {

@@ -35,7 +35,7 @@ pub fn picture(diagram: &Diagram) -> Picture {
     let mut canvas = Canvas::default();
     if let Some(cells) = place::profile(graph) {
         for (band, cells) in place::bands(graph, &cells) {
-            canvas.stack(painter.graph(&band, nodes(&band), Some(cells)), 30.0);
+            canvas.stack(painter.graph(&band, nodes(&band), &[cells]), 30.0);
         }
     } else {
         canvas = painter.boxes(graph).unwrap_or_else(|| {
@@ -97,24 +97,37 @@ impl Painter {
     }
 
     fn free(&mut self, graph: &Graph, nodes: Vec<Drawn>) -> Canvas {
-        self.graph(
-            graph,
-            nodes,
-            (!graph.is_dense()).then(|| anneal::cells(graph)),
-        )
+        let mut layouts = if graph.is_dense() {
+            Vec::new()
+        } else {
+            anneal::layouts(graph)
+        };
+        // Routing a large graph once takes seconds.
+        if graph.is_large() {
+            layouts.truncate(1);
+        }
+        self.graph(graph, nodes, &layouts)
     }
 
-    /// Draws a graph with its nodes in some cells, or without any on a ring.
-    fn graph(&mut self, graph: &Graph, nodes: Vec<Drawn>, cells: Option<Vec<Cell>>) -> Canvas {
-        let faintest = if cells.is_some() {
-            0.0
-        } else {
+    /// Draws a graph in the first layout that has room for its arrows, or without any on a ring.
+    fn graph(&mut self, graph: &Graph, nodes: Vec<Drawn>, layouts: &[Vec<Cell>]) -> Canvas {
+        let faintest = if layouts.is_empty() {
             faintest(graph)
+        } else {
+            0.0
         };
         let is_numbered = |edge: &Edge| edge.probability > faintest || edge.from == edge.to;
         let (numbered, pale): (Vec<Edge>, Vec<Edge>) =
             graph.edges.iter().copied().partition(is_numbered);
-        let (shapes, routes) = arrange(&nodes, cells.as_deref(), &numbered, &pale);
+        let arranged =
+            |cells: Option<&Vec<Cell>>| arrange(&nodes, cells.map(Vec::as_slice), &numbered, &pale);
+        let mut best = arranged(layouts.first());
+        for cells in layouts.iter().skip(1) {
+            if best.faults > 0 {
+                best = std::cmp::min_by_key(best, arranged(Some(cells)), |it| it.faults);
+            }
+        }
+        let Arrangement { shapes, routes, .. } = best;
         let hint = |edge: &Edge| {
             let name = |node: usize| &graph.nodes[node].name;
             format!("{} → {}: {}", name(edge.from), name(edge.to), edge.text())
@@ -184,13 +197,16 @@ fn faintest(graph: &Graph) -> f64 {
         .map_or(0.0, |p| p * (1.0 + 1e-9))
 }
 
+#[derive(Default)]
+struct Arrangement {
+    shapes: Vec<Shape>,
+    routes: Vec<Route>,
+    /// The arrows that hit a node or have no room for their number.
+    faults: usize,
+}
+
 /// Spreads the nodes no further than it takes for every arrow and number to fit, and to be clear.
-fn arrange(
-    nodes: &[Drawn],
-    cells: Option<&[Cell]>,
-    edges: &[Edge],
-    pale: &[Edge],
-) -> (Vec<Shape>, Vec<Route>) {
+fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge], pale: &[Edge]) -> Arrangement {
     let sizes: Vec<Point> = nodes.iter().map(|node| node.shape.rect.size()).collect();
     // Arrows that run both ways along diagonals need square cells. `begin` and `end` have none.
     let is_left = |node: &usize| edges.iter().any(|edge| edge.from == *node);
@@ -217,7 +233,14 @@ fn arrange(
         let crowded = labels.filter(|label| label.is_crowded).count();
         let cost = (faults, crowded * ARROWS_A_STEP + step * edges.len());
         if cost < least {
-            (best, least) = ((shapes, routes), cost);
+            (best, least) = (
+                Arrangement {
+                    shapes,
+                    routes,
+                    faults,
+                },
+                cost,
+            );
         }
     }
     best

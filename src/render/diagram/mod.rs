@@ -1,4 +1,4 @@
-//! The state diagram: a model becomes a [`Graph`], which is placed, routed and drawn, or written
+//! The state diagram: a model becomes a graph, which is placed, routed and drawn, or written
 //! out for another tool to draw.
 
 mod anneal;

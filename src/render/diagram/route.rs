@@ -5,9 +5,7 @@ use super::curve::{Curve, Shape};
 use crate::render::canvas::PLAIN;
 use crate::render::geometry::{Point, Rect, at, crosses};
 
-const BENDS: [f64; 11] = [
-    0.0, 20.0, 36.0, 60.0, 90.0, 130.0, 190.0, 235.0, 280.0, 370.0, 500.0,
-];
+const BENDS: [f64; 8] = [0.0, 20.0, 36.0, 60.0, 90.0, 130.0, 190.0, 280.0];
 const SIDES: [Point; 8] = [
     at(0.0, -1.0),
     at(-1.0, 0.0),

@@ -1,6 +1,6 @@
 //! An algorithm's work on one short sequence, as a student would write it out.
 //!
-//! Every number comes from the [`reference`] algorithms, run on the unoptimized model.
+//! Every number comes from the [`mod@reference`] algorithms, run on the unoptimized model.
 
 mod draw;
 mod print;
