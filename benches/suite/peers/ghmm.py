@@ -37,8 +37,8 @@ class Ghmm:
     def calls(self, model: Model, records: Records, operation: str) -> list[Call]:
         if operation == "generate":
             return [self._call(_with_lead_in(model), records, operation)]
-        # GHMM has silent states of its own, but does not train them.
-        native = [model] if model.silent and operation != "baum-welch" else []
+        # GHMM has silent states of its own, but does not train them, and its Viterbi crashes.
+        native = [model] if model.silent and operation in ("forward", "posterior") else []
         return [self._call(form, records, operation) for form in [*native, model.plain]]
 
     def _call(self, model: Model, records: Records, operation: str) -> Call:
