@@ -8,6 +8,7 @@ use super::sparse::{Flow, IntoSilent, Sparse};
 use super::stage::Stager;
 use super::vector::{Cell, LANES, LaneSet, Lanes, vectorized};
 use fearless_simd::{Level, Simd, prelude::*, u64x8};
+use std::hint::black_box;
 
 /// Each node's emission factor at each step of a run.
 pub enum Factors<'a, R: Semiring> {
@@ -233,11 +234,31 @@ impl<R: Semiring> Steps<'_, R> {
             buffers.reach.as_chunks_mut::<NODES>().0,
         );
         let transit = self.layout.transit.unrolled::<NODES>();
+        // An aligned local aligns the stack, so that no spilled vector straddles two cache lines.
+        black_box(&Lanes([self.count as f64; LANES]));
+        if let Some(row) = reach.first_mut() {
+            *row = rows[buffers.order.row(0)];
+        }
+        if NODES > S::f64s::LEN.max(4) {
+            // The registers cannot hold two columns. Unrolled in full, the sums would be spilled.
+            let sources = black_box(self.plan.nodes).min(NODES);
+            for step in 0..self.count {
+                let places = [step, step + 1].map(|step| buffers.order.row(step));
+                let [column, next] = rows
+                    .get_disjoint_mut(places)
+                    .expect("each step has two rows");
+                let pointers = (Packing::new(NODES, NODES), &mut *buffers.pointers);
+                self.weigher(simd, step, emission(step), pointers)
+                    .weigh_all(column);
+                dense::<R, S, NODES>(simd, transit, &column[..sources], next);
+                if let Some(row) = reach.get_mut(step + 1) {
+                    *row = *next;
+                }
+            }
+            return;
+        }
         let mut next = rows[buffers.order.row(0)];
         let mut column = next;
-        if let Some(row) = reach.first_mut() {
-            *row = next;
-        }
         for step in 0..self.count {
             column = next;
             let pointers = (Packing::new(NODES, NODES), &mut *buffers.pointers);
