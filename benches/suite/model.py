@@ -39,6 +39,8 @@ class Model:
     # For each emitting state, one row of symbols a context.
     emissions: Floats
     order: int = 0
+    # One for each emitting state, or none.
+    labels: tuple[str, ...] = ()
 
     @property
     def states(self) -> int:
@@ -61,7 +63,8 @@ class Model:
         words = ", ".join(f"w{index}" for index in range(self.symbols))
         alphabet = {4: "dna", 20: "protein"}.get(self.symbols, f"{{{words}}}")
         lines = [f"alphabet {alphabet}"]
-        lines += [f"state s{i} emits {self._emission(i)}" for i in range(self.states)]
+        labels = [f" label {label}" for label in self.labels] or [""] * self.states
+        lines += [f"state s{i} emits {self._emission(i)}{label}" for i, label in enumerate(labels)]
         lines += [f"silent s{self.states + i}" for i in range(self.silent)]
         lines.append(f"begin -> {_targets(self.begin)}")
         lines += [f"s{i} -> {_targets(row)}" for i, row in enumerate(self.transitions)]

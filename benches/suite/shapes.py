@@ -41,7 +41,8 @@ def cpg(rng: Generator) -> Model:
             [np.full((4, 4), enter / 4), rows(rng, 4, 4) * (1 - enter)],
         ]
     )
-    return Model(rows(rng, 8), transitions, np.tile(np.eye(4), (2, 1))[:, None, :])
+    emissions = np.tile(np.eye(4), (2, 1))[:, None, :]
+    return Model(rows(rng, 8), transitions, emissions, labels=("island",) * 4 + ("sea",) * 4)
 
 
 def sparse(rng: Generator, states: int) -> Model:

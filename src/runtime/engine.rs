@@ -16,6 +16,10 @@ use std::ops::Range;
 /// The shortest run of `N` that is an assembly gap, unless [`Engine::with_gap`] says otherwise.
 pub const DEFAULT_GAP: usize = 50;
 
+/// Records are run in groups of this many, if their mean length is at most this.
+const GROUP_RECORDS: usize = 256;
+const LONGEST_GROUPED: usize = 1024;
+
 /// A model made ready to run.
 ///
 /// It is `Sync`, keeps its buffers between calls, and spreads large jobs over the current rayon
@@ -126,6 +130,28 @@ impl Engine {
 
     /// [`score`](Self::score) for many records, which is much faster for short ones.
     pub fn score_all(&self, records: &[Evidence]) -> Vec<Result<f64, NoPath>> {
+        self.in_groups(records, |records| self.score_group(records))
+    }
+
+    /// Gives each thread whole groups of records, so that it shares their bookkeeping too.
+    fn in_groups<T: Send>(
+        &self,
+        records: &[Evidence],
+        run: impl Fn(&[Evidence]) -> Vec<T> + Sync + Send,
+    ) -> Vec<T> {
+        let symbols = records.iter().map(|record| record.symbols.len()).sum();
+        if records.len() < 2 * GROUP_RECORDS || symbols > records.len() * LONGEST_GROUPED {
+            return run(records);
+        }
+        let groups = records.chunks(GROUP_RECORDS).collect();
+        let mut all = Vec::with_capacity(records.len());
+        workers::map(groups, self.model.work(symbols), run)
+            .into_iter()
+            .for_each(|group| all.extend(group));
+        all
+    }
+
+    fn score_group(&self, records: &[Evidence]) -> Vec<Result<f64, NoPath>> {
         let pieces = self.cut(records);
         let pieces: Vec<_> = pieces.iter().collect();
         let forward = Checkpoints::new(&self.model, &pieces, Direction::Forward, None);
@@ -150,11 +176,13 @@ impl Engine {
     }
 
     fn best_paths(&self, records: &[Evidence], scored: bool) -> Vec<Result<Path, NoPath>> {
-        match Codes::zeros(self.tables().nodes.len(), 0) {
-            Codes::U8(_) => self.best_paths_as::<u8>(records, scored),
-            Codes::U16(_) => self.best_paths_as::<u16>(records, scored),
-            Codes::U32(_) => self.best_paths_as::<u32>(records, scored),
-        }
+        self.in_groups(records, |records| {
+            match Codes::zeros(self.tables().nodes.len(), 0) {
+                Codes::U8(_) => self.best_paths_as::<u8>(records, scored),
+                Codes::U16(_) => self.best_paths_as::<u16>(records, scored),
+                Codes::U32(_) => self.best_paths_as::<u32>(records, scored),
+            }
+        })
     }
 
     fn best_paths_as<T: NodeIndex>(

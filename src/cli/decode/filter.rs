@@ -1,7 +1,7 @@
 //! Which segments `decode` reports.
 
 use crate::formats::results::paths::Found;
-use crate::runtime::segments::Report;
+use crate::runtime::segments::{Report, Segment};
 
 pub struct Filter {
     /// Whether each name is wanted.
@@ -45,10 +45,15 @@ impl Filter {
         })
     }
 
+    /// Whether a segment that lies in no other is reported, as far as its name and length go.
+    pub fn keeps_alone(&self, segment: &Segment) -> bool {
+        self.names[segment.name as usize] && segment.range.len() >= self.min_length
+    }
+
     fn passes(&self, found: &Found) -> bool {
         // The mean is judged as it is printed.
         let is_sure = |mean: f64| (mean * 1e6).round() / 1e6 >= self.min_posterior;
-        found.segment.range.len() >= self.min_length && found.confidence.is_none_or(is_sure)
+        self.keeps_alone(&found.segment) && found.confidence.is_none_or(is_sure)
     }
 }
 

@@ -8,7 +8,7 @@ use super::names::Selection;
 use super::no_path::Skipped;
 use super::output::Output;
 use super::{Failure, load, progress, seed};
-use crate::formats::results::paths::{Call, Format, Found, Part, Writer};
+use crate::formats::results::paths::{Call, Format, Found, LINE_BYTES, Part, Writer};
 use crate::formats::sequences::{Record, evidence};
 use crate::runtime::segments::{Report, Segmenter};
 use crate::runtime::{Engine, Groups, NoPath, Path, draw};
@@ -22,6 +22,8 @@ use std::path::PathBuf;
 
 /// About how much text, or how many symbols of short paths, one thread formats at a time.
 const JOB_SIZE: usize = 1 << 16;
+/// About the most text that a stretch of a path gives, with a line for each position.
+const MOST_JOB_BYTES: usize = 2 << 20;
 /// The positions of all the paths that `--best` or `--sample` hold at once, unless one record has
 /// more.
 const HELD_POSITIONS: usize = 1 << 22;
@@ -255,7 +257,11 @@ impl<'a> Decoder<'a> {
     fn write(&self, paths: &[Rated], output: &mut Output) -> io::Result<()> {
         let length = |(call, _): &Rated| call.path.nodes.len();
         for alike in paths.chunk_by(|a, b| length(a).max(length(b)) <= JOB_SIZE) {
-            if let [long] = alike {
+            if let [(long, _)] = alike
+                && self.has_plain_lines(long)
+            {
+                self.write_plain_lines(long, output)?;
+            } else if let [long] = alike {
                 output.write_each(jobs(self.parts(long), Part::bytes), |parts, text| {
                     parts
                         .into_iter()
@@ -274,6 +280,27 @@ impl<'a> Decoder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a path's text is a line for each run, which depends on no other line.
+    fn has_plain_lines(&self, call: &Call) -> bool {
+        self.args.format == Format::Bed
+            && self.segmenter.report() != Report::Features
+            && self.columns.is_none()
+            && call.rank.is_none()
+    }
+
+    /// Each job finds its own runs, which is twice as fast as passing them on as parts.
+    fn write_plain_lines(&self, call: &Call, output: &mut Output) -> io::Result<()> {
+        let stretch = MOST_JOB_BYTES / (call.record.name.len() + LINE_BYTES) + 1;
+        let starts = (0..call.path.nodes.len()).step_by(stretch);
+        output.write_each(starts, |start, text| {
+            (self
+                .segmenter
+                .runs_starting_in(&call.path, start..start + stretch))
+            .filter(|segment| self.filter.keeps_alone(segment))
+            .for_each(|segment| self.writer.push_bed(call, &segment, None, text));
+        })
     }
 
     fn parts<'p>(&'p self, (call, means): &'p Rated) -> impl Iterator<Item = Part> + 'p {

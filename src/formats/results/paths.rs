@@ -14,7 +14,7 @@ use std::ops::Range;
 /// The most positions that one part spells out: whole lines of FASTA.
 const PART_SYMBOLS: usize = 1024 * LINE_SYMBOLS;
 /// Roughly the bytes in a line about a segment.
-const LINE_BYTES: usize = 32;
+pub const LINE_BYTES: usize = 32;
 /// What a path has for each position in an assembly gap.
 const GAP: &str = ".";
 /// A score in BED is a whole number up to this.
@@ -147,7 +147,9 @@ impl Writer {
                 gff3::push_feature(call, &found, &self.names[found.segment.name as usize], out);
             }
             (Part::Segment { found, .. }, Format::Fasta) => self.push_title(call, &found, out),
-            (Part::Segment { found, .. }, _) => self.push_bed(call, &found, out),
+            (Part::Segment { found, .. }, _) => {
+                self.push_bed(call, &found.segment, found.confidence, out)
+            }
             (Part::Symbols(range, strand), _) => self.push_symbols(call, range, strand, out),
             (Part::States(range), _) => self.push_states(&call.path, range, out),
             (Part::End, Format::Json) => out.extend_from_slice(b"]}\n"),
@@ -173,16 +175,24 @@ impl Writer {
         }
     }
 
-    fn push_bed(&self, call: &Call, found: &Found, out: &mut Vec<u8>) {
-        let (segment, offset) = (&found.segment, call.record.offset);
+    /// Appends a segment's line of BED.
+    #[inline]
+    pub fn push_bed(
+        &self,
+        call: &Call,
+        segment: &Segment,
+        confidence: Option<f64>,
+        out: &mut Vec<u8>,
+    ) {
+        let offset = call.record.offset;
         out.text(&call.record.name).tab();
         out.integer(offset + segment.range.start)
             .tab()
             .integer(offset + segment.range.end)
             .tab();
         out.text(&self.fields[segment.name as usize]);
-        if found.confidence.is_some() || self.has_strands {
-            let score = (found.confidence.unwrap_or(0.0) * BEST_BED_SCORE).round();
+        if confidence.is_some() || self.has_strands {
+            let score = (confidence.unwrap_or(0.0) * BEST_BED_SCORE).round();
             out.tab().integer(score as usize);
             out.tab().text(strand_sign(segment.strand));
         }

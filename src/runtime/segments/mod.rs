@@ -97,8 +97,21 @@ impl<'t> Segmenter<'t> {
             let found = features::find(self.tables, &self.classes, nodes, &path.pieces);
             return Box::new(found.into_iter());
         }
-        let runs = (path.pieces.iter()).flat_map(move |piece| self.classes.runs(nodes, piece));
-        Box::new(runs.map(move |range| {
+        Box::new(self.runs_starting_in(path, 0..nodes.len()))
+    }
+
+    /// Those of the [`segments`](Self::segments) that start in a stretch, for labels or states.
+    /// Threads can share a long path this way.
+    pub fn runs_starting_in<'a>(
+        &'a self,
+        path: &'a Path,
+        stretch: Range<usize>,
+    ) -> impl Iterator<Item = Segment> + 'a {
+        let (nodes, Range { start, end }) = (path.nodes.view(), stretch);
+        let pieces = &path.pieces[path.pieces.partition_point(|piece| piece.end <= start)..];
+        let runs = (pieces.iter().take_while(move |piece| piece.start < end))
+            .flat_map(move |piece| self.classes.runs_starting_in(nodes, piece, start..end));
+        runs.map(move |range| {
             let index = self.tables.nodes[nodes.get(range.start) as usize].state;
             let state = &self.tables.states[index as usize];
             let name = match self.report {
@@ -106,7 +119,7 @@ impl<'t> Segmenter<'t> {
                 Report::Labels | Report::Features => state.label,
             };
             Segment::whole(name, range, state.strand)
-        }))
+        })
     }
 }
 

@@ -40,17 +40,41 @@ impl Classes {
         nodes: CodesRef<'a>,
         piece: &Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        split(piece.clone(), move |rest| {
-            let first = nodes.get(rest.start) as usize;
-            let (class, (low, high)) = (self.of_node[first], self.neighbours[first]);
-            each_width!(CodesRef, nodes, list => {
-                let list = &list[rest];
-                // Most classes are one range of nodes, which can be skipped without a look-up.
-                let quick = prefix_within(list, low as _, high as _);
+        self.runs_starting_in(nodes, piece, piece.clone())
+    }
 
-                let rest = list[quick..].iter();
-                quick + rest.take_while(|&&node| self.of_node[node as usize] == class).count()
-            })
+    /// Those that start in a stretch, which overlaps the piece.
+    pub(super) fn runs_starting_in<'a>(
+        &'a self,
+        nodes: CodesRef<'a>,
+        piece: &Range<usize>,
+        stretch: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let last = piece.end.min(stretch.end);
+        let first = match stretch
+            .start
+            .checked_sub(1)
+            .filter(|before| piece.contains(before))
+        {
+            Some(before) => before + self.first_length(nodes, before..last),
+            None => piece.start,
+        };
+        split(first..last, piece.end, move |rest| {
+            self.first_length(nodes, rest)
+        })
+    }
+
+    /// The length of the first run among some positions.
+    #[inline]
+    fn first_length(&self, nodes: CodesRef, positions: Range<usize>) -> usize {
+        let first = nodes.get(positions.start) as usize;
+        let (class, (low, high)) = (self.of_node[first], self.neighbours[first]);
+        each_width!(CodesRef, nodes, list => {
+            let list = &list[positions];
+            // Most classes are one range of nodes, which can be skipped without a look-up.
+            let quick = prefix_within(list, low as _, high as _);
+            let rest = list[quick..].iter();
+            quick + rest.take_while(|&&node| self.of_node[node as usize] == class).count()
         })
     }
 }
@@ -60,7 +84,7 @@ pub(super) fn equal<'a>(
     values: CodesRef<'a>,
     piece: &Range<usize>,
 ) -> impl Iterator<Item = Range<usize>> + use<'a> {
-    split(piece.clone(), move |rest| {
+    split(piece.clone(), piece.end, move |rest| {
         each_width!(CodesRef, values, list => {
             let first = list[rest.start];
             prefix_within(&list[rest], first, first)
@@ -68,14 +92,16 @@ pub(super) fn equal<'a>(
     })
 }
 
+/// The runs that start among `starts`. The last may go on up to `end`.
 fn split(
-    mut rest: Range<usize>,
+    mut starts: Range<usize>,
+    end: usize,
     first_length: impl Fn(Range<usize>) -> usize,
 ) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
-        let start = rest.clone().next()?;
-        rest.start += first_length(rest.clone());
-        Some(start..rest.start)
+        let start = starts.clone().next()?;
+        starts.start += first_length(start..end);
+        Some(start..starts.start)
     })
 }
 
