@@ -248,3 +248,41 @@ fn slips_in_the_flags_are_explained() {
     );
     assert_says(&decode("--min-posterior 90").fails(2), "from 0 to 1");
 }
+
+/// BED is written a stretch at a time, and JSON in one go.
+#[test]
+fn a_long_path_has_the_same_segments_in_bed_as_in_json() {
+    let scratch = scratch();
+    let (gap, long_run) = ("N".repeat(70_000), "A".repeat(200_000));
+    let mixed = "ACCGTTAG".repeat(20_000);
+    scratch.write(
+        "long.fa",
+        format!(">s\n{mixed}{gap}{long_run}{mixed}{gap}C\n"),
+    );
+    for flags in ["", "--only weak --min-length 2"] {
+        let decode = |format| {
+            scratch
+                .run(&format!(
+                    "decode strict.hmm long.fa {flags} --format {format}"
+                ))
+                .ok()
+        };
+        let line = |it: &Value| {
+            format!(
+                "s\t{}\t{}\t{}\n",
+                it["start"],
+                it["end"],
+                it["name"].as_str().unwrap()
+            )
+        };
+        let json = &json_lines(&decode("json"))[0];
+        let lines: Vec<_> = json["segments"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect();
+        assert!(lines.len() > 10_000);
+        assert!(decode("bed") == lines.concat(), "{flags}");
+    }
+}

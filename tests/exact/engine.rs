@@ -242,3 +242,13 @@ fn results_do_not_depend_on_the_number_of_threads() {
         (scores, values)
     });
 }
+
+#[test]
+fn many_short_records_keep_their_order() {
+    let random = &mut seeded(7);
+    let tables = Shape::dense(3).draw(random);
+    let cases: Vec<_> = (lengths(random, 700, 12).into_iter())
+        .map(|length| Case::plain(random, &tables, length))
+        .collect();
+    assert_eq!(judge("700 records", &tables, &cases), cases.len());
+}
