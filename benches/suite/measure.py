@@ -1,5 +1,6 @@
 """Clocks, cores and memory."""
 
+import ctypes
 import os
 import resource
 import subprocess
@@ -50,6 +51,8 @@ def added_megabytes(run: Callable[[], object]) -> float:
     def peak() -> int:
         return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
+    # Memory that earlier calls freed would be used again, and not counted.
+    ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = peak()
     run()

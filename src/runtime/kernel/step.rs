@@ -6,7 +6,7 @@ use super::pointers::{Packer, Packing};
 use super::semiring::{Semiring, Vector};
 use super::sparse::{Flow, IntoSilent, Sparse};
 use super::stage::Stager;
-use super::vector::{Cell, LANES, LaneSet, Lanes, vectorized};
+use super::vector::{Cell, LANES, LaneSet, Lanes, run_on, vectorized};
 use fearless_simd::{Level, Simd, prelude::*, u64x8};
 use std::hint::black_box;
 
@@ -234,8 +234,6 @@ impl<R: Semiring> Steps<'_, R> {
             buffers.reach.as_chunks_mut::<NODES>().0,
         );
         let transit = self.layout.transit.unrolled::<NODES>();
-        // An aligned local aligns the stack, so that no spilled vector straddles two cache lines.
-        black_box(&Lanes([self.count as f64; LANES]));
         if let Some(row) = reach.first_mut() {
             *row = rows[buffers.order.row(0)];
         }
@@ -336,7 +334,8 @@ impl<R: Semiring, S: Simd> IntoColumn<'_, R, S> {
     /// A function of its own, with a copy for each kind of emission, so that all fits in registers.
     #[inline(never)]
     fn fill(self, edges: &Sparse<R>) {
-        self.weigher.simd.vectorize(
+        run_on(
+            self.weigher.simd,
             #[inline(always)]
             move || {
                 let mut flow = self;

@@ -60,21 +60,23 @@ impl InstructionSet {
 #[cfg(target_arch = "x86_64")]
 macro_rules! vectorized {
     ($level:expr, $simd:ident => $body:expr) => {{
-        use fearless_simd::Simd as _;
         let level: fearless_simd::Level = $level;
         if let Some($simd) = level.as_avx512() {
-            $simd.vectorize(
+            $crate::runtime::kernel::vector::run_on(
+                $simd,
                 #[inline(always)]
                 || $body,
             )
         } else if let Some($simd) = level.as_avx2() {
-            $simd.vectorize(
+            $crate::runtime::kernel::vector::run_on(
+                $simd,
                 #[inline(always)]
                 || $body,
             )
         } else {
             let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
-            $simd.vectorize(
+            $crate::runtime::kernel::vector::run_on(
+                $simd,
                 #[inline(always)]
                 || $body,
             )
@@ -88,6 +90,20 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Runs `body`, which must be inlined, compiled for the instructions of `simd`.
+#[inline(always)]
+pub fn run_on<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            // An aligned local aligns the stack. A spilled vector that straddles two cache lines is
+            // slow, and one that straddles two pages can triple a kernel's time.
+            std::hint::black_box(&mut std::mem::MaybeUninit::<Lanes>::uninit());
+            body()
+        },
+    )
+}
 
 /// One `f64` for each lane, on a cache line of its own.
 #[derive(Clone, Copy, Debug, Default)]
