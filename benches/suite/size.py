@@ -18,10 +18,10 @@ def memory(bench: Bench) -> None:
     note = (
         "Whole commands on one record and one core. Targets: 2 bytes a symbol plus 64 MB with 8"
         " states, and 500 MB with 1,000; a symbol of the long record takes at most 1.5 times as"
-        " long as one of the short. A peer's figure is the least that any adds to its process in a"
-        " call on a million symbols, multiplied up."
+        " long as one of the short. hmmlearn's figure is what a call on a million symbols adds to"
+        " its process, multiplied up."
     )
-    columns = ("Shape", "Symbols", "Operation", "ns a symbol", "Peak MB", "Peer's MB")
+    columns = ("Shape", "Symbols", "Operation", "ns a symbol", "Peak MB", "hmmlearn's MB")
     bench.report.table("Memory and scaling", note, *columns)
     for case in bench.cases():
         if case.shape.name == "dense-8":
@@ -64,7 +64,9 @@ def _weigh(case: Case, operation: str, fasta: Path, size: int) -> tuple[float, f
 
 
 def _peer_megabytes(bench: Bench, case: Case, operation: str) -> float:
-    calls = [peer.calls(case.model, case.records, operation)[0] for peer in bench.peers]
+    # JAX keeps the buffers of earlier calls, so what one call adds says nothing about it.
+    peers = [peer for peer in bench.peers if peer.name == "hmmlearn"]
+    calls = [peer.calls(case.model, case.records, operation)[0] for peer in peers]
     return min((added_megabytes(call.run) for call in calls), default=0) / case.size
 
 

@@ -253,6 +253,9 @@ fn slips_in_the_flags_are_explained() {
 #[test]
 fn a_long_path_has_the_same_segments_in_bed_as_in_json() {
     let scratch = scratch();
+    let model = "alphabet dna\nstate weak emits {A, T}\nstate strong emits {C, G}\n\
+        begin -> uniform\nweak -> uniform\nstrong -> uniform\n";
+    scratch.write("bases.hmm", model);
     let (gap, long_run) = ("N".repeat(70_000), "A".repeat(200_000));
     let mixed = "ACCGTTAG".repeat(20_000);
     scratch.write(
@@ -263,7 +266,7 @@ fn a_long_path_has_the_same_segments_in_bed_as_in_json() {
         let decode = |format| {
             scratch
                 .run(&format!(
-                    "decode strict.hmm long.fa {flags} --format {format}"
+                    "decode bases.hmm long.fa {flags} --format {format}"
                 ))
                 .ok()
         };
