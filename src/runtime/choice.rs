@@ -41,7 +41,7 @@ fn describe<R: Semiring>(layout: &Layout<R>) -> (&'static str, &'static str) {
         ),
         _ if layout.unrolled > 0 => (
             "dense, unrolled",
-            "at most 8 states and none silent, so all stay in registers",
+            "at most 8 states and none silent, so the loops are unrolled",
         ),
         Transit::Dense(_) => ("dense", "over a third of all possible transitions exist"),
         Transit::Sparse(_) => (

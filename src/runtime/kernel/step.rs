@@ -187,7 +187,7 @@ impl<R: Semiring> Steps<'_, R> {
         strays
     }
 
-    /// The same for a few nodes and no silent states, where the vectors stay in registers.
+    /// The same for a few nodes and no silent states, which stay in registers if they fit.
     #[inline(always)]
     fn unrolled<S: Simd, const NODES: usize>(
         self,
