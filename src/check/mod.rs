@@ -5,11 +5,12 @@
 mod paths;
 
 use crate::diagnostic::catalogue::{names as wording, structure};
-use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS};
+use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS, Span};
 use crate::model::names::{self, Kind};
 use crate::model::{Evaluation, Table};
 use crate::syntax::tree::{File, StatementKind, each_statement};
-use crate::tables::TrackKind;
+use crate::tables::{Alphabet, TrackKind};
+use itertools::{Itertools, izip};
 use std::collections::BTreeSet;
 
 /// Every problem that shows only once all statements are evaluated.
@@ -22,63 +23,53 @@ pub fn check(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnost
     let mut places = BTreeSet::new();
     diagnostics.retain(|diagnostic| places.insert((diagnostic.code, diagnostic.span.start)));
     diagnostics.extend(never_emitted(evaluation));
-    diagnostics.extend(never_emitted_on_tracks(evaluation));
     diagnostics.extend(unused(source, file, evaluation));
     diagnostics
 }
 
-fn never_emitted(evaluation: &Evaluation) -> Option<Diagnostic> {
+fn never_emitted(evaluation: &Evaluation) -> Vec<Diagnostic> {
     let Evaluation { model, doubts, .. } = evaluation;
-    let span =
-        (evaluation.alphabet_span.as_ref()).filter(|_| !doubts.emissions && !doubts.states)?;
-    let parts = model.states.iter().flat_map(|state| &state.parts);
-    let used: BTreeSet<usize> = parts.map(|part| part.emission).collect();
-    let mut is_emitted = vec![false; model.alphabet.size()];
-    for emission in used {
-        match &model.emissions[emission].table {
-            Table::Words { words, .. } => words
-                .iter()
-                .flatten()
-                .for_each(|&symbol| is_emitted[symbol as usize] = true),
-            Table::Symbols { probabilities, .. } => {
-                for row in probabilities.chunks(is_emitted.len()) {
-                    is_emitted
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(is, &probability)| *is |= probability > 0.0);
-                }
-            }
-        }
-    }
-    let symbols = model.alphabet.symbols.iter().zip(is_emitted);
-    let missing: Vec<&str> = symbols
-        .filter(|(_, is)| !is)
-        .map(|(symbol, _)| &**symbol)
-        .collect();
-    (!missing.is_empty()).then(|| structure::never_emitted(span, &missing))
-}
-
-fn never_emitted_on_tracks(evaluation: &Evaluation) -> Vec<Diagnostic> {
-    let Evaluation { model, doubts, .. } = evaluation;
-    if doubts.emissions || doubts.states || doubts.tracks {
+    if doubts.emissions || doubts.states {
         return Vec::new();
     }
-    let parts = model.states.iter().flat_map(|state| &state.parts);
-    let used: BTreeSet<u32> = parts.flat_map(|part| part.assignments.clone()).collect();
-    let mut rows = vec![Vec::new(); model.tracks.len()];
-    for assignment in used.into_iter().map(|it| &model.assignments[it as usize]) {
-        rows[assignment.tracks[0] as usize].push(&model.distributions[assignment.distribution].row);
+    let parts = || model.states.iter().flat_map(|state| &state.parts);
+    let size = model.alphabet.size();
+    let mut emitted = vec![false; size];
+    for emission in parts().map(|part| part.emission).unique() {
+        match &model.emissions[emission].table {
+            Table::Words { words, .. } => {
+                (words.iter().flatten()).for_each(|&it| emitted[it as usize] = true)
+            }
+            table => (table.probabilities().chunks(size)).for_each(|row| mark(&mut emitted, row)),
+        }
     }
-    let tracks = model.tracks.iter().zip(rows).zip(&evaluation.track_spans);
-    let warnings = tracks.filter_map(|((track, rows), span)| {
-        let TrackKind::Symbols(alphabet) = &track.kind else {
-            return None;
-        };
-        let codes = (0..alphabet.size()).filter(|&code| rows.iter().all(|row| row[code] == 0.0));
-        let missing: Vec<&str> = codes.map(|code| &*alphabet.symbols[code]).collect();
-        (!missing.is_empty()).then(|| structure::never_emitted(span, &missing))
-    });
-    warnings.collect()
+    let of_alphabet = evaluation.alphabet_span.as_ref();
+    let mut warnings =
+        Vec::from_iter(of_alphabet.and_then(|it| missing(&model.alphabet, it, &emitted)));
+    let mut rows = vec![Vec::new(); model.tracks.len()];
+    for &index in parts().flat_map(|part| &part.assignments).unique() {
+        let it = &model.assignments[index as usize];
+        rows[it.tracks[0] as usize].push(&model.distributions[it.distribution].row);
+    }
+    for (track, rows, span) in izip!(&model.tracks, rows, &evaluation.track_spans) {
+        if let (TrackKind::Symbols(alphabet), false) = (&track.kind, doubts.tracks) {
+            let mut emitted = vec![false; alphabet.size()];
+            rows.iter().for_each(|row| mark(&mut emitted, row));
+            warnings.extend(missing(alphabet, span, &emitted));
+        }
+    }
+    warnings
+}
+
+fn mark(emitted: &mut [bool], row: &[f64]) {
+    (emitted.iter_mut().zip(row)).for_each(|(is, &probability)| *is |= probability > 0.0);
+}
+
+/// The warning for the symbols of an alphabet that are not `emitted`, if there are any.
+fn missing(alphabet: &Alphabet, span: &Span, emitted: &[bool]) -> Option<Diagnostic> {
+    let missing = emitted.iter().positions(|is| !is);
+    let missing: Vec<&str> = missing.map(|code| &*alphabet.symbols[code]).collect();
+    (!missing.is_empty()).then(|| structure::never_emitted(span, &missing))
 }
 
 fn unused(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnostic> {
@@ -90,19 +81,14 @@ fn unused(source: &str, file: &File, evaluation: &Evaluation) -> Vec<Diagnostic>
         StatementKind::Emission { name, .. } => _ = suspects.insert(name.span.start),
         _ => {}
     });
-    for diagnostic in &evaluation.diagnostics {
-        let related = diagnostic.related.iter().map(|other| &other.span);
-        for span in related.chain([&diagnostic.span]) {
-            suspects.remove(&span.start);
-        }
+    for span in evaluation.diagnostics.iter().flat_map(Diagnostic::spans) {
+        suspects.remove(&span.start);
     }
     if suspects.is_empty() {
         return Vec::new();
     }
     (names::definitions(source, file).iter())
-        .filter(|definition| {
-            definition.uses.is_empty() && suspects.contains(&definition.declarations[0].start)
-        })
+        .filter(|it| it.uses.is_empty() && suspects.contains(&it.declarations[0].start))
         .filter(|definition| !evaluation.doubts.meant.contains(&definition.name))
         .take(MOST_DIAGNOSTICS)
         .map(|definition| {

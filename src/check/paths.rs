@@ -3,10 +3,11 @@
 use crate::diagnostic::catalogue::structure;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{Begin, Doubts, SourceModel, Target, Transitions};
+use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// The states by their indexes, then `begin`, then `end`.
 type Graph = DiGraph<(), ()>;
@@ -19,20 +20,14 @@ pub fn check(model: &SourceModel, doubts: &Doubts) -> Vec<Diagnostic> {
         return diagnostics;
     }
     let reached = paths.reached();
-    match reached
-        .as_ref()
-        .and_then(|reached| paths.unreachable_end(reached))
-    {
-        Some(error) => diagnostics.push(error),
-        None => {
-            diagnostics.extend(
-                reached
-                    .iter()
-                    .flat_map(|reached| paths.unreachable(reached)),
-            );
-            diagnostics.extend(paths.dead_ends(reached.as_deref()));
+    if let Some(reached) = &reached {
+        if let Some(error) = paths.unreachable_end(reached) {
+            diagnostics.push(error);
+            return diagnostics;
         }
+        diagnostics.extend(paths.unreachable(reached));
     }
+    diagnostics.extend(paths.dead_ends(reached.as_deref()));
     diagnostics
 }
 
@@ -49,13 +44,13 @@ impl<'a> Paths<'a> {
         let mut graph = Graph::new();
         model.states.iter().for_each(|_| _ = graph.add_node(()));
         let (begin, end) = (graph.add_node(()), graph.add_node(()));
-        for (source, transitions) in rows(model) {
+        for (source, transitions) in model.rows() {
             for (target, _) in &transitions.targets {
                 let target = match target {
                     Target::State(state) => NodeIndex::new(*state),
                     Target::End => end,
                 };
-                graph.add_edge(NodeIndex::new(source), target, ());
+                graph.add_edge(source.map_or(begin, NodeIndex::new), target, ());
             }
         }
         Self {
@@ -68,42 +63,32 @@ impl<'a> Paths<'a> {
     }
 
     fn declaration(&self, state: usize) -> (&'a str, &'a Span) {
-        (
-            &self.model.states[state].name,
-            &self.model.states[state].span,
-        )
+        let state = &self.model.states[state];
+        (&state.name, &state.span)
     }
 
     fn doubtful(&self) -> impl Iterator<Item = NodeIndex> {
-        self.doubts
-            .rows
-            .iter()
-            .map(|source| source.map_or(self.begin, NodeIndex::new))
+        (self.doubts.rows.iter()).map(|source| source.map_or(self.begin, NodeIndex::new))
     }
 
     /// The sources of the transitions to `end`.
-    fn exits(&self) -> impl Iterator<Item = (usize, &'a Transitions)> {
-        rows(self.model)
-            .filter(|(_, row)| row.targets.iter().any(|(target, _)| *target == Target::End))
+    fn exits(&self) -> impl Iterator<Item = (Option<usize>, &'a Transitions)> {
+        (self.model.rows()).filter(|(_, row)| row.targets.iter().any(|it| it.0 == Target::End))
     }
 
     fn stationary_with_end(&self) -> Option<Diagnostic> {
         let Begin::Stationary(span) = &self.model.begin else {
             return None;
         };
-        Some(structure::stationary_with_end(
-            span,
-            &self.exits().next()?.1.span,
-        ))
+        let (_, exit) = self.exits().next()?;
+        Some(structure::stationary_with_end(span, &exit.span))
     }
 
     fn silent_cycles(&self) -> Vec<Diagnostic> {
         // A state whose emission has an error has no parts either, but it does emit.
         let is_silent = |node: NodeIndex| {
-            self.model
-                .states
-                .get(node.index())
-                .is_some_and(|state| state.parts.is_empty())
+            let state = self.model.states.get(node.index());
+            state.is_some_and(|it| it.parts.is_empty())
                 && !self.doubts.emitting.contains(&node.index())
         };
         let silent = self.graph.filter_map(
@@ -114,17 +99,15 @@ impl<'a> Paths<'a> {
         let cycles = components.filter_map(|component| {
             let members: HashSet<NodeIndex> = component.iter().copied().collect();
             let mut node = *component.iter().min()?;
-            let (mut walk, mut places) = (Vec::new(), HashMap::new());
-            while !places.contains_key(&node) {
-                places.insert(node, walk.len());
-                let state = &self.model.states[silent[node]];
-                walk.push((&*state.name, &state.transitions.span));
-                node = silent
-                    .neighbors(node)
-                    .filter(|next| members.contains(next))
-                    .min()?;
+            let mut walk = IndexSet::new();
+            while walk.insert(node) {
+                let onward = silent.neighbors(node).filter(|it| members.contains(it));
+                node = onward.min()?;
             }
-            Some(structure::silent_cycle(&walk[places[&node]..]))
+            let states = walk.iter().skip_while(|&&it| it != node);
+            let states = states.map(|&it| &self.model.states[silent[it]]);
+            let cycle = Vec::from_iter(states.map(|it| (&*it.name, &it.transitions.span)));
+            Some(structure::silent_cycle(&cycle))
         });
         cycles.collect()
     }
@@ -148,24 +131,17 @@ impl<'a> Paths<'a> {
     fn recurrent_states(&self) -> Vec<NodeIndex> {
         let is_closed = |component: &Vec<NodeIndex>| {
             let members: HashSet<&NodeIndex> = component.iter().collect();
-            component
-                .iter()
-                .flat_map(|&node| self.graph.neighbors(node))
-                .all(|next| members.contains(&next))
+            let mut next = component.iter().flat_map(|&it| self.graph.neighbors(it));
+            next.all(|next| members.contains(&next))
         };
-        kosaraju_scc(&self.graph)
-            .into_iter()
-            .filter(is_closed)
-            .flatten()
-            .collect()
+        let components = kosaraju_scc(&self.graph).into_iter();
+        components.filter(is_closed).flatten().collect()
     }
 
     fn unreachable_end(&self, reached: &[bool]) -> Option<Diagnostic> {
         let (_, first) = self.exits().next().filter(|_| !reached[self.end.index()])?;
-        let sources: Vec<&str> = self
-            .exits()
-            .map(|(state, _)| self.declaration(state).0)
-            .collect();
+        let states = self.exits().filter_map(|(source, _)| source);
+        let sources: Vec<&str> = states.map(|state| self.declaration(state).0).collect();
         Some(structure::unreachable_end(&first.span, &sources))
     }
 
@@ -180,9 +156,7 @@ impl<'a> Paths<'a> {
         let mut warnings = Vec::new();
         // Components come with the ones that they lead to first.
         for component in kosaraju_scc(&self.graph).into_iter().rev() {
-            search
-                .stack
-                .extend(component.into_iter().min().filter(is_lost));
+            (search.stack).extend(component.into_iter().min().filter(is_lost));
             let found = std::iter::from_fn(|| search.next(&self.graph)).filter(is_lost);
             let group: Vec<_> = found.map(|node| self.declaration(node.index())).collect();
             if !group.is_empty() {
@@ -204,18 +178,4 @@ impl<'a> Paths<'a> {
         let group: Vec<_> = dead.map(|state| self.declaration(state)).collect();
         (!group.is_empty()).then(|| structure::dead_ends(&group))
     }
-}
-
-/// Every row of transitions, with the node of its source.
-fn rows(model: &SourceModel) -> impl Iterator<Item = (usize, &Transitions)> {
-    let begin = match &model.begin {
-        Begin::Transitions(transitions) => Some(transitions),
-        Begin::Stationary(_) => None,
-    };
-    model
-        .states
-        .iter()
-        .map(|state| &state.transitions)
-        .chain(begin)
-        .enumerate()
 }

@@ -6,6 +6,7 @@ use super::{emissions, features};
 use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{Assignment, SourceModel};
 use crate::tables::{Distribution, Edge, Emission, MaskRule, Node, State, Strand, Tables};
+use indexmap::IndexSet;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
@@ -42,14 +43,17 @@ pub(super) fn tables(
     for (number, &vertex) in (0..).zip(nodes.iter().chain(&silent).chain(&[BEGIN, END])) {
         numbers[vertex as usize] = Some(number);
     }
-    let node = |vertex: Vertex| match vertex.kind {
-        Kind::Node { source, place } => Some(Node {
+    let node = |&vertex: &u32| {
+        let vertex = graph.vertex(vertex);
+        let Kind::Node { source, place } = vertex.kind else {
+            return None;
+        };
+        let part = &model.states[vertex.state].parts[place.part as usize];
+        Some(Node {
             state: state_of(vertex),
             emission: source,
-            distributions: (model.states[vertex.state].parts[place.part as usize].assignments)
-                .clone(),
-        }),
-        _ => None,
+            distributions: part.assignments.clone(),
+        })
     };
     let distribution = |assignment: &Assignment| Distribution {
         tracks: assignment.tracks.clone(),
@@ -61,15 +65,14 @@ pub(super) fn tables(
         tracks: model.tracks.clone(),
         labels,
         states,
-        nodes: nodes
-            .iter()
-            .filter_map(|&vertex| node(graph.vertex(vertex)))
-            .collect(),
+        nodes: nodes.iter().filter_map(node).collect(),
         silent: silent_names(model, graph, &silent),
         edges: edges(graph, &numbers),
         has_end: graph.links.iter().any(|link| link.to == END),
         emissions,
-        null: model.null.map(|null| emissions::written(model, null)),
+        null: model
+            .null
+            .map(|null| emissions::written(&model.emissions[null].table)),
         distributions: model.assignments.iter().map(distribution).collect(),
         null_distributions: model.null_assignments.clone(),
         features: features::locate(model, graph, &reached, &nodes)?,
@@ -85,8 +88,7 @@ pub(super) fn tables(
 
 /// The labels, the emitting states, and for each state of the model its number on each strand.
 fn states(model: &SourceModel) -> (Vec<String>, Vec<State>, Vec<[u32; 2]>) {
-    let (mut labels, mut states) = (Vec::new(), Vec::new());
-    let mut label_numbers = HashMap::new();
+    let (mut labels, mut states) = (IndexSet::new(), Vec::new());
     let mut numbers = vec![[0; 2]; model.states.len()];
     for minus in [false, true] {
         for (index, state) in model.states.iter().enumerate() {
@@ -97,10 +99,7 @@ fn states(model: &SourceModel) -> (Vec<String>, Vec<State>, Vec<[u32; 2]>) {
                 (Some(_), false) => Strand::Plus,
                 (Some(_), true) => Strand::Minus,
             };
-            let label = *label_numbers.entry(&state.label).or_insert_with(|| {
-                labels.push(state.label.clone());
-                labels.len() as u32 - 1
-            });
+            let label = labels.insert_full(&state.label).0 as u32;
             numbers[index][usize::from(minus)] = states.len() as u32;
             let name = spell(&state.name, minus);
             states.push(State {
@@ -110,7 +109,7 @@ fn states(model: &SourceModel) -> (Vec<String>, Vec<State>, Vec<[u32; 2]>) {
             });
         }
     }
-    (labels, states, numbers)
+    (labels.into_iter().cloned().collect(), states, numbers)
 }
 
 fn on_both_strands(mask: &MaskRule, model: &SourceModel, numbers: &[[u32; 2]]) -> MaskRule {
@@ -124,11 +123,7 @@ fn on_both_strands(mask: &MaskRule, model: &SourceModel, numbers: &[[u32; 2]]) -
 }
 
 fn spell(name: &str, minus: bool) -> String {
-    if minus {
-        format!("-{name}")
-    } else {
-        name.to_owned()
-    }
+    format!("{}{name}", if minus { "-" } else { "" })
 }
 
 /// The silent vertices in topological order, and otherwise in order of declaration.
@@ -137,13 +132,11 @@ fn silent_in_order(model: &SourceModel, graph: &Graph, next: &Neighbours) -> Fal
     let silent = || (0..graph.vertices.len() as u32).filter(is_silent);
     let silent_after = |vertex| next.of(vertex).iter().copied().filter(is_silent);
     let mut waiting = vec![0_u32; graph.vertices.len()];
-    silent()
-        .flat_map(silent_after)
-        .for_each(|to| waiting[to as usize] += 1);
-    let mut ready: BinaryHeap<_> = silent()
-        .filter(|&v| waiting[v as usize] == 0)
-        .map(Reverse)
-        .collect();
+    for to in silent().flat_map(silent_after) {
+        waiting[to as usize] += 1;
+    }
+    let first = silent().filter(|&vertex| waiting[vertex as usize] == 0);
+    let mut ready: BinaryHeap<_> = first.map(Reverse).collect();
     let mut order = Vec::new();
     while let Some(Reverse(vertex)) = ready.pop() {
         order.push(vertex);
@@ -187,9 +180,8 @@ pub(super) fn edge_of(link: &Link, numbers: &Numbers) -> Option<Edge> {
 }
 
 fn edges(graph: &Graph, numbers: &Numbers) -> Vec<Edge> {
-    let mut edges: Vec<Edge> = (graph.links.iter())
-        .filter_map(|link| edge_of(link, numbers))
-        .collect();
+    let edges = graph.links.iter().filter_map(|link| edge_of(link, numbers));
+    let mut edges: Vec<Edge> = edges.collect();
     edges.sort_by_key(|edge| (edge.from, edge.to));
     edges.dedup_by(|later, kept| {
         let same = (later.from, later.to) == (kept.from, kept.to);

@@ -6,7 +6,7 @@ use super::emissions::add_rejected_draws;
 use super::graph::{BEGIN, Cause, Graph, Kind, Link};
 use super::mirror::block_of;
 use super::visits::{gradient, ln_visits};
-use crate::model::{Begin, Lengths, SourceModel, Table};
+use crate::model::{Begin, Duration, Emission, Lengths, SourceModel, Transitions};
 use crate::runtime::Counts;
 use crate::tables::{Edge, Tables};
 use std::collections::BTreeMap;
@@ -52,25 +52,17 @@ pub struct ModelCounts {
 
 impl ModelCounts {
     fn zeros(model: &SourceModel) -> Self {
-        let emission = |table: &Table| vec![0.0; probabilities(table).len()];
-        let duration = |lengths: &Lengths| match lengths {
+        let row = |row: &Transitions| vec![0.0; row.targets.len()];
+        let emission = |it: &Emission| vec![0.0; it.table.probabilities().len()];
+        let duration = |it: &Duration| match &it.lengths {
             Lengths::Listed(lengths) => vec![0.0; lengths.len()],
             Lengths::Geometric { .. } => vec![0.0; 2],
         };
         Self {
-            begin: match &model.begin {
-                Begin::Transitions(begin) => vec![0.0; begin.targets.len()],
-                Begin::Stationary(_) => Vec::new(),
-            },
-            transitions: (model.states.iter())
-                .map(|state| vec![0.0; state.transitions.targets.len()])
-                .collect(),
-            emissions: model.emissions.iter().map(|e| emission(&e.table)).collect(),
-            durations: model
-                .durations
-                .iter()
-                .map(|d| duration(&d.lengths))
-                .collect(),
+            begin: model.begin.row().map_or_else(Vec::new, row),
+            transitions: model.states.iter().map(|it| row(&it.transitions)).collect(),
+            emissions: model.emissions.iter().map(emission).collect(),
+            durations: model.durations.iter().map(duration).collect(),
         }
     }
 
@@ -95,11 +87,6 @@ fn excess(a: f64, b: f64) -> f64 {
     } else {
         0.0
     }
-}
-
-fn probabilities(table: &Table) -> &[f64] {
-    let (Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. }) = table;
-    probabilities
 }
 
 impl Trainable {
@@ -168,10 +155,8 @@ impl Trainable {
         }
         let likeliest = (starts.iter()).max_by(|a, b| a.1.probability.total_cmp(&b.1.probability));
         let edges: Vec<Edge> = chain.iter().map(|(_, link)| link.edge()).collect();
-        for ((index, _), slope) in chain
-            .iter()
-            .zip(gradient(likeliest?.1.to, &edges, weights)?)
-        {
+        let slopes = gradient(likeliest?.1.to, &edges, weights)?;
+        for ((index, _), slope) in chain.iter().zip(slopes) {
             counts[*index] += slope;
         }
         Some(())
@@ -258,14 +243,11 @@ impl Trainable {
         }
         let inside = self.inside();
         let onward = self.links().filter(|(_, link)| inside[link.from as usize]);
-        edges.extend(onward.clone().map(|(_, link)| Edge {
-            to: if inside[link.to as usize] {
-                link.to
-            } else {
-                BEGIN
-            },
-            ..link.edge()
-        }));
+        for (_, link) in onward.clone() {
+            let stays = inside[link.to as usize];
+            let to = if stays { link.to } else { BEGIN };
+            edges.push(Edge { to, ..link.edge() });
+        }
         let Some(visits) = ln_visits(stops.len(), BEGIN, &edges) else {
             return;
         };
@@ -331,15 +313,11 @@ impl Trainable {
             for index in indexes {
                 sources[index].pool(model, &counts[index], &mut own);
             }
-            add_rejected_draws(
-                &mut own,
-                probabilities(&model.emissions[emission].table),
-                &pattern.forbidden,
-            );
-            pooled[emission]
-                .iter_mut()
-                .zip(own)
-                .for_each(|(total, count)| *total += count);
+            let written = model.emissions[emission].table.probabilities();
+            add_rejected_draws(&mut own, written, &pattern.forbidden);
+            for (total, count) in pooled[emission].iter_mut().zip(own) {
+                *total += count;
+            }
         }
     }
 }

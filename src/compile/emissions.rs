@@ -1,12 +1,13 @@
 //! The table that each node emits from, and the way back from its counts.
 
-use super::problems::{Fallible, Problems};
+use super::problems::{Fallible, all};
 use super::words::Choice;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::{compile as catalogue, limits};
-use crate::model::{SourceModel, Table};
+use crate::model::{SourceModel, Table, row_of};
 use crate::tables::{Emission, Side};
+use itertools::Itertools;
 
 /// Where a table comes from.
 #[derive(Clone, Debug)]
@@ -31,9 +32,11 @@ pub(super) enum Shape {
 /// The table of each source.
 pub(super) fn tables(model: &SourceModel, sources: &[Source]) -> Fallible<Vec<Emission>> {
     let mut entries = 0_usize;
-    let written: usize = (0..model.emissions.len())
-        .map(|it| numbers(model, it).1.len())
-        .sum();
+    let written = model
+        .emissions
+        .iter()
+        .map(|it| it.table.probabilities().len());
+    let written: usize = written.sum();
     for source in sources {
         entries = entries.saturating_add(source.entries(model));
         // `except` and the minus strand make tables beyond those that the model has counted.
@@ -44,29 +47,15 @@ pub(super) fn tables(model: &SourceModel, sources: &[Source]) -> Fallible<Vec<Em
             .and_then(|()| limits::MEMORY.check(megabytes as usize, &source.span))
             .map_err(|error| vec![*error])?;
     }
-    let mut problems = Problems::default();
-    let tables = (sources.iter()).filter_map(|source| problems.keep(source.table(model)));
-    let tables = tables.collect();
-    problems.or(tables)
+    all(sources.iter().map(|source| source.table(model)))
 }
 
 /// An emission of single symbols as it is written.
-pub(super) fn written(model: &SourceModel, emission: usize) -> Emission {
-    let (order, probabilities) = numbers(model, emission);
+pub(super) fn written(table: &Table) -> Emission {
     Emission {
-        order,
+        order: table.order(),
         side: Side::Before,
-        probabilities: probabilities.to_vec(),
-    }
-}
-
-fn numbers(model: &SourceModel, emission: usize) -> (u32, &[f64]) {
-    match &model.emissions[emission].table {
-        Table::Symbols {
-            order,
-            probabilities,
-        } => (*order, probabilities),
-        Table::Words { probabilities, .. } => (0, probabilities),
+        probabilities: table.probabilities().to_vec(),
     }
 }
 
@@ -79,7 +68,7 @@ impl Source {
     fn order(&self, model: &SourceModel) -> u32 {
         match &self.shape {
             Shape::Rows { except } => (except.iter().map(|word| word.len() as u32 - 1))
-                .fold(numbers(model, self.emission).0, u32::max),
+                .fold(model.emissions[self.emission].table.order(), u32::max),
             Shape::Step(_) => 0,
         }
     }
@@ -103,17 +92,15 @@ impl Source {
                 row
             }
         };
-        // In the order ACGT, complementing every symbol of an index counts it from the other end.
+        let mut side = Side::Before;
         if self.minus {
+            // In the order ACGT, complementing every symbol of an index counts it from the other end.
             probabilities.reverse();
+            side = Side::After;
         }
         Ok(Emission {
             order: self.order(model),
-            side: if self.minus {
-                Side::After
-            } else {
-                Side::Before
-            },
+            side,
             probabilities,
         })
     }
@@ -123,16 +110,15 @@ impl Source {
         let size = model.alphabet.size();
         let mut flags = vec![false; self.entries(model)];
         for word in except {
-            let index = (word.iter()).fold(0, |index, &symbol| index * size + symbol as usize);
             let period = size.pow(word.len() as u32);
-            (flags[index..].iter_mut().step_by(period)).for_each(|flag| *flag = true);
+            (flags[row_of(word, size)..].iter_mut().step_by(period)).for_each(|flag| *flag = true);
         }
         flags
     }
 
     fn rescaled(&self, model: &SourceModel, except: &[Vec<u32>]) -> Fallible<Vec<f64>> {
         let size = model.alphabet.size();
-        let written = numbers(model, self.emission).1;
+        let written = model.emissions[self.emission].table.probabilities();
         let mut table = written.repeat(self.entries(model) / written.len());
         let forbidden = self.forbidden(model, except);
         let rows = table.chunks_mut(size).zip(forbidden.chunks(size));
@@ -150,13 +136,10 @@ impl Source {
     }
 
     fn spell_context(&self, model: &SourceModel, context: usize) -> String {
-        let symbols = &model.alphabet.symbols;
-        let letters = symbols.iter().all(|symbol| symbol.chars().count() == 1);
-        let digits = (0..self.order(model)).rev();
-        let names: Vec<&str> = digits
-            .map(|digit| symbols[context / symbols.len().pow(digit) % symbols.len()].as_str())
-            .collect();
-        names.join(if letters { "" } else { " " })
+        let alphabet = &model.alphabet;
+        let codes = alphabet.context(context, self.order(model));
+        let separator = if alphabet.runs_together() { "" } else { " " };
+        codes.iter().map(|&it| alphabet.spell(it)).join(separator)
     }
 
     /// Adds the counts of this source's table to those of its emission.
@@ -167,7 +150,7 @@ impl Source {
         }
         match &self.shape {
             Shape::Rows { except } => {
-                let written = numbers(model, self.emission).1;
+                let written = model.emissions[self.emission].table.probabilities();
                 let size = model.alphabet.size();
                 let forbidden = self.forbidden(model, except);
                 let rows = (counts.chunks_mut(size).zip(forbidden.chunks(size)))

@@ -3,12 +3,13 @@
 use super::builder::{Builder, Pattern};
 use super::emissions::{Shape, Source};
 use super::graph::{BEGIN, Cause, END, Graph, Kind, Ports, Vertex};
-use super::problems::{Fallible, Problems};
+use super::problems::{Fallible, all};
 use super::repeats::Repeats;
 use super::words;
 use crate::diagnostic::catalogue::{compile as catalogue, limits};
-use crate::model::{Begin, Extent, Part, SourceModel, State, Table, Target};
-use std::collections::{HashMap, HashSet};
+use crate::model::{Extent, Part, SourceModel, Table, Target};
+use indexmap::IndexMap;
+use std::collections::HashSet;
 
 /// The plus strand of a model. A link that crosses to the minus strand still ends on the plus.
 pub(super) fn expand(model: &SourceModel) -> Fallible<(Graph, Vec<Pattern>)> {
@@ -19,10 +20,7 @@ pub(super) fn expand(model: &SourceModel) -> Fallible<(Graph, Vec<Pattern>)> {
     };
     let mut graph = Graph {
         vertices: vec![terminal; 2],
-        links: Vec::new(),
-        sources: Vec::new(),
-        ports: Vec::new(),
-        passes: Vec::new(),
+        ..Graph::default()
     };
     let (patterns, of_state) = patterns(model, &mut graph.sources)?;
     let repeats = repeats(model);
@@ -56,23 +54,19 @@ fn patterns(
     model: &SourceModel,
     sources: &mut Vec<Source>,
 ) -> Fallible<(Vec<Pattern>, Vec<Vec<usize>>)> {
-    let mut problems = Problems::default();
-    let mut patterns = Vec::new();
-    let mut known = HashMap::new();
-    let mut of_state = Vec::new();
+    let (mut distinct, mut of_state) = (IndexMap::new(), Vec::new());
     for state in &model.states {
-        let indexes = state.parts.iter().filter_map(|part| {
-            *known
-                .entry((part.emission, &part.except))
-                .or_insert_with(|| {
-                    let pattern = Pattern::new(model, part, patterns.len(), sources);
-                    patterns.push(problems.keep(pattern)?);
-                    Some(patterns.len() - 1)
-                })
+        let indexes = state.parts.iter().map(|part| {
+            let known = distinct.entry((part.emission, &part.except));
+            let index = known.index();
+            known.or_insert(part);
+            index
         });
         of_state.push(indexes.collect());
     }
-    problems.or((patterns, of_state))
+    let parts = distinct.into_values().enumerate();
+    let patterns = all(parts.map(|(index, part)| Pattern::new(model, part, index, sources)))?;
+    Ok((patterns, of_state))
 }
 
 impl Pattern {
@@ -131,15 +125,13 @@ impl Pattern {
 
 /// How each state repeats.
 fn repeats(model: &SourceModel) -> Vec<Repeats<'_>> {
-    let mut repeats: Vec<_> = (model.states.iter())
-        .map(|state| Repeats::new(model, state.duration))
-        .collect();
+    let states = model.states.iter();
+    let mut repeats: Vec<_> = states.map(|it| Repeats::new(model, it.duration)).collect();
     for feature in &model.features {
         if let Extent::Between { from, to } = &feature.extent {
             from.iter()
-                .for_each(|anchor| repeats[anchor.state].mark_first = true);
-            to.iter()
-                .for_each(|anchor| repeats[anchor.state].mark_last = true);
+                .for_each(|it| repeats[it.state].mark_first = true);
+            to.iter().for_each(|it| repeats[it.state].mark_last = true);
         }
     }
     repeats
@@ -148,15 +140,11 @@ fn repeats(model: &SourceModel) -> Vec<Repeats<'_>> {
 fn check_size(model: &SourceModel, nodes: impl Iterator<Item = usize>) -> Fallible<()> {
     let (mut vertices, mut links) = (0_usize, 0);
     for (state, nodes) in model.states.iter().zip(nodes) {
-        let State {
-            span, transitions, ..
-        } = state;
+        let (span, transitions) = (&state.span, &state.transitions);
         let strands = if state.mirror.is_some() { 2 } else { 1 };
         vertices = vertices.saturating_add(nodes.saturating_mul(strands));
         links += transitions.targets.len() * strands;
-        let cause = state
-            .duration
-            .map_or(span, |index| &model.durations[index].span);
+        let cause = state.duration.map_or(span, |it| &model.durations[it].span);
         (limits::STATES.check(vertices, cause))
             .and_then(|()| limits::STATE_TRACKS.check(vertices * model.tracks.len(), cause))
             .and_then(|()| limits::TRANSITIONS.check(links, &transitions.span))
@@ -166,20 +154,18 @@ fn check_size(model: &SourceModel, nodes: impl Iterator<Item = usize>) -> Fallib
 }
 
 fn link_states(model: &SourceModel, graph: &mut Graph) {
-    let entry = |graph: &Graph, target| match target {
-        Target::State(state) => graph.ports[state].entry,
-        Target::End => END,
-    };
-    if let Begin::Transitions(begin) = &model.begin {
-        for (index, &(to, probability)) in (0..).zip(&begin.targets) {
-            graph.link(BEGIN, entry(graph, to), probability, Cause::Begin(index));
-        }
-    }
-    for (state, source) in (0..).zip(&model.states) {
-        let from = graph.ports[state as usize].exit;
-        for (target, &(to, probability)) in (0..).zip(&source.transitions.targets) {
-            let cause = Cause::Transition { state, target };
-            graph.link(from, entry(graph, to), probability, cause);
+    for (source, row) in model.rows() {
+        let from = source.map_or(BEGIN, |state| graph.ports[state].exit);
+        for (target, &(to, probability)) in (0..).zip(&row.targets) {
+            let to = match to {
+                Target::State(state) => graph.ports[state].entry,
+                Target::End => END,
+            };
+            let cause = match source.map(|state| state as u32) {
+                Some(state) => Cause::Transition { state, target },
+                None => Cause::Begin(target),
+            };
+            graph.link(from, to, probability, cause);
         }
     }
 }

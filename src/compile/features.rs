@@ -4,12 +4,12 @@
 //! round at the end.
 
 use super::graph::{Graph, Kind, Neighbours};
-use super::problems::{Fallible, Problems};
-use crate::diagnostic::Span;
+use super::problems::{Fallible, all};
 use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{Anchor, Extent, Feature, SourceModel};
 use crate::tables::{Cover, Features, Layer, Strand};
-use std::collections::{HashMap, HashSet, VecDeque};
+use indexmap::{IndexMap, IndexSet};
+use std::collections::{HashSet, VecDeque};
 
 /// The most pairs of a feature and a vertex, each of which takes a few bytes.
 const MOST_PAIRS: usize = 20_000_000;
@@ -39,8 +39,6 @@ struct Locator<'a> {
     vertices: Vec<u32>,
     right: Neighbours,
     left: Neighbours,
-    /// The symbols in one repeat of each state.
-    widths: Vec<u32>,
 }
 
 /// The features of `nodes`, which are vertices of the graph in the order of the tables.
@@ -60,11 +58,7 @@ pub(super) fn locate(
     let (types, plans) = plans(model)?;
     check(plans.len().saturating_mul(graph.vertices.len()))?;
     let locator = Locator::new(model, graph, reached);
-    let mut problems = Problems::default();
-    let layouts: Vec<Layout> = (plans.iter())
-        .filter_map(|plan| problems.keep(locator.layout(plan)))
-        .collect();
-    let layouts = problems.or(layouts)?;
+    let layouts = all(plans.iter().map(|plan| locator.layout(plan)))?;
     check(layouts.iter().flat_map(|layout| &layout.open).sum())?;
     let mut covers = vec![Vec::new(); nodes.len()];
     for (index, (plan, layout)) in plans.iter().zip(&layouts).enumerate() {
@@ -93,32 +87,19 @@ pub(super) fn locate(
 
 /// The types, and the layers. All the `from … to` statements of one type act as one.
 fn plans(model: &SourceModel) -> Fallible<(Vec<String>, Vec<Plan<'_>>)> {
-    let (mut types, mut plans) = (Vec::new(), Vec::<Plan>::new());
-    let (mut kinds, mut spans) = (HashMap::new(), HashMap::new());
-    for feature in &model.features {
-        let kind = *kinds.entry(&feature.name).or_insert_with(|| {
-            types.push(feature.name.clone());
-            types.len() as u32 - 1
-        });
+    let (mut types, mut plans) = (IndexSet::new(), IndexMap::new());
+    for (index, feature) in model.features.iter().enumerate() {
+        let kind = types.insert_full(&feature.name).0 as u32;
         let runs = matches!(feature.extent, Extent::Over(_));
         for &strand in strands(model, feature)? {
-            let new = plans.len();
-            let index = if runs {
-                new
-            } else {
-                *spans.entry((kind, strand)).or_insert(new)
-            };
-            if index == new {
-                let layer = Layer { kind, strand, runs };
-                plans.push(Plan {
-                    layer,
-                    statements: Vec::new(),
-                });
-            }
-            plans[index].statements.push(feature);
+            let (layer, statements) = (Layer { kind, strand, runs }, Vec::new());
+            let plan = plans.entry((kind, strand, runs.then_some(index)));
+            let plan = plan.or_insert(Plan { layer, statements });
+            plan.statements.push(feature);
         }
     }
-    Ok((types, plans))
+    let types = types.into_iter().cloned().collect();
+    Ok((types, plans.into_values().collect()))
 }
 
 fn strands(model: &SourceModel, feature: &Feature) -> Fallible<&'static [Strand]> {
@@ -135,10 +116,9 @@ fn strands(model: &SourceModel, feature: &Feature) -> Fallible<&'static [Strand]
             stranded
         }
     };
-    Ok(if stranded {
-        &[Strand::Plus, Strand::Minus]
-    } else {
-        &[Strand::None]
+    Ok(match stranded {
+        true => &[Strand::Plus, Strand::Minus],
+        false => &[Strand::None],
     })
 }
 
@@ -147,15 +127,10 @@ fn scope(child: usize, plans: &[Plan], layouts: &[Layout], nodes: &[u32]) -> usi
     let own = plans[child].layer;
     let holds = |parent: usize| {
         let open = |node: &u32| [child, parent].map(|layer| layouts[layer].open[*node as usize]);
-        nodes
-            .iter()
-            .map(open)
-            .all(|[child, parent]| child <= parent && parent <= 1)
+        (nodes.iter().map(open)).all(|[child, parent]| child <= parent && parent <= 1)
     };
     (0..plans.len())
-        .filter(|&parent| {
-            plans[parent].layer.kind < own.kind && plans[parent].layer.strand == own.strand
-        })
+        .filter(|&it| plans[it].layer.kind < own.kind && plans[it].layer.strand == own.strand)
         .filter(|&parent| holds(parent))
         .max_by_key(|&parent| (!plans[parent].layer.runs, plans[parent].layer.kind))
         .unwrap_or(child)
@@ -184,22 +159,13 @@ impl<'a> Locator<'a> {
         let size = graph.vertices.len();
         let counts =
             |vertex: u32| reached[vertex as usize] && graph.vertex(vertex).kind != Kind::Terminal;
-        let pairs = graph
-            .pairs()
-            .filter(|&(from, to)| counts(from) && counts(to));
-        let mut widths = vec![0; model.states.len()];
-        for vertex in &graph.vertices {
-            if let Kind::Node { place, .. } = vertex.kind {
-                widths[vertex.state] = widths[vertex.state].max(place.symbol + 1);
-            }
-        }
+        let pairs = graph.pairs().filter(|it| counts(it.0) && counts(it.1));
         Self {
             model,
             graph,
             vertices: (0..size as u32).filter(|&vertex| counts(vertex)).collect(),
             right: Neighbours::new(size, pairs.clone()),
-            left: Neighbours::backwards(size, pairs),
-            widths,
+            left: Neighbours::new(size, pairs.map(|(from, to)| (to, from))),
         }
     }
 
@@ -213,33 +179,23 @@ impl<'a> Locator<'a> {
 
     fn layout(&self, plan: &Plan) -> Fallible<Layout> {
         let strand = plan.layer.strand;
-        let (mut from, mut to) = (Vec::new(), Vec::new());
+        let (mut opening, mut closing) = (Vec::new(), Vec::new());
         for statement in &plan.statements {
             match &statement.extent {
                 Extent::Over(states) => return Ok(self.runs(strand, states)),
-                Extent::Between {
-                    from: opening,
-                    to: closing,
-                } => {
-                    from.extend(opening);
-                    to.extend(closing);
+                Extent::Between { from, to } => {
+                    opening.extend(from);
+                    closing.extend(to);
                 }
             }
         }
-        let (opens, closes) = (
-            self.marks(strand, &from, true),
-            self.marks(strand, &to, false),
-        );
+        let opens = self.marks(strand, &opening, true);
+        let closes = self.marks(strand, &closing, false);
         let open = self.count_open(strand, &opens, &closes).map_err(|vertex| {
-            let (feature, state) = (
-                plan.statements[0],
-                &self.model.states[self.graph.vertex(vertex).state],
-            );
-            let state: (&str, &Span) = (&state.name, &state.span);
-            vec![catalogue::feature_not_balanced(
-                (&feature.name, &feature.span),
-                state,
-            )]
+            let feature = (&*plan.statements[0].name, &plan.statements[0].span);
+            let state = &self.model.states[self.graph.vertex(vertex).state];
+            let error = catalogue::feature_not_balanced(feature, (&state.name, &state.span));
+            vec![error]
         })?;
         Ok(Layout {
             open,
@@ -262,10 +218,8 @@ impl<'a> Locator<'a> {
             (self.vertices.iter().copied()).filter(move |&v| !silent(v) && within(v) == inside)
         };
         let inside_and = |flags: Vec<bool>, wanted: bool| -> Vec<bool> {
-            (0..)
-                .zip(flags)
-                .map(|(vertex, flag)| within(vertex) && flag == wanted)
-                .collect()
+            let is_so = |(vertex, flag)| within(vertex) && flag == wanted;
+            (0..).zip(flags).map(is_so).collect()
         };
         let (ahead, behind) = self.directions(strand);
         Layout {
@@ -281,25 +235,20 @@ impl<'a> Locator<'a> {
 
     /// Flags the nodes that some anchors name.
     fn marks(&self, strand: Strand, anchors: &[&Anchor], opening: bool) -> Vec<bool> {
-        let named: HashSet<_> = (anchors.iter())
-            .map(|anchor| {
-                let default = if opening {
-                    1
-                } else {
-                    self.widths[anchor.state]
-                };
-                let minus = (strand == Strand::Minus) != anchor.mirrored;
-                (anchor.state, minus, anchor.symbol.unwrap_or(default))
-            })
-            .collect();
+        let place = |anchor: &&Anchor| {
+            let last = self.model.length_of(anchor.state) as u32;
+            let symbol = anchor.symbol.unwrap_or(if opening { 1 } else { last });
+            let minus = (strand == Strand::Minus) != anchor.mirrored;
+            (anchor.state, minus, symbol)
+        };
+        let named: HashSet<_> = anchors.iter().map(place).collect();
         let mut marks = vec![false; self.graph.vertices.len()];
         for &index in &self.vertices {
             let vertex = self.graph.vertex(index);
             if let Kind::Node { place, .. } = vertex.kind {
-                let repeat = if opening {
-                    place.first_repeat
-                } else {
-                    place.last_repeat
+                let repeat = match opening {
+                    true => place.first_repeat,
+                    false => place.last_repeat,
                 };
                 marks[index as usize] =
                     repeat && named.contains(&(vertex.state, vertex.minus, place.symbol + 1));
@@ -334,22 +283,15 @@ impl<'a> Locator<'a> {
                     None => joined.push((vertex, count)),
                 }
                 // Going ahead first finds a disagreement where two paths meet.
-                ahead
-                    .of(vertex)
-                    .iter()
-                    .for_each(|&to| queue.push_front((to, count + change(vertex))));
-                queue.extend(
-                    behind
-                        .of(vertex)
-                        .iter()
-                        .map(|&from| (from, count - change(from))),
-                );
+                for &to in ahead.of(vertex) {
+                    queue.push_front((to, count + change(vertex)));
+                }
+                for &from in behind.of(vertex) {
+                    queue.push_back((from, count - change(from)));
+                }
             }
-            let lowest = joined
-                .iter()
-                .map(|&(v, count)| count + change(v).min(0))
-                .min()
-                .unwrap_or(0);
+            let lows = joined.iter().map(|&(v, count)| count + change(v).min(0));
+            let lowest = lows.min().unwrap_or(0);
             for (vertex, count) in joined {
                 open[vertex as usize] =
                     (count - lowest) as usize + usize::from(opens[vertex as usize]);
@@ -368,23 +310,16 @@ impl<'a> Locator<'a> {
             .collect();
         while let Some((vertex, slot, frame)) = stack.pop() {
             let index = vertex as usize;
-            let Some(seen) = frames[index]
-                .get_mut(slot)
-                .filter(|seen| **seen & 1 << frame == 0)
-            else {
+            let seen = frames[index].get_mut(slot);
+            let Some(seen) = seen.filter(|seen| **seen & 1 << frame == 0) else {
                 continue;
             };
             *seen |= 1 << frame;
             let counted = self.graph.vertex(vertex).emits() && own.open[index] > 0;
             let frame = (frame + u8::from(counted)) % 3;
             if let Some(slot) = slot.checked_sub(usize::from(scope.closes[index])) {
-                stack.extend(
-                    self.directions(strand)
-                        .0
-                        .of(vertex)
-                        .iter()
-                        .map(|&to| (to, slot, frame)),
-                );
+                let (ahead, _) = self.directions(strand);
+                stack.extend(ahead.of(vertex).iter().map(|&to| (to, slot, frame)));
             }
         }
         frames

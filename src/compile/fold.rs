@@ -33,12 +33,8 @@ pub(super) fn fold_junctions(graph: &mut Graph) {
         for &first in &ins {
             for &second in &outs {
                 let [a, b] = [first, second].map(|link| graph.links[link as usize]);
-                graph.link(
-                    a.from,
-                    b.to,
-                    a.probability * b.probability,
-                    Cause::Both(first, second),
-                );
+                let probability = a.probability * b.probability;
+                graph.link(a.from, b.to, probability, Cause::Both(first, second));
                 note(graph, graph.links.len() - 1, &mut around);
             }
         }

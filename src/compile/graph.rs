@@ -6,7 +6,7 @@ use crate::tables::{Edge, Pass};
 pub(super) const BEGIN: u32 = 0;
 pub(super) const END: u32 = 1;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Graph {
     /// [`BEGIN`], [`END`], and then the rest in no special order.
     pub vertices: Vec<Vertex>,
@@ -170,8 +170,12 @@ impl Neighbours {
         Self { starts, targets }
     }
 
-    pub fn backwards(size: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        Self::new(size, pairs.map(|(from, to)| (to, from)))
+    pub fn along(size: usize, edges: &[Edge]) -> Self {
+        Self::new(size, edges.iter().map(|edge| (edge.from, edge.to)))
+    }
+
+    pub fn against(size: usize, edges: &[Edge]) -> Self {
+        Self::new(size, edges.iter().map(|edge| (edge.to, edge.from)))
     }
 
     pub fn of(&self, vertex: u32) -> &[u32] {

@@ -4,11 +4,11 @@
 //! with vᵢ·p/vⱼ. Along a whole stretch the v cancel, so it scores as its reverse complement does.
 
 use super::graph::{BEGIN, Cause, END, Graph, Kind, Link, Neighbours, Vertex};
-use super::problems::{Fallible, Problems};
+use super::problems::{Fallible, all};
 use super::visits::{ln_edge, ln_sum, ln_visits};
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::compile as catalogue;
-use crate::model::{Begin, SourceModel, Target, Transitions};
+use crate::model::{SourceModel, Target, Transitions};
 use crate::tables::Edge;
 use std::collections::HashMap;
 
@@ -21,29 +21,23 @@ pub(super) fn add_minus_strand(model: &SourceModel, graph: &mut Graph) -> Fallib
         return Ok(());
     }
     let mut minus_sources = HashMap::new();
-    let mut problems = Problems::default();
-    for (span, links) in model.mirrors.iter().zip(links_by_block(model, graph)) {
+    let blocks = model.mirrors.iter().zip(links_by_block(model, graph));
+    all(blocks.map(|(span, links)| {
         let block = Block::new(model, graph, span, links);
-        if let Some(Some(visits)) = problems.keep(block.visits(graph)) {
+        if let Some(visits) = block.visits(graph)? {
             block.reverse(graph, &visits, &mut minus_sources);
         }
-    }
+        Ok(())
+    }))?;
     graph.record("add the minus strand");
-    problems.or(())
+    Ok(())
 }
 
 /// Checks that each block is entered from and left to one state, and crosses strands within itself.
 fn check_rows(model: &SourceModel) -> Fallible<()> {
-    let begin = match &model.begin {
-        Begin::Transitions(row) => Some((None, row)),
-        Begin::Stationary(_) => None,
-    };
-    let rows =
-        (model.states.iter().enumerate()).map(|(index, state)| (Some(index), &state.transitions));
     let block = |state: Option<usize>| model.states[state?].mirror;
     let mut hosts: Vec<Option<(usize, &Span)>> = vec![None; model.mirrors.len()];
-    let mut problems = Problems::default();
-    for (from, row) in rows.chain(begin) {
+    let checked = model.rows().map(|(from, row)| {
         let span = &row.span;
         let problem = row.targets.iter().find_map(|&(target, _)| {
             let to = match target {
@@ -67,9 +61,9 @@ fn check_rows(model: &SourceModel) -> Fallible<()> {
                 catalogue::mirror_has_two_hosts((name(host), span), (name(first), first_span))
             })
         });
-        problems.keep(problem.map_or(Ok(()), |problem| Err(vec![problem])));
-    }
-    problems.or(())
+        problem.map_or(Ok(()), |problem| Err(vec![problem]))
+    });
+    all(checked).map(drop)
 }
 
 pub(super) fn block_of(model: &SourceModel, vertex: Vertex) -> Option<usize> {
@@ -136,44 +130,34 @@ impl<'m> Block<'m> {
         let size = self.vertices.len();
         let edge = |&link: &usize| self.edge(&graph.links[link]);
         let mut edges: Vec<Edge> = self.links.iter().map(edge).collect();
-        let pairs = |edges: &[Edge]| -> Vec<_> { edges.iter().map(|e| (e.from, e.to)).collect() };
-        let entered = Neighbours::new(size, pairs(&edges).into_iter()).reach(OUTSIDE);
+        let entered = Neighbours::along(size, &edges).reach(OUTSIDE);
         let state =
             |number: u32| &self.model.states[graph.vertex(self.vertices[number as usize]).state];
-        let returns = edges
-            .iter()
-            .any(|e| entered[e.from as usize] && e.to == OUTSIDE);
+        let returns = (edges.iter()).any(|e| entered[e.from as usize] && e.to == OUTSIDE);
         for crossing in self.crossings.iter().map(edge) {
             if !entered[crossing.to as usize] {
-                let row = &state(crossing.from).transitions;
-                return Err(vec![catalogue::crossing_to_unreachable(
-                    &row.span,
-                    &state(crossing.to).name,
-                )]);
+                let (row, target) = (&state(crossing.from).transitions, state(crossing.to));
+                let error = catalogue::crossing_to_unreachable(&row.span, &target.name);
+                return Err(vec![error]);
             }
             edges.push(Edge {
                 to: OUTSIDE,
                 ..crossing
             });
         }
-        let leaves = Neighbours::backwards(size, pairs(&edges).into_iter()).reach(OUTSIDE);
-        let mut inside = (1..size as u32)
-            .filter(|&number| entered[number as usize])
-            .peekable();
-        if inside.peek().is_none() {
+        let leaves = Neighbours::against(size, &edges).reach(OUTSIDE);
+        let mut inside = (1..size as u32).filter(|&number| entered[number as usize]);
+        if inside.clone().next().is_none() {
             return Ok(None);
         }
-        if let Some(trapped) = inside
-            .filter(|&number| !returns || !leaves[number as usize])
-            .max()
-        {
+        if let Some(trapped) = inside.rfind(|&number| !returns || !leaves[number as usize]) {
             let state = state(trapped);
             return Err(vec![catalogue::mirror_never_left(&state.name, &state.span)]);
         }
-        let visits = ln_visits(size, OUTSIDE, &edges);
-        visits
-            .map(Some)
-            .ok_or_else(|| vec![catalogue::chain_too_tangled(self.span)])
+        let too_tangled = || vec![catalogue::chain_too_tangled(self.span)];
+        Ok(Some(
+            ln_visits(size, OUTSIDE, &edges).ok_or_else(too_tangled)?,
+        ))
     }
 
     fn reverse(&self, graph: &mut Graph, visits: &[f64], minus_sources: &mut HashMap<u32, u32>) {
@@ -182,17 +166,12 @@ impl<'m> Block<'m> {
         for number in (1..self.vertices.len()).filter(|&number| visited(number as u32)) {
             copies[number] = copy_vertex(graph, self.vertices[number], minus_sources);
         }
-        let flows: Vec<(Edge, f64, usize)> = (self.links.iter())
-            .map(|&link| (self.edge(&graph.links[link]), link))
-            .filter(|(edge, _)| visited(edge.from))
-            .map(|(edge, link)| {
-                (
-                    edge,
-                    visits[edge.from as usize] + ln_edge(edge.probability),
-                    link,
-                )
-            })
-            .collect();
+        let flow = |&link: &usize| {
+            let edge = self.edge(&graph.links[link]);
+            let flow = visits[edge.from as usize] + ln_edge(edge.probability);
+            visited(edge.from).then_some((edge, flow, link))
+        };
+        let flows: Vec<(Edge, f64, usize)> = self.links.iter().filter_map(flow).collect();
         let entries = || flows.iter().filter(|(edge, ..)| edge.from == OUTSIDE);
         let exits = || flows.iter().filter(|(edge, ..)| edge.to == OUTSIDE);
         // Each entry that returns on the plus strand has its mirror image; one that crosses has none.
@@ -203,14 +182,12 @@ impl<'m> Block<'m> {
         };
         let (host_exit, host_entry) = (graph.links[entry.2].from, graph.links[exit.2].to);
         for &(edge, flow, link) in &flows {
-            let Link {
-                probability, cause, ..
-            } = graph.links[link];
+            let cause = graph.links[link].cause;
             let (from, to) = (copies[edge.to as usize], copies[edge.from as usize]);
             let backwards = (flow - visits[edge.to as usize]).exp();
             match (edge.from, edge.to) {
                 (OUTSIDE, _) => {
-                    graph.links[link].probability = probability * share;
+                    graph.links[link].probability *= share;
                     graph.link(from, host_entry, backwards, cause);
                 }
                 (_, OUTSIDE) => graph.link(host_exit, to, flow.exp() * share, cause),

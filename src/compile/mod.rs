@@ -27,7 +27,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{Begin, SourceModel};
 use crate::tables::{Pass, Tables};
 use assemble::Unreachable;
-use problems::{Fallible, both};
+use problems::Fallible;
 
 /// The model as a plain HMM, with nothing optimized: what the reference algorithms run on.
 #[derive(Debug)]
@@ -67,8 +67,11 @@ fn lower(model: &SourceModel, unreachable: Unreachable) -> Fallible<Trainable> {
         Begin::Stationary(span) => stationary::link_begin(model, &mut graph, span),
         Begin::Transitions(_) => Ok(()),
     });
-    // A broken chain does not hide a broken emission.
-    let ((), emissions) = both(linked, emissions::tables(model, &graph.sources))?;
+    let emissions = match (linked, emissions::tables(model, &graph.sources)) {
+        // A broken chain does not hide a broken emission.
+        (Err(first), Err(second)) => return Err([first, second].concat()),
+        (linked, emissions) => linked.and(emissions)?,
+    };
     fold::fold_junctions(&mut graph);
     let (tables, numbers) = assemble::tables(model, &graph, emissions, unreachable)?;
     Ok(Trainable {

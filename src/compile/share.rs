@@ -13,10 +13,8 @@ pub(super) fn share_emissions(tables: &mut Tables) {
         emission.side = Side::Before;
     }
     for node in &mut tables.nodes {
-        let (own, emission) = (
-            node.emission as usize,
-            &tables.emissions[node.emission as usize],
-        );
+        let own = node.emission as usize;
+        let emission = &tables.emissions[own];
         node.emission = *numbers[own].get_or_insert_with(|| {
             let bits: &[u64] = bytemuck::cast_slice(&emission.probabilities);
             let content = (emission.order, emission.side, bits);
@@ -28,9 +26,7 @@ pub(super) fn share_emissions(tables: &mut Tables) {
     }
     // The tables are moved and not copied, since they can be most of the memory.
     let mut all: Vec<Option<Emission>> = tables.emissions.drain(..).map(Some).collect();
-    tables
-        .emissions
-        .extend(distinct.into_iter().filter_map(|own| all[own].take()));
+    (tables.emissions).extend(distinct.into_iter().filter_map(|own| all[own].take()));
 }
 
 /// The same for the distributions of tracks. A component of weight 0 is dropped too.

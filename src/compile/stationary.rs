@@ -39,8 +39,7 @@ pub(super) fn link_begin(model: &SourceModel, graph: &mut Graph, span: &Span) ->
 /// end to end. `None` if the shares depend on which way the path first goes.
 pub fn long_run_shares(tables: &Tables) -> Option<Vec<f64>> {
     let size = tables.end() as usize + 1;
-    let reached = Neighbours::new(size, tables.edges.iter().map(|e| (e.from, e.to)));
-    let reached = reached.reach(tables.begin());
+    let reached = Neighbours::along(size, &tables.edges).reach(tables.begin());
     let again = Edge {
         from: tables.end(),
         to: tables.begin(),
@@ -64,7 +63,7 @@ fn shares(
     emits: impl Fn(u32) -> bool,
 ) -> Result<Vec<(u32, f64)>, Unsettled> {
     let nodes = || (0..size as u32).filter(|&vertex| emits(vertex));
-    let back = Neighbours::backwards(size, edges.iter().map(|edge| (edge.from, edge.to)));
+    let back = Neighbours::against(size, edges);
     let Some(root) = back.last_root(nodes()) else {
         return Ok(Vec::new());
     };
@@ -76,7 +75,6 @@ fn shares(
     let visited =
         (nodes().map(|node| (node, visits[node as usize]))).filter(|(_, ln)| ln.is_finite());
     let total = ln_sum(visited.clone().map(|(_, ln)| ln));
-    Ok(visited
-        .map(|(node, ln)| (node, (ln - total).exp()))
-        .collect())
+    let shares = visited.map(|(node, ln)| (node, (ln - total).exp()));
+    Ok(shares.collect())
 }

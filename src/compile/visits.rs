@@ -119,7 +119,7 @@ impl Taken {
 
 impl Chain {
     fn new(size: usize, root: u32, edges: &[Edge]) -> Self {
-        let reached = Neighbours::new(size, edges.iter().map(|e| (e.from, e.to))).reach(root);
+        let reached = Neighbours::along(size, edges).reach(root);
         let mut chain = Self {
             root,
             outs: vec![BTreeMap::new(); size],

@@ -6,5 +6,5 @@ mod problem;
 mod report;
 
 pub use nearest::nearest;
-pub use problem::{Diagnostic, Edit, Fix, MOST_DIAGNOSTICS, Related, Severity, Span, apply};
+pub use problem::*;
 pub use report::Reporter;

@@ -113,6 +113,11 @@ impl Diagnostic {
         self.fix_all(title, vec![Edit::new(span, text)])
     }
 
+    /// Offers to insert a text at an offset.
+    pub fn insert(self, title: impl Into<String>, offset: usize, text: impl Into<String>) -> Self {
+        self.fix(title, &(offset..offset), text)
+    }
+
     /// Offers a repair of several edits.
     pub fn fix_all(mut self, title: impl Into<String>, edits: Vec<Edit>) -> Self {
         self.fixes.push(Fix {
@@ -124,6 +129,22 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The other places, and then the main one.
+    pub fn spans(&self) -> impl Iterator<Item = &Span> {
+        let others = self.related.iter().map(|other| &other.span);
+        others.chain([&self.span])
+    }
+
+    /// The title of each fix, and then the advice.
+    pub fn helps(&self) -> impl Iterator<Item = &String> {
+        self.fixes.iter().map(|fix| &fix.title).chain(&self.help)
+    }
+
+    /// The first edit of the likeliest fix.
+    pub fn first_edit(&self) -> Option<&Edit> {
+        self.fixes.first()?.edits.first()
     }
 }
 
@@ -144,16 +165,39 @@ impl Edit {
             text: text.into(),
         }
     }
+
+    pub fn insert(offset: usize, text: impl Into<String>) -> Self {
+        Self::new(&(offset..offset), text)
+    }
+
+    /// One edit that turns a text into another. It replaces whole pieces, and a piece ends with
+    /// each character that `ends_piece`.
+    pub fn between(old: &str, new: &str, ends_piece: fn(char) -> bool) -> Self {
+        fn shared<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> usize {
+            let same = pairs.take_while(|(old, new)| old == new);
+            same.map(|(piece, _)| piece.len()).sum()
+        }
+        let pieces = |text| str::split_inclusive(text, ends_piece);
+        let start = shared(pieces(old).zip(pieces(new)));
+        let end = shared(pieces(&old[start..]).rev().zip(pieces(&new[start..]).rev()));
+        Self::new(&(start..old.len() - end), &new[start..new.len() - end])
+    }
 }
 
 /// The source after some edits, which are in order of position and do not overlap.
 pub fn apply(source: &str, edits: &[Edit]) -> String {
-    let mut edited = String::with_capacity(source.len());
-    let mut copied = 0;
-    for edit in edits {
+    apply_within(source, &(0..source.len()), edits)
+}
+
+/// The text of a span, after those of the edits that lie inside it.
+pub fn apply_within(source: &str, span: &Span, edits: &[Edit]) -> String {
+    let is_inside = |edit: &&Edit| span.start <= edit.span.start && edit.span.end <= span.end;
+    let mut edited = String::with_capacity(span.len());
+    let mut copied = span.start;
+    for edit in edits.iter().filter(is_inside) {
         edited.push_str(&source[copied..edit.span.start]);
         edited.push_str(&edit.text);
         copied = edit.span.end;
     }
-    edited + &source[copied..]
+    edited + &source[copied..span.end]
 }

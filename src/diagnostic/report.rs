@@ -1,9 +1,10 @@
 //! Diagnostics as text: for people, for programs and for GitHub Actions.
 
-use super::problem::{Diagnostic, Fix, Severity, apply};
+use super::problem::{Diagnostic, Fix, Severity, Span, apply_within};
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile};
 use codespan_reporting::term::{self, Config, DisplayStyle, termcolor::Buffer};
+use itertools::{Itertools, chain};
 use std::borrow::Cow;
 
 /// A repaired line is shown only up to this many bytes.
@@ -30,6 +31,11 @@ impl<'a> Reporter<'a> {
         location.map_or((1, 1), |at| (at.line_number, at.column_number))
     }
 
+    fn line_at(&self, offset: usize) -> Option<Span> {
+        let index = self.file.line_index((), offset).ok()?;
+        self.file.line_range((), index).ok()
+    }
+
     /// The message over the lines that it points at, with ANSI colours if `color` is set.
     pub fn human(&self, diagnostic: &Diagnostic, color: bool) -> String {
         let severity = match diagnostic.severity {
@@ -47,10 +53,9 @@ impl<'a> Reporter<'a> {
             .with_message(&diagnostic.message)
             .with_labels_iter([primary].into_iter().chain(related))
             .with_notes_iter(notes.chain(helps.map(|help| format!("help: {help}"))));
-        let mut buffer = if color {
-            Buffer::ansi()
-        } else {
-            Buffer::no_color()
+        let mut buffer = match color {
+            true => Buffer::ansi(),
+            false => Buffer::no_color(),
         };
         term::emit_to_write_style(&mut buffer, &self.layout(diagnostic), &self.file, &report)
             .expect("a span lies inside its source");
@@ -58,17 +63,8 @@ impl<'a> Reporter<'a> {
     }
 
     fn layout(&self, diagnostic: &Diagnostic) -> Config {
-        let is_long = |offset| {
-            let line = (self.file.line_index((), offset))
-                .and_then(|index| self.file.line_range((), index));
-            line.is_ok_and(|line| line.len() > LONGEST_SHOWN_LINE)
-        };
-        let mut spans = diagnostic
-            .related
-            .iter()
-            .map(|other| &other.span)
-            .chain([&diagnostic.span]);
-        let display_style = if spans.any(|span| is_long(span.start)) {
+        let is_long = |offset| self.line_at(offset).unwrap_or_default().len() > LONGEST_SHOWN_LINE;
+        let display_style = if diagnostic.spans().any(|span| is_long(span.start)) {
             DisplayStyle::Medium
         } else {
             DisplayStyle::Rich
@@ -88,22 +84,14 @@ impl<'a> Reporter<'a> {
     }
 
     fn repaired_line(&self, fix: &Fix) -> Option<String> {
-        let index = self
-            .file
-            .line_index((), fix.edits.first()?.span.start)
-            .ok()?;
-        let line = self.file.line_range((), index).ok()?;
+        let line = self.line_at(fix.edits.first()?.span.start)?;
         let text = &self.file.source()[line.clone()];
         if line.len() > LONGEST_REPAIRED_LINE
             || fix.edits.last()?.span.end > line.end - usize::from(text.ends_with('\n'))
         {
             return None;
         }
-        let mut edits = fix.edits.clone();
-        for edit in &mut edits {
-            edit.span = edit.span.start - line.start..edit.span.end - line.start;
-        }
-        let repaired = apply(text, &edits);
+        let repaired = apply_within(self.file.source(), &line, &fix.edits);
         let repaired = repaired.trim();
         (!repaired.is_empty() && !repaired.contains('\n')).then(|| repaired.to_owned())
     }
@@ -145,19 +133,10 @@ impl<'a> Reporter<'a> {
 
     /// The message with its other places and its advice, for formats that show no source.
     fn one_line(&self, diagnostic: &Diagnostic) -> String {
-        let related = diagnostic
-            .related
-            .iter()
+        let related = (diagnostic.related.iter())
             .map(|other| format!("line {}: {}", self.place(other.span.start).0, other.message));
-        let fixes = diagnostic.fixes.iter().map(|fix| fix.title.clone());
-        let parts: Vec<String> = [diagnostic.message.clone()]
-            .into_iter()
-            .chain(related)
-            .chain(diagnostic.notes.iter().cloned())
-            .chain(fixes)
-            .chain(diagnostic.help.clone())
-            .collect();
-        parts.join("; ")
+        let advice = diagnostic.notes.iter().chain(diagnostic.helps()).cloned();
+        chain!([diagnostic.message.clone()], related, advice).join("; ")
     }
 }
 

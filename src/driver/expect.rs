@@ -33,25 +33,19 @@ pub fn run(source: &str, expectations: &[Expectation], tables: &Tables) -> Vec<D
         reader: Reader::new(tables),
         engine: Engine::new(tables.clone()),
     };
-    let outcomes = expectations
-        .iter()
-        .map(|expectation| match &expectation.claim {
+    let mut errors = Vec::new();
+    for expectation in expectations {
+        let number = expectation.value.unwrap_or_default();
+        let outcome = match &expectation.claim {
             Expect::Probability {
                 sequence,
                 via,
                 value,
-            } => runner.probability(
-                sequence,
-                via.as_ref(),
-                value,
-                expectation.value.unwrap_or_default(),
-            ),
+            } => runner.probability(sequence, via.as_ref(), value, number),
             Expect::Path { sequence, path } => runner.path(sequence, path),
-        });
-    let mut errors: Vec<Diagnostic> = outcomes
-        .filter_map(Result::err)
-        .map(|error| *error)
-        .collect();
+        };
+        errors.extend(outcome.err().map(|error| *error));
+    }
     errors.sort_by_key(|error| error.span.start);
     errors.dedup_by_key(|error| error.span.start);
     errors
@@ -68,9 +62,8 @@ impl Runner<'_> {
         let path = KnownPath::parse(self.engine.tables(), &text.text)
             .map_err(|error| wording::unreadable(&text.span, &error))?;
         if path.len() != length {
-            return Err(
-                wording::path_length(&text.span, path.len(), &sequence.span, length).into(),
-            );
+            let error = wording::path_length(&text.span, path.len(), &sequence.span, length);
+            return Err(error.into());
         }
         Ok(path)
     }
@@ -84,9 +77,8 @@ impl Runner<'_> {
     ) -> Outcome<()> {
         let observations = self.reader.read(sequence)?;
         let symbols = observations.evidence();
-        let path = via
-            .map(|via| self.known_path(via, sequence, symbols.len()))
-            .transpose()?;
+        let path = via.map(|via| self.known_path(via, sequence, symbols.len()));
+        let path = path.transpose()?;
         let score = self.engine.score(Evidence {
             constraint: path.as_ref().map(KnownPath::constraint),
             ..symbols
@@ -100,21 +92,20 @@ impl Runner<'_> {
                 SHOWN_DIGITS,
             ),
         };
-        match score {
-            _ if holds => Ok(()),
-            Err(no_path) => Err(wording::impossible(
+        if holds {
+            return Ok(());
+        }
+        score.map_err(|no_path| {
+            wording::impossible(
                 &sequence.span,
                 no_path.position,
                 symbols.len(),
                 via.is_some(),
             )
-            .into()),
-            Ok(_) => {
-                let actual = scientific(ln_p, (digits + 1).clamp(SHOWN_DIGITS, MOST_DIGITS));
-                let rounded = scientific(ln_p, digits.clamp(3, MOST_DIGITS - 2));
-                Err(wording::wrong_probability(&expr.span, written, &actual, &rounded).into())
-            }
-        }
+        })?;
+        let actual = scientific(ln_p, (digits + 1).clamp(SHOWN_DIGITS, MOST_DIGITS));
+        let rounded = scientific(ln_p, digits.clamp(3, MOST_DIGITS - 2));
+        Err(wording::wrong_probability(&expr.span, written, &actual, &rounded).into())
     }
 
     fn path(&self, sequence: &Name, path: &Name) -> Outcome<()> {
@@ -133,14 +124,8 @@ impl Runner<'_> {
         let states = state_names(self.engine.tables(), &best);
         let is_letters = states.iter().all(|name| name.chars().count() == 1);
         let actual = states.join(if is_letters { "" } else { " " });
-        Err(wording::wrong_path(
-            &path.span,
-            position,
-            states[position],
-            &actual,
-            &quote(&actual),
-        )
-        .into())
+        let (state, quoted) = (states[position], quote(&actual));
+        Err(wording::wrong_path(&path.span, position, state, &actual, &quoted).into())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Edit, apply};
 use crate::syntax;
+use itertools::Itertools;
 use std::collections::HashMap;
 
 /// A fix may need this many further fixes of the syntax, which then become part of it.
@@ -14,32 +15,25 @@ pub fn keep_those_that_work(
     diagnostics: &mut [Diagnostic],
     mut compile: impl FnMut(&str) -> Option<Vec<Diagnostic>>,
 ) {
-    let mut before = HashMap::new();
-    for error in diagnostics.iter().filter(|it| it.is_error()) {
-        *before.entry(identity(error)).or_insert(0) += 1;
-    }
-    for diagnostic in diagnostics {
+    let errors = diagnostics.iter().filter(|it| it.is_error());
+    let before = errors.map(identity).counts();
+    for diagnostic in diagnostics.iter_mut().filter(|it| !it.fixes.is_empty()) {
         // The errors that may remain: all but this one.
-        let others = || {
-            let mut others = before.clone();
-            others
-                .entry(identity(diagnostic))
-                .and_modify(|count| *count -= 1);
-            others
-        };
+        let mut others = before.clone();
+        (others.entry(identity(diagnostic))).and_modify(|count| *count -= 1);
         let (mut kept, mut advice) = (Vec::new(), None);
         for mut fix in diagnostic.fixes.clone() {
             let once = apply(source, &fix.edits);
-            let fixed = with_further_fixes(once.clone(), &others());
+            let fixed = with_further_fixes(once.clone(), &others);
             let Some(found) = compile(&fixed) else {
                 return;
             };
-            if new_error(found, others()).is_some() {
+            if new_error(found, others.clone()).is_some() {
                 advice.get_or_insert(fix.title);
                 continue;
             }
             if fixed != once {
-                fix.edits = vec![difference(source, &fixed)];
+                fix.edits = vec![Edit::between(source, &fixed, |_| true)];
             }
             kept.push(fix);
         }
@@ -58,19 +52,16 @@ fn identity(diagnostic: &Diagnostic) -> Identity {
 }
 
 /// The first error that is not among the `known`, which has the number of each.
-fn new_error(found: Vec<Diagnostic>, mut known: HashMap<Identity, isize>) -> Option<Diagnostic> {
-    found
-        .into_iter()
-        .filter(Diagnostic::is_error)
-        .find(|error| {
-            let count = known.entry(identity(error)).or_insert(0);
-            *count -= 1;
-            *count < 0
-        })
+fn new_error(found: Vec<Diagnostic>, mut known: HashMap<Identity, usize>) -> Option<Diagnostic> {
+    let mut is_known = |error: &Diagnostic| {
+        let left = known.get_mut(&identity(error)).filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    };
+    found.into_iter().find(|it| it.is_error() && !is_known(it))
 }
 
 /// `observations walk, shop` needs both its keyword and its braces.
-fn with_further_fixes(mut text: String, known: &HashMap<Identity, isize>) -> String {
+fn with_further_fixes(mut text: String, known: &HashMap<Identity, usize>) -> String {
     for _ in 0..MOST_STEPS {
         let next = new_error(syntax::parse(&text).diagnostics, known.clone());
         match next.as_ref().and_then(|error| error.fixes.first()) {
@@ -79,17 +70,4 @@ fn with_further_fixes(mut text: String, known: &HashMap<Identity, isize>) -> Str
         }
     }
     text
-}
-
-/// One edit that turns a text into another.
-fn difference(old: &str, new: &str) -> Edit {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs
-            .take_while(|(a, b)| a == b)
-            .map(|(a, _)| a.len_utf8())
-            .sum()
-    }
-    let start = shared(old.chars().zip(new.chars()));
-    let end = shared(old[start..].chars().rev().zip(new[start..].chars().rev()));
-    Edit::new(&(start..old.len() - end), &new[start..new.len() - end])
 }

@@ -13,6 +13,7 @@ use crate::model::{SourceModel, Values, evaluate};
 use crate::syntax::tree::File;
 use crate::tables::{Alphabet, Tables, Track};
 use crate::{check, syntax};
+use itertools::Itertools;
 
 /// Trying a fix compiles the model again. Trials stop when their estimated memory adds up to this,
 /// which takes about a quarter of a second.
@@ -102,12 +103,9 @@ fn compile_once(source: &str, default_name: &str) -> (Build, u64) {
 fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     // Warnings alone never make a model invalid, however many there are.
-    let mut errors = diagnostics
-        .iter()
-        .enumerate()
-        .filter(|(_, diagnostic)| diagnostic.is_error());
-    if let Some((index, first_left_out)) = errors.nth(MOST_DIAGNOSTICS) {
-        let notice = too_many_problems(&first_left_out.span);
+    let mut errors = diagnostics.iter().positions(Diagnostic::is_error);
+    if let Some(index) = errors.nth(MOST_DIAGNOSTICS) {
+        let notice = too_many_problems(&diagnostics[index].span);
         diagnostics.truncate(index);
         diagnostics.push(notice);
     }

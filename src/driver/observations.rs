@@ -66,39 +66,23 @@ impl<'a> Reader<'a> {
     pub fn read(&self, text: &Name) -> Outcome<Observations> {
         let (tracks, span) = (&self.tables.tracks, &text.span);
         let values = match &self.columns[..] {
-            [
-                Column {
-                    alphabet: Some((_, encoder)),
-                    ..
-                },
-            ] => {
+            [only] if let Some((_, encoder)) = &only.alphabet => {
                 let symbols = encoder.encode(&text.text);
                 let symbols = symbols.map_err(|error| wording::unreadable(span, &error))?;
                 if tracks.is_empty() {
-                    return Ok(Observations {
-                        symbols,
-                        rows: None,
-                    });
+                    let rows = None;
+                    return Ok(Observations { symbols, rows });
                 }
-                symbols
-                    .view()
-                    .iter()
-                    .map(|code| self.columns[0].of_code(code))
-                    .collect()
+                symbols.view().iter().map(|it| only.of_code(it)).collect()
             }
             _ => self.values(&text.text, span)?,
         };
-        let (mut symbols, mut numbers) = (
-            Codes::zeros(self.tables.alphabet.code_count(), 0),
-            Vec::new(),
-        );
+        let mut symbols = Codes::zeros(self.tables.alphabet.code_count(), 0);
+        let (any, mut numbers) = (self.tables.alphabet.any(), Vec::new());
         for row in values.chunks(self.columns.len()) {
             let (own, of_tracks) = row.split_at(row.len() - tracks.len());
-            let any = self.tables.alphabet.any();
-            symbols.extend(
-                own.iter()
-                    .map(|&code| if code.is_nan() { any } else { code as u32 }),
-            );
+            let code = |&code: &f64| if code.is_nan() { any } else { code as u32 };
+            symbols.extend(own.iter().map(code));
             numbers.extend_from_slice(of_tracks);
         }
         let format = RowFormat::new(tracks);
@@ -110,11 +94,7 @@ impl<'a> Reader<'a> {
 
     /// A value for each column of each row. A `;` ends a row, and spaces or commas part its values.
     fn values(&self, text: &str, span: &Span) -> Outcome<Vec<f64>> {
-        let alphabets = || {
-            self.columns
-                .iter()
-                .filter_map(|column| column.alphabet.as_ref())
-        };
+        let alphabets = || self.columns.iter().filter_map(|it| it.alphabet.as_ref());
         let is_free =
             |mark| !alphabets().any(|(it, _)| it.symbols.iter().any(|it| it.contains(mark)));
         let (semicolon, comma) = (is_free(';'), is_free(','));
@@ -123,9 +103,8 @@ impl<'a> Reader<'a> {
             let cells = row.split(|mark: char| mark.is_whitespace() || comma && mark == ',');
             let cells: Vec<&str> = cells.filter(|cell| !cell.is_empty()).collect();
             if !cells.len().is_multiple_of(width) {
-                return Err(
-                    self.unreadable(span, &wording::wrong_width(row.trim(), cells.len(), width))
-                );
+                let problem = wording::wrong_width(row.trim(), cells.len(), width);
+                return Err(self.unreadable(span, &problem));
             }
             for (cell, column) in cells.into_iter().zip(self.columns.iter().cycle()) {
                 let problem = || self.unreadable(span, &wording::not_a_value(cell, column.name));

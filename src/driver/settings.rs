@@ -3,9 +3,7 @@
 use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::{Edit, apply, nearest};
 use crate::syntax::parse;
-use crate::syntax::tree::{
-    Constant, ExprKind, Reference, Statement, StatementKind, each_statement,
-};
+use crate::syntax::tree::{Constant, Reference, Statement, StatementKind, all_statements};
 use std::str::FromStr;
 
 /// The most models that ranges of settings may stand for.
@@ -29,16 +27,12 @@ impl FromStr for Setting {
 
     /// Reads `NAME=VALUE`.
     fn from_str(text: &str) -> Result<Self, SettingError> {
-        let parts = text
-            .split_once('=')
-            .map(|(name, value)| (name.trim(), value.trim()));
-        match parts.filter(|(name, value)| !name.is_empty() && !value.is_empty()) {
-            Some((name, value)) => Ok(Self {
-                name: name.to_owned(),
-                value: value.to_owned(),
-            }),
-            None => Err(SettingError("write `NAME=VALUE`, as in `k=4`".into())),
+        let (name, value) = text.split_once('=').unwrap_or_default();
+        let [name, value] = [name, value].map(|part| part.trim().to_owned());
+        if name.is_empty() || value.is_empty() {
+            return Err(SettingError("write `NAME=VALUE`, as in `k=4`".into()));
         }
+        Ok(Self { name, value })
     }
 }
 
@@ -53,10 +47,10 @@ impl Setting {
     /// settings are left out.
     pub fn candidates(settings: &[Self]) -> Result<Vec<Vec<Self>>, SettingError> {
         let mut all = vec![Vec::new()];
-        for (name, range) in settings
+        let ranges = settings
             .iter()
-            .filter_map(|it| Some((&it.name, it.range()?)))
-        {
+            .filter_map(|it| Some((&it.name, it.range()?)));
+        for (name, range) in ranges {
             let count = all.len().saturating_mul(range.size_hint().0);
             if !(1..=MOST_CANDIDATES).contains(&count) {
                 let cause = format!("ranges must rise, and give at most {MOST_CANDIDATES} models");
@@ -86,31 +80,24 @@ pub fn with_settings(source: &str, settings: &[Setting]) -> Result<String, Setti
         return Ok(source.to_owned());
     }
     let name_of = |name: &Reference| source[name.span.clone()].replace(' ', "");
-    let mut constants = Vec::new();
-    outside_loops(&file.statements, &mut |name, value| {
-        constants.push((name_of(name), value))
-    });
+    let constants = outside_loops(&file.statements);
+    let names: Vec<String> = constants.iter().map(|(name, _)| name_of(name)).collect();
     let mut edits = Vec::new();
     for Setting { name, value } in settings.iter().rev() {
         let wanted = name.replace(' ', "");
         let refuse = |cause: String| SettingError(format!("cannot set {}: {cause}", shown(name)));
         if value.contains("..") && !value.contains('"') {
-            return Err(refuse(
-                "only `train` takes a range, of whole numbers such as `2..6`".into(),
-            ));
+            let cause = "only `train` takes a range, of whole numbers such as `2..6`";
+            return Err(refuse(cause.into()));
         }
-        let Some((_, old)) = constants.iter().find(|(name, _)| *name == wanted) else {
-            let mut is_in_loop = false;
-            each_statement(&file.statements, &mut |statement| {
-                is_in_loop |= matches!(&statement.kind, StatementKind::Let { name, .. } if name_of(name) == wanted);
-            });
-            let names: Vec<&str> = constants.iter().map(|(name, _)| &**name).collect();
+        let Some(index) = names.iter().position(|name| *name == wanted) else {
+            let is_it = |it: &&Statement| matches!(&it.kind, StatementKind::Let { name, .. } if name_of(name) == wanted);
+            let is_in_loop = all_statements(&file.statements).iter().any(is_it);
             return Err(refuse(why_unknown(&wanted, &names, is_in_loop)));
         };
-        edits.push(Edit::new(
-            old.span(),
-            new_value(old, value).map_err(refuse)?,
-        ));
+        let (_, old) = constants[index];
+        let new = new_value(old, value).map_err(refuse)?;
+        edits.push(Edit::new(old.span(), new));
     }
     edits.sort_by_key(|edit| edit.span.start);
     edits.dedup_by_key(|edit| edit.span.start);
@@ -119,35 +106,25 @@ pub fn with_settings(source: &str, settings: &[Setting]) -> Result<String, Setti
 
 /// The text that a `let` outside all loops has as its value.
 pub fn setting<'a>(source: &'a str, wanted: &str) -> Option<&'a str> {
-    let mut found = None;
-    outside_loops(&parse(source).statements, &mut |name, value| {
-        if name.is(wanted) {
-            found = Some(&source[value.span().clone()]);
-        }
+    let file = parse(source);
+    let constants = outside_loops(&file.statements);
+    let (_, value) = constants.iter().rfind(|(name, _)| name.is(wanted))?;
+    Some(&source[value.span().clone()])
+}
+
+fn outside_loops(statements: &[Statement]) -> Vec<(&Reference, &Constant)> {
+    let constants = statements.iter().flat_map(|it| match &it.kind {
+        StatementKind::Let { name, value } => vec![(name, value)],
+        StatementKind::Mirror(body) => outside_loops(&body.statements),
+        _ => Vec::new(),
     });
-    found
+    constants.collect()
 }
 
-fn outside_loops<'a>(
-    statements: &'a [Statement],
-    visit: &mut impl FnMut(&Reference, &'a Constant),
-) {
-    for statement in statements {
-        match &statement.kind {
-            StatementKind::Let { name, value } => visit(name, value),
-            StatementKind::Mirror(body) => outside_loops(&body.statements, visit),
-            _ => {}
-        }
-    }
-}
-
-fn why_unknown(name: &str, names: &[&str], is_in_loop: bool) -> String {
-    match nearest(name, names.iter().copied()) {
+fn why_unknown(name: &str, names: &[String], is_in_loop: bool) -> String {
+    match nearest(name, names.iter().map(String::as_str)).map(shown) {
         _ if is_in_loop => "its `let` is inside a loop".to_owned(),
-        Some(meant) => format!(
-            "the model has no such `let`; did you mean {}?",
-            shown(meant)
-        ),
+        Some(meant) => format!("the model has no such `let`; did you mean {meant}?"),
         None if names.is_empty() => "the model has no `let`".to_owned(),
         None => format!("the model has no such `let`, only {}", listed(names)),
     }
@@ -161,24 +138,19 @@ fn new_value(old: &Constant, value: &str) -> Result<String, String> {
     };
     let line = format!("let x = {text}");
     let file = parse(&line);
-    let new = match &file.statements[..] {
-        [
-            Statement {
-                kind: StatementKind::Let { value, .. },
-                span,
-            },
-        ] if file.diagnostics.is_empty() && span.end == line.len() => Some(value),
-        _ => None,
-    };
+    let is_whole = |it: &&Statement| file.diagnostics.is_empty() && it.span.end == line.len();
+    let new = file.statements.first().filter(is_whole).map(|it| &it.kind);
     let is_set = |constant: &Constant| matches!(constant, Constant::Set(_));
     // A `let` that names another may hold a set too.
-    let is_alias = matches!(old, Constant::Value(expr) if matches!(expr.kind, ExprKind::Name(_)));
+    let is_alias = matches!(old, Constant::Value(expr) if expr.name().is_some());
+    let value = shown(value);
     match new {
-        Some(new) if is_set(new) == is_set(old) || is_alias => Ok(text),
+        Some(StatementKind::Let { value, .. }) if is_set(value) == is_set(old) || is_alias => {
+            Ok(text)
+        }
         _ if is_set(old) => Err(format!(
-            "it is a set, such as `{{a, b}}`, and {} is not",
-            shown(value)
+            "it is a set, such as `{{a, b}}`, and {value} is not"
         )),
-        _ => Err(format!("it is a number, and {} is not", shown(value))),
+        _ => Err(format!("it is a number, and {value} is not")),
     }
 }

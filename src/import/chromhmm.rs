@@ -3,8 +3,9 @@
 //! The first line has the numbers of states and marks, and the letter that starts a state's name.
 //! Each other line is one probability, with tabs between its fields.
 
-use super::problem::{Imported, Problem, Result, excerpt, numbered_lines};
+use super::problem::{Problem, Result, numbered_lines};
 use super::source;
+use crate::diagnostic::catalogue::shown;
 use crate::syntax::spell_name;
 use std::collections::HashMap;
 
@@ -21,11 +22,8 @@ pub fn is_model(text: &str) -> bool {
 enum Key {
     Begin(usize),
     Transition(usize, usize),
-    Mark {
-        state: usize,
-        mark: usize,
-        is_present: bool,
-    },
+    /// A state, a mark, and whether the mark is present.
+    Mark(usize, usize, bool),
 }
 
 struct Model<'a> {
@@ -36,28 +34,22 @@ struct Model<'a> {
     probabilities: HashMap<Key, f64>,
 }
 
-pub fn import(text: &str) -> Result<Imported> {
+pub fn import(text: &str) -> Result<String> {
     let mut lines = numbered_lines(text);
     let (number, first) = lines.next().unwrap_or_default();
     let mut model = Model::new(first).ok_or_else(|| {
         Problem::at(number, "a ChromHMM model starts with its numbers of states and marks, and a letter such as `E`")
     })?;
     for (number, line) in lines {
-        let unreadable = || {
-            Problem::at(
-                number,
-                format!("{} is not a probability of this model", excerpt(line)),
-            )
+        let Some((key, probability)) = model.read(line) else {
+            let message = format!("{} is not a probability of this model", shown(line));
+            return Err(Problem::at(number, message));
         };
-        let (key, probability) = model.read(line).ok_or_else(unreadable)?;
         if model.probabilities.insert(key, probability).is_some() {
             return Err(Problem::at(number, "this probability is given twice"));
         }
     }
-    Ok(Imported {
-        source: model.source()?,
-        warnings: Vec::new(),
-    })
+    model.source()
 }
 
 impl<'a> Model<'a> {
@@ -67,9 +59,7 @@ impl<'a> Model<'a> {
         Some(Self {
             states: count()?,
             marks: count()?,
-            letter: fields
-                .next()
-                .filter(|it| it.chars().all(char::is_alphabetic))?,
+            letter: (fields.next()).filter(|it| it.chars().all(char::is_alphabetic))?,
             names: HashMap::new(),
             probabilities: HashMap::new(),
         })
@@ -80,28 +70,16 @@ impl<'a> Model<'a> {
             true => line.split('\t').collect(),
             false => line.split_whitespace().collect(),
         };
-        let probability = fields
-            .pop()?
-            .parse()
-            .ok()
-            .filter(|it| (0.0..=1.0).contains(it))?;
-        let state = |field: &str| {
-            field
-                .parse()
-                .ok()
-                .filter(|it| (1..=self.states).contains(it))
-        };
+        let probability = (fields.pop()?.parse().ok()).filter(|it| (0.0..=1.0).contains(it))?;
+        let states = 1..=self.states;
+        let state = |field: &str| field.parse().ok().filter(|it| states.contains(it));
         let key = match fields[..] {
             ["probinit", first] => Key::Begin(state(first)?),
             ["transitionprobs", from, to] => Key::Transition(state(from)?, state(to)?),
             ["emissionprobs", own, mark, name, value @ ("0" | "1")] => {
                 let mark = mark.parse().ok().filter(|&mark| mark < self.marks)?;
                 (*self.names.entry(mark).or_insert(name) == name).then_some(())?;
-                Key::Mark {
-                    state: state(own)?,
-                    mark,
-                    is_present: value == "1",
-                }
+                Key::Mark(state(own)?, mark, value == "1")
             }
             _ => return None,
         };
@@ -113,9 +91,9 @@ impl<'a> Model<'a> {
             let start = match key {
                 Key::Begin(state) => format!("probinit {state}"),
                 Key::Transition(from, to) => format!("transitionprobs {from} {to}"),
-                Key::Mark { state, mark, .. } => format!("emissionprobs {state} {mark}"),
+                Key::Mark(state, mark, _) => format!("emissionprobs {state} {mark}"),
             };
-            Problem::new(format!("a line that starts with `{start}` is missing"))
+            format!("a line that starts with `{start}` is missing").into()
         };
         self.probabilities.get(&key).copied().ok_or_else(lacking)
     }
@@ -131,21 +109,14 @@ impl<'a> Model<'a> {
 
     /// A mark's name and distribution in a state.
     fn mark(&self, state: usize, mark: usize) -> Result<(String, String)> {
-        let probability = |is_present| {
-            self.get(Key::Mark {
-                state,
-                mark,
-                is_present,
-            })
-        };
-        let (present, absent) = (probability(true)?, probability(false)?);
+        let present = self.get(Key::Mark(state, mark, true))?;
+        let absent = self.get(Key::Mark(state, mark, false))?;
         let name = spell_name(self.names[&mark]).into_owned();
         if (present + absent - 1.0).abs() > SUM_TOLERANCE {
-            let message = format!(
-                "the two probabilities of {} in state {state} do not sum to 1",
-                excerpt(&name)
-            );
-            return Err(Problem::new(message));
+            let name = shown(&name);
+            let message =
+                format!("the two probabilities of {name} in state {state} do not sum to 1");
+            return Err(message.into());
         }
         Ok((name, format!("bernoulli({})", source::number(present))))
     }
@@ -162,10 +133,8 @@ impl<'a> Model<'a> {
             }
             let name = self.state(state);
             states.push(format!("state {name} emits {}", source::assignments(marks)));
-            rows.push(format!(
-                "{name} -> {}",
-                self.row(|to| Key::Transition(state, to))?
-            ));
+            let row = self.row(|to| Key::Transition(state, to))?;
+            rows.push(format!("{name} -> {row}"));
         }
         Ok(source::paragraphs([heading, states, rows]))
     }

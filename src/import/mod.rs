@@ -8,36 +8,36 @@ mod source;
 mod stochhmm;
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::catalogue::shown;
 use crate::driver;
+use problem::Result;
 pub use problem::{Imported, Problem};
-use problem::{Result, excerpt};
 
 /// How many of the compiler's errors are shown for a model that was read but is not valid.
 const ERRORS_SHOWN: usize = 5;
 
+const UNKNOWN_FORMAT: &str = "this is not a model that can be imported: a HMMER3 profile starts \
+    with `HMMER3/`, a StochHMM model with `#STOCHHMM MODEL FILE`, and JSON with `{`; the second \
+    line of a ChromHMM model starts with `probinit`";
+
 /// Translates a HMMER3, StochHMM, ChromHMM or JSON model. `profile` picks one from a file of HMMER profiles.
 pub fn import(text: &str, profile: Option<&str>) -> Result<Imported> {
     let start = text.trim_start();
-    let imported = if start.starts_with("HMMER") {
+    let mut warnings = Vec::new();
+    let source = if start.starts_with("HMMER") {
         hmmer::import(text, profile)?
     } else if profile.is_some() {
-        return Err(Problem::new(
-            "--profile is for HMMER files, and this is not one",
-        ));
+        return Err("--profile is for HMMER files, and this is not one".into());
     } else if start.starts_with("#STOCHHMM") {
-        stochhmm::import(text)?
+        stochhmm::import(text, &mut warnings)?
     } else if start.starts_with('{') {
         json::import(text)?
     } else if chromhmm::is_model(text) {
         chromhmm::import(text)?
     } else {
-        return Err(Problem::new(
-            "this is not a model that can be imported: a HMMER3 profile starts with `HMMER3/`, \
-             a StochHMM model with `#STOCHHMM MODEL FILE`, and JSON with `{`; the second line \
-             of a ChromHMM model starts with `probinit`",
-        ));
+        return Err(UNKNOWN_FORMAT.into());
     };
-    checked(imported)
+    checked(Imported { source, warnings })
 }
 
 /// Leaves it to the compiler to find unknown names, wrong sums and the like.
@@ -46,7 +46,7 @@ fn checked(mut imported: Imported) -> Result<Imported> {
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|one| one.is_error());
     let describe = |diagnostic: &&Diagnostic| describe(diagnostic, &imported.source);
     if errors.is_empty() {
-        let warnings = warnings.iter().map(describe).map(Problem::new);
+        let warnings = warnings.iter().map(describe).map(Problem::from);
         imported.warnings.extend(warnings);
         return Ok(imported);
     }
@@ -55,13 +55,13 @@ fn checked(mut imported: Imported) -> Result<Imported> {
         lines.push(format!("and {} more", errors.len() - ERRORS_SHOWN));
     }
     let lines = lines.join("\n  ");
-    Err(Problem::new(format!("the model is not valid:\n  {lines}")))
+    Err(format!("the model is not valid:\n  {lines}").into())
 }
 
 /// A diagnostic with the start of its statement, as the user has no source to look it up in.
 fn describe(diagnostic: &Diagnostic, source: &str) -> String {
     let start = source[..diagnostic.span.start].rfind('\n');
     let line = source[start.map_or(0, |end| end + 1)..].lines().next();
-    let line = excerpt(line.unwrap_or_default().trim());
+    let line = shown(line.unwrap_or_default().trim());
     format!("{}, in {line}", diagnostic.message)
 }

@@ -1,10 +1,5 @@
 //! What an import gives, what can be wrong in its file, and where.
 
-use super::source;
-
-/// How many characters of the user's text a message repeats.
-const EXCERPT: usize = 60;
-
 /// A model as source text that passes `check`.
 #[derive(Debug)]
 pub struct Imported {
@@ -23,27 +18,23 @@ pub struct Problem {
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
-impl Problem {
-    pub(super) fn new(message: impl Into<String>) -> Self {
+/// A problem that no one line is at fault for.
+impl<T: Into<String>> From<T> for Problem {
+    fn from(message: T) -> Self {
         Self {
             line: None,
             message: message.into(),
         }
     }
+}
 
+impl Problem {
     pub(super) fn at(line: usize, message: impl Into<String>) -> Self {
         Self {
             line: Some(line),
             message: message.into(),
         }
     }
-}
-
-/// The start of a text, in backticks.
-pub fn excerpt(text: &str) -> String {
-    let shown: String = text.chars().take(EXCERPT).collect();
-    let cut = if shown.len() < text.len() { "…" } else { "" };
-    format!("`{}{cut}`", source::printable(&shown))
 }
 
 /// The lines of a text that are not blank, trimmed, each with its number.

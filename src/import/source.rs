@@ -2,6 +2,8 @@
 
 use crate::syntax::{quote, spell_symbol};
 use crate::tables::{Alphabet, AlphabetKind, Unknown};
+use itertools::Itertools;
+use std::fmt::Display;
 
 /// A comment line that cannot run over into the model.
 pub fn comment(text: &str) -> String {
@@ -21,18 +23,16 @@ pub fn number(value: f64) -> String {
 
 /// `[0.2, 0.8]`
 pub fn list(values: impl IntoIterator<Item = f64>) -> String {
-    let values: Vec<String> = values.into_iter().map(number).collect();
-    format!("[{}]", values.join(", "))
+    format!("[{}]", values.into_iter().map(number).format(", "))
 }
 
 /// `{a, b}`
-pub fn set(items: impl IntoIterator<Item = impl Into<String>>) -> String {
-    let items: Vec<String> = items.into_iter().map(Into::into).collect();
-    format!("{{{}}}", items.join(", "))
+pub fn set(items: impl IntoIterator<Item = impl Display>) -> String {
+    format!("{{{}}}", items.into_iter().format(", "))
 }
 
 /// `{a: 0.2, b: 0.8}`, without the keys of probability 0. They are spelled already.
-pub fn map(entries: impl IntoIterator<Item = (impl std::fmt::Display, f64)>) -> String {
+pub fn map(entries: impl IntoIterator<Item = (impl Display, f64)>) -> String {
     let entries = entries.into_iter().filter(|&(_, value)| value != 0.0);
     set(entries.map(|(key, value)| format!("{key}: {}", number(value))))
 }
@@ -47,8 +47,7 @@ pub fn table(order: usize, rows: impl IntoIterator<Item = (String, String)>) -> 
 /// Groups of lines, with a blank line between them.
 pub fn paragraphs(groups: impl IntoIterator<Item = Vec<String>>) -> String {
     let groups = groups.into_iter().filter(|lines| !lines.is_empty());
-    let groups: Vec<String> = groups.map(|lines| lines.join("\n") + "\n").collect();
-    groups.join("\n")
+    groups.map(|lines| lines.join("\n") + "\n").join("\n")
 }
 
 /// The built-in alphabet that has these symbols in this order, or else one of its own.
@@ -84,22 +83,18 @@ pub fn symbols(alphabet: &Alphabet) -> String {
 
 /// What a state emits on the tracks, from the text before and after each `~`.
 pub fn assignments(assignments: Vec<(String, String)>) -> String {
-    let is_tall = assignments.len() > 1;
-    let lines = assignments
-        .into_iter()
-        .map(|(tracks, it)| format!("{tracks} ~ {it}"));
-    match is_tall {
-        true => format!("{{\n{}\n}}", lines.collect::<Vec<_>>().join("\n")),
-        false => set(lines),
+    let mut lines = assignments.iter().map(|(to, it)| format!("{to} ~ {it}"));
+    match assignments.len() {
+        2.. => format!("{{\n{}\n}}", lines.join("\n")),
+        _ => set(lines),
     }
 }
 
 /// A keyword and a space, or nothing.
 pub fn word(keyword: &str, present: bool) -> String {
-    if present {
-        format!("{keyword} ")
-    } else {
-        String::new()
+    match present {
+        true => format!("{keyword} "),
+        false => String::new(),
     }
 }
 

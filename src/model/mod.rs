@@ -6,16 +6,9 @@ mod source;
 mod spelling;
 mod tied;
 mod tracks;
-mod turn;
 
-pub use evaluate::{
-    Doubts, Evaluation, NumberValue, RowValue, Values, evaluate, is_rounding, unroll_loops,
-};
-pub use source::{
-    Anchor, Begin, Duration, Emission, Expectation, Extent, Feature, GENETIC_CODE, Lengths, Part,
-    SourceModel, State, Table, Target, Transitions,
-};
+pub use evaluate::{Doubts, Evaluation, NumberValue, RowValue, Values, evaluate, unroll_loops};
+pub use source::*;
 pub use spelling::Spelling;
-pub use tied::{Tied, TiedRow, TiedTerm};
+pub use tied::{Binding, Tied, TiedRow, TiedTerm};
 pub use tracks::{Assignment, Component, Distribution, Role, keyword_of, list_depth};
-pub use turn::{Binding, Turn};

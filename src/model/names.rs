@@ -4,6 +4,7 @@ use crate::diagnostic::Span;
 use crate::syntax::TokenKind;
 use crate::syntax::tree::{Constant, File, Name, Statement, StatementKind, Turns, each_statement};
 use crate::syntax::walk::{Place, walk};
+use Kind::{Emission, Label, Let, LoopVariable, Member, Set, State, Symbol, Tied, Track};
 use std::collections::HashMap;
 
 /// What a name stands for.
@@ -29,10 +30,7 @@ pub enum Kind {
 impl Kind {
     /// Whether `let`, `tied` or `for` declares it.
     pub fn is_variable(self) -> bool {
-        matches!(
-            self,
-            Self::Let | Self::Tied | Self::Set | Self::LoopVariable
-        )
+        matches!(self, Let | Tied | Set | LoopVariable)
     }
 }
 
@@ -49,7 +47,6 @@ pub struct Definition {
 
 /// The kinds that a name may be of at some place, the likeliest first.
 fn kinds_at(place: Place) -> &'static [Kind] {
-    use Kind::{Emission, Label, Let, Member, Set, State, Symbol, Tied, Track};
     match place {
         Place::State | Place::Target => &[State, Set, Member, Let],
         Place::StateOrLabel => &[State, Label, Member],
@@ -63,18 +60,6 @@ fn kinds_at(place: Place) -> &'static [Kind] {
         _ => &[],
     }
 }
-
-/// The kinds that a word of a broken statement may be of.
-const ANY_KIND: &[Kind] = &[
-    Kind::Let,
-    Kind::Tied,
-    Kind::Set,
-    Kind::Emission,
-    Kind::State,
-    Kind::Track,
-    Kind::Symbol,
-    Kind::Label,
-];
 
 /// Every name that a file declares.
 pub fn definitions(source: &str, file: &File) -> Vec<Definition> {
@@ -133,24 +118,22 @@ impl<'a> Index<'a> {
     fn declare_globals(&mut self, statement: &'a Statement) {
         if let StatementKind::Broken(broken) = &statement.kind {
             let kind = match broken.keyword {
-                Some("state") => Kind::State,
-                Some("emission") => Kind::Emission,
-                Some("let") => Kind::Let,
-                Some("tied") => Kind::Tied,
-                Some("track") => Kind::Track,
+                Some("state") => State,
+                Some("emission") => Emission,
+                Some("let") => Let,
+                Some("tied") => Tied,
+                Some("track") => Track,
                 _ => return,
             };
             (broken.subjects.get(1).into_iter()).for_each(|name| self.declare(kind, name));
         }
         walk(statement, &mut |node| {
             let (kind, name) = match node.name() {
-                Some((name, Place::NewState)) => (Kind::State, name),
-                Some((name, Place::NewLabel)) => (Kind::Label, name),
-                Some((name, Place::NewEmission)) => (Kind::Emission, name),
-                Some((name, Place::NewTrack)) => (Kind::Track, name),
-                Some((name, Place::NewSymbol)) if !self.has(Kind::Set, name) => {
-                    (Kind::Symbol, name)
-                }
+                Some((name, Place::NewState)) => (State, name),
+                Some((name, Place::NewLabel)) => (Label, name),
+                Some((name, Place::NewEmission)) => (Emission, name),
+                Some((name, Place::NewTrack)) => (Track, name),
+                Some((name, Place::NewSymbol)) if !self.has(Set, name) => (Symbol, name),
                 _ => return,
             };
             if !self.is_loop_variable(name) {
@@ -160,22 +143,16 @@ impl<'a> Index<'a> {
     }
 
     fn declare_members(&mut self, statement: &'a Statement) {
-        if !matches!(
-            statement.kind,
-            StatementKind::Let { .. } | StatementKind::For { .. }
-        ) {
-            return;
+        if let StatementKind::Let { .. } | StatementKind::For { .. } = statement.kind {
+            walk(statement, &mut |node| {
+                if let Some((name, place @ Place::Member)) = node.name()
+                    && !kinds_at(place).iter().any(|&kind| self.has(kind, name))
+                    && !self.is_loop_variable(name)
+                {
+                    self.declare(Member, name);
+                }
+            });
         }
-        walk(statement, &mut |node| {
-            if let Some((name, Place::Member)) = node.name()
-                && !kinds_at(Place::Member)
-                    .iter()
-                    .any(|&kind| self.has(kind, name))
-                && !self.is_loop_variable(name)
-            {
-                self.declare(Kind::Member, name);
-            }
-        });
     }
 
     fn has(&self, kind: Kind, name: &Name) -> bool {
@@ -195,9 +172,9 @@ impl<'a> Index<'a> {
             match &statement.kind {
                 StatementKind::Let { name, value } => {
                     let kind = match value {
-                        Constant::Value(_) => Kind::Let,
-                        Constant::Tied(_) => Kind::Tied,
-                        Constant::Set(_) => Kind::Set,
+                        Constant::Value(_) => Let,
+                        Constant::Tied(_) => Tied,
+                        Constant::Set(_) => Set,
                     };
                     match scope.as_deref_mut() {
                         // `p[1]` and `p[2]` are one name.
@@ -208,7 +185,7 @@ impl<'a> Index<'a> {
                             declarations.push(name.name.span.clone());
                         }
                         Some(scope) => {
-                            scope.push(self.declare_local(kind, &name.name, kind != Kind::Set))
+                            scope.push(self.declare_local(kind, &name.name, kind != Set))
                         }
                         None => self.declare(kind, &name.name),
                     }
@@ -238,7 +215,7 @@ impl<'a> Index<'a> {
 
     fn visit_loop(&mut self, variable: &'a Name, over: &Turns, body: &'a [Statement]) {
         let is_number = matches!(over, Turns::Range(..));
-        let mut scope = vec![self.declare_local(Kind::LoopVariable, variable, is_number)];
+        let mut scope = vec![self.declare_local(LoopVariable, variable, is_number)];
         self.declare_lets(body, Some(&mut scope));
         self.visit_all(body);
         for name in scope {
@@ -248,18 +225,18 @@ impl<'a> Index<'a> {
 
     /// Takes every word for a use of whatever has that name.
     fn visit_broken(&mut self, statement: &'a Statement) {
-        let end = statement
-            .body()
-            .first()
-            .map_or(statement.span.end, |first| first.span.start);
-        for token in self.file.tokens_in(&(statement.span.start..end)) {
+        for token in self.file.tokens_in(&statement.head()) {
             let quoted = token.kind == TokenKind::Quoted;
             let name = Name {
                 text: token.text(self.source).trim_matches('"').to_owned(),
                 quoted,
                 span: token.span.clone(),
             };
-            self.add_use(&name, ANY_KIND);
+            use Kind::{Emission, Label, Let, Set, State, Symbol, Tied, Track};
+            self.add_use(
+                &name,
+                &[Let, Tied, Set, Emission, State, Track, Symbol, Label],
+            );
         }
         self.visit_all(statement.body());
     }

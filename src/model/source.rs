@@ -3,7 +3,6 @@
 use super::spelling::Spelling;
 use super::tied::{Tied, TiedRow};
 use super::tracks::{Assignment, Distribution};
-use super::turn::Turn;
 use crate::diagnostic::Span;
 use crate::tables::{Alphabet, MaskRule, Track};
 use std::collections::BTreeMap;
@@ -13,7 +12,7 @@ use std::sync::Arc;
 pub const GENETIC_CODE: &str = "code";
 
 /// A valid model that still points at its source.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SourceModel {
     pub name: String,
     /// [`Alphabet::absent`] in a model that has only tracks.
@@ -49,6 +48,29 @@ pub struct SourceModel {
     pub memory: u64,
 }
 
+impl SourceModel {
+    /// Every row of transitions, with its source state. `begin`'s comes last, with `None`.
+    pub fn rows(&self) -> impl Iterator<Item = (Option<usize>, &Transitions)> {
+        let states = self.states.iter().enumerate();
+        let rows = states.map(|(index, state)| (Some(index), &state.transitions));
+        rows.chain(self.begin.row().map(|row| (None, row)))
+    }
+
+    /// How many symbols a state emits in each repeat.
+    pub fn length_of(&self, state: usize) -> usize {
+        let length = |part: &Part| self.emissions[part.emission].table.length();
+        self.states[state].parts.iter().map(length).sum()
+    }
+
+    /// A target as source text.
+    pub fn spell_target(&self, target: Target) -> String {
+        match target {
+            Target::State(state) => self.spelling.name(&self.states[state].name),
+            Target::End => "end".into(),
+        }
+    }
+}
+
 /// An `expect` statement, which the driver runs.
 #[derive(Clone, Debug)]
 pub struct Expectation {
@@ -59,13 +81,12 @@ pub struct Expectation {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct State {
     /// The name as output spells it: `M[3]`.
     pub name: String,
     /// The name in its declaration.
     pub span: Span,
-    pub turn: Turn,
     /// The state's own name if it has no `label`.
     pub label: String,
     /// What the state emits, joined by `then`. Empty for a silent state.
@@ -96,7 +117,20 @@ pub enum Begin {
     Stationary(Span),
 }
 
+impl Default for Begin {
+    fn default() -> Self {
+        Self::Transitions(Transitions::default())
+    }
+}
+
 impl Begin {
+    /// `None` for `stationary`.
+    pub fn row(&self) -> Option<&Transitions> {
+        match self {
+            Self::Transitions(row) => Some(row),
+            Self::Stationary(_) => None,
+        }
+    }
     /// What follows `begin ->`.
     pub fn span(&self) -> &Span {
         match self {
@@ -107,7 +141,7 @@ impl Begin {
 }
 
 /// Every transition out of a state, or out of `begin`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Transitions {
     /// The targets, whose probabilities sum to 1. Only a tied row has any of probability 0.
     pub targets: Vec<(Target, f64)>,
@@ -117,7 +151,6 @@ pub struct Transitions {
     pub mirrored: bool,
     /// The distribution after `->`, with its `fixed` and `normalize`.
     pub span: Span,
-    pub turn: Turn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -140,7 +173,19 @@ pub struct Emission {
     /// The emission as written, from `fixed`, `order` or `words` on, without `except`. The copies
     /// that `times` makes have one span.
     pub span: Span,
-    pub turn: Turn,
+}
+
+impl Emission {
+    /// An emission without a name or a tied row.
+    pub(super) fn new(table: Table, fixed: Vec<bool>, span: &Span) -> Self {
+        Self {
+            name: None,
+            table,
+            fixed,
+            tied: BTreeMap::new(),
+            span: span.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +197,34 @@ pub enum Table {
         words: Vec<Vec<u32>>,
         probabilities: Vec<f64>,
     },
+}
+
+/// The place of a word among all of its length, in an alphabet of `size` symbols.
+pub fn row_of(word: &[u32], size: usize) -> usize {
+    (word.iter()).fold(0, |row, &symbol| row * size + symbol as usize)
+}
+
+impl Table {
+    pub fn probabilities(&self) -> &[f64] {
+        let (Self::Symbols { probabilities, .. } | Self::Words { probabilities, .. }) = self;
+        probabilities
+    }
+
+    /// How many of the symbols before it an emission depends on.
+    pub fn order(&self) -> u32 {
+        match self {
+            Self::Symbols { order, .. } => *order,
+            Self::Words { .. } => 0,
+        }
+    }
+
+    /// How many symbols one draw emits.
+    pub fn length(&self) -> usize {
+        match self {
+            Self::Symbols { .. } => 1,
+            Self::Words { words, .. } => words[0].len(),
+        }
+    }
 }
 
 /// How many times a state repeats its emission.

@@ -1,6 +1,9 @@
 //! A model's names as source text that means the same anywhere in that model.
 
-use crate::syntax::{is_bare_name, quote, spell_name, spell_symbol, spell_word};
+use crate::syntax::{
+    is_bare_name, is_whole_number, quote, spell_name, spell_symbol, spell_word, split_indexes,
+};
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashSet};
 
 /// Knows which bare names a variable would take the place of.
@@ -17,19 +20,16 @@ pub struct Spelling {
 impl Spelling {
     /// A state, a label, a track or an emission: `M[3]`, `helix[inside]`, `"A+"`.
     pub fn name(&self, name: &str) -> String {
-        match name.strip_suffix(']').and_then(|open| open.split_once('[')) {
-            Some((base, indexes)) if is_bare_name(base) => {
-                let indexes: Vec<String> = indexes.split(',').map(|it| self.index(it)).collect();
-                format!("{base}[{}]", indexes.join(", "))
-            }
-            _ => spell_name(name).into_owned(),
-        }
+        let Some((base, indexes)) = split_indexes(name) else {
+            return spell_name(name).into_owned();
+        };
+        let mut indexes = indexes.split(',').map(|it| self.index(it));
+        format!("{base}[{}]", indexes.join(", "))
     }
 
     pub(super) fn index(&self, index: &str) -> String {
-        let is_number = (index.parse::<i32>()).is_ok_and(|number| number.to_string() == index);
         let is_known = self.indexes.contains(index) && !self.variables.contains(index);
-        if is_number || is_known && is_bare_name(index) {
+        if is_whole_number(index) || is_known && is_bare_name(index) {
             index.to_owned()
         } else {
             quote(index)

@@ -1,6 +1,5 @@
 //! Numbers that training learns as one parameter, wherever they are used.
 
-use super::turn::Turn;
 use crate::diagnostic::Span;
 
 /// One `tied` statement, in one turn of the loops around it.
@@ -11,7 +10,15 @@ pub struct Tied {
     pub value: f64,
     /// The expression after `=`.
     pub span: Span,
-    pub turn: Turn,
+    /// The variables of the loops around it, outermost first, as they stood in its turn.
+    pub turn: Vec<(String, Binding)>,
+}
+
+/// The value of a variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    Number(f64),
+    Symbol(String),
 }
 
 /// How a row follows from tied numbers: each entry is the sum of value × share over the terms.

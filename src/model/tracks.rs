@@ -1,13 +1,12 @@
 //! What states emit on the tracks, with all that training needs to learn it and write it back.
 
 use super::tied::TiedRow;
-use super::turn::Turn;
 use crate::diagnostic::Span;
 use crate::families::{Domain, Family, Parameter};
 use crate::tables::{self, TrackKind};
 
 /// One family, mixture or row of symbols: one set of parameters, however many states share it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Distribution {
     /// Set for `emission NAME = …`.
     pub name: Option<String>,
@@ -21,7 +20,6 @@ pub struct Distribution {
     /// The distribution as written, from `fixed` on. The copies that `_ ~ D` and `times` make have
     /// one span, as the turns of a loop do.
     pub span: Span,
-    pub turn: Turn,
 }
 
 /// One member of a mixture, or a family alone.
@@ -80,11 +78,8 @@ impl Component {
         let mut numbers = &self.parameters[..];
         let parameters = self.family.signature().parameters.iter().zip(&self.roles);
         parameters.map_while(move |(&parameter, &role)| {
-            Some((
-                parameter,
-                numbers.split_off(..parameter.domain.size(tracks))?,
-                role,
-            ))
+            let own = numbers.split_off(..parameter.domain.size(tracks))?;
+            Some((parameter, own, role))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Cuts tokens into statements and blocks. A bracket that is never closed ends where the next
 //! statement seems to start, so that it takes no other statement with it.
 
+use super::spelling::CLAUSES;
 use super::spelling::{CONDITIONS, STATEMENT_KEYWORDS, WRAPPERS};
 use super::token::TokenKind::{
     Arrow, CloseBrace, CloseBracket, CloseParen, Colon, Comma, Comment, Equals, Newline, Number,
@@ -9,9 +10,6 @@ use super::token::TokenKind::{
 use super::token::{Token, TokenKind};
 use crate::diagnostic::catalogue::{brackets, habits, limits, syntax as wording};
 use crate::diagnostic::{Diagnostic, Span};
-
-/// The words that carry a statement on to the line that they start.
-const CONTINUATIONS: &[&str] = &["then", "except", "times", "with", "lasts", "label"];
 
 /// One statement, or the head of a block with its body.
 pub struct Cut {
@@ -134,15 +132,13 @@ impl<'a> Cutter<'a> {
             is_indented |= !has_left;
             cuts.push(self.statement(Some(opener), depth)?);
         };
-        let end = cuts
-            .last()
-            .map_or(opener.token.span.end, |last| last.span().end);
+        let last = cuts.last().map_or(opener.token.span.clone(), Cut::span);
         if closer.is_none() {
             self.missing_braces -= 1;
             let unclosed = brackets::unclosed_bracket(&opener.token.span, "{", "}", None);
             head.slips.push(unclosed);
         }
-        let end = closer.map_or(end, |closer| closer.span.end);
+        let end = closer.map_or(last.end, |closer| closer.span.end);
         head.body = Some((cuts, opener.token.span.start..end));
         Ok(())
     }
@@ -162,6 +158,7 @@ impl<'a> Cutter<'a> {
                 token,
                 line: self.line,
             };
+            let is_semicolon = token.kind == Stray && token.text(self.source) == ";";
             match token.kind {
                 Newline if self.goes_on(&mut cut, &open) => continue,
                 Newline => break,
@@ -177,11 +174,7 @@ impl<'a> Cutter<'a> {
                     limits::NESTING.check(depth + open.len(), &token.span)?;
                 }
                 kind if kind.closes() && !self.close(&mut cut, &mut open, block) => break,
-                Stray
-                    if open.is_empty()
-                        && !cut.tokens.is_empty()
-                        && token.text(self.source) == ";" =>
-                {
+                _ if is_semicolon && open.is_empty() && !cut.tokens.is_empty() => {
                     self.semicolon(&mut cut);
                     break;
                 }
@@ -238,19 +231,14 @@ impl<'a> Cutter<'a> {
             [first, rest @ ..]
                 if self.is_word(first, WRAPPERS) || self.is_word(first, CONDITIONS) =>
             {
-                !rest.iter().any(|token| token.kind == Arrow)
-                    && self
-                        .tokens
-                        .get(self.next + 1)
-                        .is_some_and(|next| matches!(next.kind, Newline | Comment))
+                let next = self.tokens.get(self.next + 1).map(|next| next.kind);
+                rest.iter().all(|it| it.kind != Arrow) && matches!(next, Some(Newline | Comment))
             }
             [only] => self.is_word(only, &["mirror"]),
             [first, second, rest @ ..] => {
+                let has_in = rest.first().is_some_and(|it| self.is_word(it, &["in"]));
                 let is_loop = self.is_word(first, &["for", "foreach"])
-                    || !self.is_word(first, STATEMENT_KEYWORDS)
-                        && rest
-                            .first()
-                            .is_some_and(|third| self.is_word(third, &["in"]));
+                    || has_in && !self.is_word(first, STATEMENT_KEYWORDS);
                 // In `for side in {inside, outside} {`, the first braces are a set.
                 let after_set = match rest {
                     [only] if self.is_word(only, &["in"]) => return false,
@@ -268,6 +256,7 @@ impl<'a> Cutter<'a> {
     /// Pairs the next token, a closing bracket. Returns false if it belongs to the block instead.
     fn close(&mut self, cut: &mut Cut, open: &mut Vec<Opener>, block: Option<Opener>) -> bool {
         let closer = &self.tokens[self.next];
+        let found = closer.text(self.source);
         let may_end_block = closer.kind == CloseBrace && block.is_some();
         while let Some(top) = open.pop() {
             let is_outer = self.missing_braces > 0
@@ -275,20 +264,19 @@ impl<'a> Cutter<'a> {
                 && self.starts_line()
                 && self.line.indent < top.line.indent
                 && (may_end_block || !open.is_empty());
-            if partner(top.token.kind).0 == closer.kind && !is_outer {
+            let is_partner = |opener: &Opener| partner(opener.token.kind).0 == closer.kind;
+            if is_partner(&top) && !is_outer {
                 return true;
             }
-            let has_owner = open
-                .iter()
-                .any(|outer| partner(outer.token.kind).0 == closer.kind);
+            let has_owner = open.iter().any(is_partner);
             let is_wrong_kind = closer.kind == CloseBrace && self.missing_braces < 0;
             if is_wrong_kind || !(has_owner || may_end_block) {
                 self.missing_braces += isize::from(closer.kind == CloseBrace);
                 self.missing_braces -= isize::from(top.token.kind == OpenBrace);
-                let (opening, right) = (top.token.text(self.source), partner(top.token.kind).1);
-                let found = closer.text(self.source);
+                let (span, opening) = (&top.token.span, top.token.text(self.source));
+                let right = partner(top.token.kind).1;
                 cut.spoil(brackets::wrong_bracket(
-                    &top.token.span,
+                    span,
                     opening,
                     &closer.span,
                     found,
@@ -305,10 +293,7 @@ impl<'a> Cutter<'a> {
             return false;
         }
         self.missing_braces += isize::from(closer.kind == CloseBrace);
-        cut.spoil(brackets::unopened_bracket(
-            &closer.span,
-            closer.text(self.source),
-        ));
+        cut.spoil(brackets::unopened_bracket(&closer.span, found));
         true
     }
 
@@ -316,10 +301,7 @@ impl<'a> Cutter<'a> {
     fn give_up(&mut self, cut: &mut Cut, opener: Opener, is_outermost: bool) {
         self.missing_braces -= isize::from(opener.token.kind == OpenBrace);
         cut.tokens.pop_if(|last| last.kind == Newline);
-        let (span, end) = (
-            &opener.token.span,
-            cut.tokens[cut.tokens.len() - 1].span.end,
-        );
+        let (span, end) = (&opener.token.span, cut.span().end);
         let (opening, closing) = (opener.token.text(self.source), partner(opener.token.kind).1);
         let is_plain = is_outermost && opener.token.kind != OpenParen;
         let place = (is_plain && !self.source[span.start..end].contains('\n')).then_some(end);
@@ -334,7 +316,7 @@ impl<'a> Cutter<'a> {
         };
         let line = self.tokens[self.next..]
             .iter()
-            .take_while(|token| token.kind != Newline);
+            .take_while(|it| it.kind != Newline);
         let line: Vec<&Token> = line.take(LOOKAHEAD).collect();
         let last = cut.tokens[cut.tokens.len() - 1].clone();
         if self.starts_statement(&line) && first.kind != Arrow {
@@ -346,7 +328,7 @@ impl<'a> Cutter<'a> {
             }
             return true;
         }
-        if self.is_word(first, CONTINUATIONS) && line.iter().all(|token| token.kind != Arrow) {
+        if self.is_word(first, CLAUSES) && line.iter().all(|token| token.kind != Arrow) {
             return true;
         }
         let is_item = self.line.indent > 0 && line.get(1).is_some_and(|mark| mark.kind == Colon);

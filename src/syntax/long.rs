@@ -3,8 +3,8 @@
 //! pest needs several hundred bytes for each token of what it parses at once, and a trained table
 //! can have millions.
 
-use super::token::Token;
 use super::token::TokenKind::{Comma, Newline, OpenParen};
+use super::token::{Token, tokens_in};
 use crate::diagnostic::Span;
 use std::collections::BTreeMap;
 
@@ -35,10 +35,8 @@ impl<'a> Text<'a> {
                 && !(is_separator(token) || token.kind.closes())
             {
                 *start = index;
-                bounds
-                    .entry(opener.span.start)
-                    .or_default()
-                    .push(token.span.start);
+                let starts = bounds.entry(opener.span.start).or_default();
+                starts.push(token.span.start);
             }
             if token.kind.opens() {
                 open.push((token, index));
@@ -67,10 +65,6 @@ impl<'a> Text<'a> {
 
     /// The text of a span with spaces in place of the runs inside it, and how many tokens are left.
     pub fn without_runs(&self, span: &Span) -> (String, usize) {
-        let before = |offset| {
-            self.tokens
-                .partition_point(|token| token.span.start < offset)
-        };
         let origin = self.span().start;
         let (mut text, mut tokens) = (String::with_capacity(span.len() + 2), 0);
         let mut copied = span.start;
@@ -82,7 +76,7 @@ impl<'a> Text<'a> {
             if run.start >= copied {
                 text.push_str(&self.text[copied - origin..run.start - origin]);
                 text.extend(std::iter::repeat_n(' ', run.len()));
-                tokens += before(run.start) - before(copied);
+                tokens += tokens_in(self.tokens, &(copied..run.start)).len();
                 copied = run.end;
             }
         }

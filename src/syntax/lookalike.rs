@@ -5,16 +5,14 @@ use super::spelling::{quote, unquote};
 use super::token::{Token, TokenKind};
 use crate::diagnostic::catalogue::syntax::{self as wording, Lookalike};
 use crate::diagnostic::{Diagnostic, Edit};
+use indexmap::IndexMap;
 
 /// One error for all the comments that are not written with `#`.
-pub fn comments(source: &str, tokens: &[Token]) -> Vec<Diagnostic> {
+pub fn comments(source: &str, tokens: &[Token]) -> Option<Diagnostic> {
     let foreign = (tokens.iter())
         .filter(|token| token.kind == TokenKind::Comment && token.text(source).starts_with('/'));
     let edits: Vec<Edit> = foreign.map(|token| as_hash(source, token)).collect();
-    if edits.is_empty() {
-        return Vec::new();
-    }
-    vec![wording::lookalike(Lookalike::Comment, source, edits)]
+    (!edits.is_empty()).then(|| wording::lookalike(Lookalike::Comment, source, edits))
 }
 
 fn as_hash(source: &str, comment: &Token) -> Edit {
@@ -31,12 +29,10 @@ fn as_hash(source: &str, comment: &Token) -> Edit {
 pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic>) -> String {
     let start = tokens[0].span.start;
     let mut text = String::with_capacity(tokens[tokens.len() - 1].span.end - start);
-    let mut slips: Vec<(Lookalike, Vec<Edit>)> = Vec::new();
+    let mut slips = IndexMap::<Lookalike, Vec<Edit>>::new();
     for token in tokens {
-        text.extend(std::iter::repeat_n(
-            ' ',
-            token.span.start - start - text.len(),
-        ));
+        let gap = token.span.start - start - text.len();
+        text.extend(std::iter::repeat_n(' ', gap));
         let written = token.text(source);
         let Some((kind, standard)) = standard(token.kind, written) else {
             text.push_str(written);
@@ -48,10 +44,7 @@ pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic
             _ => text.push_str(&standard),
         }
         let edit = Edit::new(&token.span, standard);
-        match slips.iter_mut().find(|(seen, _)| *seen == kind) {
-            Some((_, edits)) => edits.push(edit),
-            None => slips.push((kind, vec![edit])),
-        }
+        slips.entry(kind).or_default().push(edit);
     }
     errors.extend((slips.into_iter()).map(|(kind, edits)| wording::lookalike(kind, source, edits)));
     text
@@ -60,9 +53,7 @@ pub fn standard_text(source: &str, tokens: &[Token], errors: &mut Vec<Diagnostic
 /// What a token should have been, if it is a lookalike. That is never longer than the token.
 fn standard(kind: TokenKind, written: &str) -> Option<(Lookalike, String)> {
     let (lookalike, standard) = match (kind, written) {
-        (TokenKind::Arrow, "->") | (TokenKind::Dots, "..") | (TokenKind::Tilde, "~") => {
-            return None;
-        }
+        (_, "->" | ".." | "~") => return None,
         (TokenKind::Tilde, _) => (Lookalike::Operator, "~"),
         (TokenKind::Arrow, _) => (Lookalike::Arrow, "->"),
         (TokenKind::Dots, _) => (Lookalike::Range, ".."),

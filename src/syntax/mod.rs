@@ -15,10 +15,7 @@ pub mod tree;
 pub mod walk;
 
 pub use explain::decimal_commas;
-pub use spelling::{
-    INITIAL_VECTORS, INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, is_bare_name, last_digit, quote,
-    spell_name, spell_state, spell_symbol, spell_word,
-};
+pub use spelling::*;
 pub use token::{Token, TokenKind, tokens};
 
 use crate::diagnostic::catalogue::limits::{self, cost};
@@ -44,7 +41,7 @@ pub fn parse(source: &str) -> File {
         Ok(cuts) => cuts,
         Err(too_large) => return abandoned(*too_large),
     };
-    let mut diagnostics = lookalike::comments(source, &tokens);
+    let mut diagnostics = Vec::from_iter(lookalike::comments(source, &tokens));
     let statements = statements(source, cuts, &mut diagnostics);
     File {
         abandoned: diagnostics.len() > MOST_DIAGNOSTICS,
@@ -81,14 +78,15 @@ fn statement(source: &str, cut: Cut, diagnostics: &mut Vec<Diagnostic>) -> State
     });
     diagnostics.extend(cut.slips);
     let text = lookalike::standard_text(source, &cut.tokens, diagnostics);
-    let outcome = if cut.is_whole {
-        grammar::parse(source, &long::Text::new(text, &cut.tokens))
-            .map_err(|failure| diagnostics.push(explain::explain(source, &cut.tokens, failure)))
-    } else {
-        Err(())
-    };
+    let mut parsed = None;
+    if cut.is_whole {
+        match grammar::parse(source, &long::Text::new(text, &cut.tokens)) {
+            Ok(kind) => parsed = Some(kind),
+            Err(failure) => diagnostics.push(explain::explain(source, &cut.tokens, failure)),
+        }
+    }
     let mut kind =
-        outcome.unwrap_or_else(|()| StatementKind::Broken(salvage::salvage(source, &cut.tokens)));
+        parsed.unwrap_or_else(|| StatementKind::Broken(salvage::salvage(source, &cut.tokens)));
     match (&mut kind, body) {
         (StatementKind::For { body, .. } | StatementKind::Mirror(body), Some(block)) => {
             *body = block;

@@ -1,17 +1,16 @@
 //! Tells what a statement with a syntax error was meant to declare.
 
-use super::spelling::{STATEMENT_KEYWORDS, unquote};
+use super::spelling::STATEMENT_KEYWORDS;
 use super::token::{Token, TokenKind};
 use super::tree::{Broken, Name};
+use crate::diagnostic::Span;
 use crate::diagnostic::nearest;
 
 pub fn salvage(source: &str, tokens: &[Token]) -> Broken {
     let outer = outside_brackets(tokens);
     let position = |text| outer.iter().position(|token| token.text(source) == text);
 
-    let arrow = outer
-        .iter()
-        .position(|token| token.kind == TokenKind::Arrow);
+    let arrow = outer.iter().position(|it| it.kind == TokenKind::Arrow);
     let is_verb = |token: &&&Token| token.kind == TokenKind::Arrow || token.text(source) == "emits";
     let keyword = match (position("emits"), arrow) {
         // Two statements have run together.
@@ -72,23 +71,15 @@ fn outside_brackets(tokens: &[Token]) -> Vec<&Token> {
 
 /// Each name, and each run of touching tokens such as `A+`, which may be meant as one.
 fn names(source: &str, tokens: &[&Token]) -> Vec<Name> {
-    let atoms = tokens
-        .iter()
-        .filter(|token| token.kind.is_atom())
-        .map(|token| token.span.clone());
+    let atoms = tokens.iter().filter(|token| token.kind.is_atom());
+    let atoms = atoms.map(|token| token.span.clone());
     let runs = tokens
         .chunk_by(|left, right| left.span.end == right.span.start && right.kind != TokenKind::Comma)
         .filter(|run| run.len() > 1)
         .map(|run| run[0].span.start..run[run.len() - 1].span.end);
-    let name = |span: std::ops::Range<usize>| {
-        let written = &source[span.clone()];
-        let quoted = written.starts_with(['"', '“', '”', '„', '\'', '‘', '’']);
-        let text = if quoted {
-            unquote(written)
-        } else {
-            written.to_owned()
-        };
-        Name { text, quoted, span }
+    let name = |span: Span| {
+        let quoted = source[span.clone()].starts_with(['"', '“', '”', '„', '\'', '‘', '’']);
+        Name::read(source, span, quoted)
     };
     atoms.chain(runs).map(name).collect()
 }

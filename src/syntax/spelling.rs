@@ -1,6 +1,7 @@
 //! How names are written in source text.
 
 use super::token::is_word_character;
+use itertools::Itertools;
 use std::borrow::Cow;
 
 /// Words that name nothing unless they are quoted.
@@ -16,6 +17,9 @@ pub const RESERVED: &[&str] = &[
     "words",
     "_",
 ];
+
+/// The words that start a further clause of a state. They carry it on to the line that they start.
+pub const CLAUSES: &[&str] = &["label", "then", "except", "times", "with", "lasts"];
 
 /// The words that start a statement.
 pub const STATEMENT_KEYWORDS: &[&str] = &[
@@ -107,10 +111,7 @@ pub fn spell_symbol(symbol: &str) -> Cow<'_, str> {
 /// Several symbols as one context or word of an alphabet: `CG`, or `"walk shop"`.
 pub fn spell_word(alphabet: &[String], codes: &[u32]) -> String {
     let letters = alphabet.iter().all(|symbol| symbol.chars().count() == 1);
-    let symbols: Vec<&str> = codes
-        .iter()
-        .map(|&code| &*alphabet[code as usize])
-        .collect();
+    let mut symbols = codes.iter().map(|&code| &alphabet[code as usize]);
     spell_symbol(&symbols.join(if letters { "" } else { " " })).into_owned()
 }
 
@@ -118,17 +119,24 @@ pub fn spell_word(alphabet: &[String], codes: &[u32]) -> String {
 /// `plus[A]`, `"A+"`.
 pub fn spell_state<'a>(name: &'a str, alphabet: &[String]) -> Cow<'a, str> {
     let is_index = |index: &str| {
-        index
-            .parse::<i32>()
-            .is_ok_and(|number| number.to_string() == index)
+        is_whole_number(index)
             || is_bare_name(index) && alphabet.iter().any(|symbol| symbol == index)
     };
-    match name.strip_suffix(']').and_then(|open| open.split_once('[')) {
-        Some((base, indexes)) if is_bare_name(base) && indexes.split(',').all(is_index) => {
-            name.replace(',', ", ").into()
-        }
+    match split_indexes(name) {
+        Some((_, indexes)) if indexes.split(',').all(is_index) => name.replace(',', ", ").into(),
         _ => spell_name(name),
     }
+}
+
+/// The bare name and the indexes of a name such as `X[1,2]`.
+pub fn split_indexes(name: &str) -> Option<(&str, &str)> {
+    let parts = name.strip_suffix(']')?.split_once('[');
+    parts.filter(|(base, _)| is_bare_name(base))
+}
+
+/// Whether an index is a number, written as output writes it.
+pub fn is_whole_number(index: &str) -> bool {
+    (index.parse::<i32>()).is_ok_and(|number| number.to_string() == index)
 }
 
 /// The power of ten of a number's last written digit: -2 for `0.25`, -8 for `4.6e-7`.

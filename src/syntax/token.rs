@@ -93,6 +93,12 @@ pub fn tokens(source: &str) -> Vec<Token> {
     lex(source).collect()
 }
 
+/// Those of some tokens that start inside a span.
+pub(super) fn tokens_in<'a>(tokens: &'a [Token], span: &Span) -> &'a [Token] {
+    let before = |offset| tokens.partition_point(|token| token.span.start < offset);
+    &tokens[before(span.start)..before(span.end)]
+}
+
 pub(super) fn lex(source: &str) -> impl Iterator<Item = Token> {
     let mut lexer = TokenKind::lexer(source);
     std::iter::from_fn(move || {

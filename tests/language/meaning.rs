@@ -165,11 +165,23 @@ fn loops_name_states_and_tie_nothing() {
         (model.emissions.len(), &*model.states[3].label),
         (4, "side[2]")
     );
-    let values: Vec<&Binding> = model.states[2]
-        .turn
-        .iter()
-        .map(|(_, value)| value)
-        .collect();
+}
+
+#[test]
+fn a_tied_number_knows_its_turn() {
+    let model = model(
+        "alphabet {a, 7}
+         for i in 1..2 {
+             let twice = 2 * i
+             for b in alphabet {
+                 tied t = 0.5
+                 state X[twice, b] emits {b: t, _: rest}
+                 X[twice, b] -> uniform
+             }
+         }
+         begin -> uniform",
+    );
+    let values: Vec<&Binding> = model.tied[2].turn.iter().map(|(_, value)| value).collect();
     assert_eq!(
         values,
         [

@@ -16,18 +16,15 @@ pub fn unclosed_bracket(
     );
     let advice = format!("add the `{closing}`");
     match place {
-        Some(place) => error.fix(advice, &(place..place), closing),
+        Some(place) => error.insert(advice, place, closing),
         None => error.help(advice),
     }
 }
 
 pub fn unclosed_quote(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "unclosed",
-        &(span.start..span.start + 1),
-        "this quote is never closed",
-    )
-    .help("add the `\"` on the same line")
+    let quote = span.start..span.start + 1;
+    Diagnostic::error("unclosed", &quote, "this quote is never closed")
+        .help("add the `\"` on the same line")
 }
 
 pub fn wrong_bracket(
@@ -52,24 +49,19 @@ pub fn unopened_bracket(span: &Span, closing: &str) -> Diagnostic {
 }
 
 pub fn wrong_brackets(opener: &Span, closer: &Span, braces: bool) -> Diagnostic {
-    let (message, opening, closing) = if braces {
-        ("names go in braces, `{…}`", "{", "}")
-    } else {
-        (
+    let (message, [opening, closing]) = match braces {
+        true => ("names go in braces, `{…}`", ["{", "}"]),
+        false => (
             "numbers without names go in square brackets, `[…]`",
-            "[",
-            "]",
-        )
+            ["[", "]"],
+        ),
     };
     let edits = vec![Edit::new(opener, opening), Edit::new(closer, closing)];
     Diagnostic::error("wrong-brackets", opener, message).fix_all("change the brackets", edits)
 }
 
 pub fn missing_braces(span: &Span) -> Diagnostic {
-    let edits = vec![
-        Edit::new(&(span.start..span.start), "{"),
-        Edit::new(&(span.end..span.end), "}"),
-    ];
+    let edits = vec![Edit::insert(span.start, "{"), Edit::insert(span.end, "}")];
     Diagnostic::error(
         "wrong-brackets",
         span,

@@ -9,16 +9,11 @@ const ONE_HOST: &str = "a `mirror` block is entered from, and left to, one state
 
 pub fn stationary_not_unique(span: &Span, [first, second]: [Named; 2]) -> Diagnostic {
     let message = "this model has more than one stationary distribution";
+    let apart = |from: Named, to: Named| format!("`{}` never leads to `{}`", from.0, to.0);
     Diagnostic::error("stationary-not-unique", span, message)
         .label("the long run depends on where the path starts")
-        .related(
-            first.1,
-            format!("`{}` never leads to `{}`", first.0, second.0),
-        )
-        .related(
-            second.1,
-            format!("`{}` never leads to `{}`", second.0, first.0),
-        )
+        .related(first.1, apart(first, second))
+        .related(second.1, apart(second, first))
         .help("add a transition between them, or list the starting states: `begin -> {a, b}`")
 }
 
@@ -86,20 +81,13 @@ pub fn mirror_has_two_hosts(second: Named, first: Named) -> Diagnostic {
 }
 
 pub fn mirror_at_terminal(span: &Span, is_begin: bool) -> Diagnostic {
-    let (message, help) = if is_begin {
-        (
-            "`begin` leads into a `mirror` block",
-            "begin outside the block, or write `begin -> stationary` to start anywhere",
-        )
-    } else {
-        (
-            "a `mirror` block leads to `end`",
-            "go back to the state outside the block, and to `end` from there",
-        )
-    };
-    Diagnostic::error("mirror-link", span, message)
-        .note(ONE_HOST)
-        .help(help)
+    let error = |message| Diagnostic::error("mirror-link", span, message).note(ONE_HOST);
+    match is_begin {
+        true => error("`begin` leads into a `mirror` block")
+            .help("begin outside the block, or write `begin -> stationary` to start anywhere"),
+        false => error("a `mirror` block leads to `end`")
+            .help("go back to the state outside the block, and to `end` from there"),
+    }
 }
 
 pub fn mirror_to_mirror(span: &Span) -> Diagnostic {

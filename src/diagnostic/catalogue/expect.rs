@@ -49,13 +49,10 @@ pub fn bare(span: &Span) -> Diagnostic {
 }
 
 pub fn path_length(path: &Span, steps: usize, sequence: &Span, symbols: usize) -> Diagnostic {
-    let message = format!(
-        "the path has {}, but the sequence has {}",
-        counted(steps, "state"),
-        counted(symbols, "symbol")
-    );
+    let (states, symbols) = (counted(steps, "state"), counted(symbols, "symbol"));
+    let message = format!("the path has {states}, but the sequence has {symbols}");
     Diagnostic::error("bad-expect", path, message)
-        .related(sequence, counted(symbols, "symbol"))
+        .related(sequence, symbols)
         .note("a path lists one emitting state for each symbol, without `begin`, `end` or silent states")
 }
 
@@ -70,10 +67,9 @@ pub fn wrong_probability(span: &Span, written: &str, actual: &str, rounded: &str
 
 /// `position` is the first that no path reaches, from 0.
 pub fn impossible(span: &Span, position: usize, symbols: usize, has_path: bool) -> Diagnostic {
-    let path = if has_path {
-        "no path that fits"
-    } else {
-        "no path"
+    let path = match has_path {
+        true => "no path that fits",
+        false => "no path",
     };
     let reason = if position < symbols {
         format!("{path} reaches symbol {}", position + 1)
@@ -95,15 +91,10 @@ pub fn wrong_path(
     actual: &str,
     quoted: &str,
 ) -> Diagnostic {
-    Diagnostic::error(
-        "failed-expect",
-        span,
-        format!("the most likely path is {}", shown(actual)),
-    )
-    .label(format!(
-        "it first differs at symbol {}, where it is in {}",
-        position + 1,
-        shown(state)
-    ))
-    .fix(ACCEPT, span, quoted)
+    let message = format!("the most likely path is {}", shown(actual));
+    let (symbol, state) = (position + 1, shown(state));
+    let label = format!("it first differs at symbol {symbol}, where it is in {state}");
+    Diagnostic::error("failed-expect", span, message)
+        .label(label)
+        .fix(ACCEPT, span, quoted)
 }

@@ -1,183 +1,112 @@
 //! Families and parameters that are unknown, missing or impossible, with R's and SciPy's names.
 
+use super::names::did_you_mean;
 use super::tied::Untrained;
 use super::{counted, listed, number, shown};
 use crate::diagnostic::{Diagnostic, Edit, Span, nearest};
 use crate::families::{Domain, Family, Parameter};
-
-/// The family that a name is meant to be.
-#[derive(Clone, Copy)]
-pub struct Meant {
-    pub family: Family,
-    /// Whether the name is another tool's, whose parameters by position mean something else.
-    differs: bool,
-}
+use itertools::Itertools;
 
 /// Other names for each family, in lower case and without `_`: first those that take the same
 /// parameters in the same order, and then the others.
-const OTHER_NAMES: &[(&str, &[&str], &[&str])] = &[
-    (
-        "normal",
-        &["n", "norm", "dnorm", "rnorm", "gauss", "gaussian"],
-        &[],
-    ),
-    ("lognormal", &["lnorm", "dlnorm", "rlnorm"], &["lognorm"]),
-    ("gamma", &[], &["gamma", "dgamma", "rgamma"]),
-    ("vonmises", &["vm", "dvm", "dvonmises"], &["vonmises"]),
+const OTHER_NAMES: &[(&str, &str, &str)] = &[
+    ("normal", "n norm dnorm rnorm gauss gaussian", ""),
+    ("lognormal", "lnorm dlnorm rlnorm", "lognorm"),
+    ("gamma", "", "gamma dgamma rgamma"),
+    ("vonmises", "vm dvm dvonmises", "vonmises"),
     (
         "mvnormal",
-        &[
-            "mvn",
-            "mvnorm",
-            "dmvnorm",
-            "multivariatenormal",
-            "multinormal",
-        ],
-        &[],
+        "mvn mvnorm dmvnorm multivariatenormal multinormal",
+        "",
     ),
-    ("poisson", &["pois", "dpois", "rpois"], &[]),
+    ("poisson", "pois dpois rpois", ""),
     (
         "negbinomial",
-        &["negbinomial2"],
-        &[
-            "nb",
-            "negbin",
-            "negbinom",
-            "nbinom",
-            "dnbinom",
-            "rnbinom",
-            "negativebinomial",
-        ],
+        "negbinomial2",
+        "nb negbin negbinom nbinom dnbinom rnbinom negativebinomial",
     ),
-    ("bernoulli", &["bern", "dbern"], &[]),
-];
-
-/// How to get some distributions that have no family here.
-const SUBSTITUTES: &[(&[&str], &str)] = &[
-    (
-        &["exponential", "exp", "expon", "dexp"],
-        "an exponential distribution is a `gamma` whose `sd` equals its `mean`",
-    ),
-    (
-        &["geometric", "geom", "dgeom"],
-        "a geometric distribution is a `negbinomial` with `size: 1`",
-    ),
-    (
-        &["binomial", "binom", "dbinom"],
-        "for one trial, use `bernoulli`; for a few, list the counts: `{0: 0.25, 1: 0.5, 2: 0.25}`",
-    ),
-    (
-        &["t", "dt", "student", "studentt", "cauchy", "laplace"],
-        "for heavy tails, mix two normals: `{normal(0, 1): 0.99, normal(0, 10): rest}`",
-    ),
-    (
-        &["zip", "zipoisson", "zinb"],
-        "for extra zeros, write a mixture: `{0: 0.2, poisson(3): rest}`",
-    ),
-    (
-        &["categorical", "discrete", "multinomial"],
-        "for symbols, list their probabilities: `{walk: 0.7, shop: 0.3}`",
-    ),
-    (
-        &["mixture", "mix", "gmm"],
-        "a mixture is written in braces: `{normal(0, 1): 0.9, normal(5, 1): rest}`",
-    ),
+    ("bernoulli", "bern dbern", ""),
 ];
 
 /// Other names for a parameter: the family (or any, if empty), the parameter, and its other names.
-const OTHER_PARAMETERS: &[(&str, &str, &[&str])] = &[
-    ("", "mean", &["mu", "m", "μ", "means", "average"]),
-    (
-        "",
-        "sd",
-        &["sigma", "σ", "std", "stdev", "stddev", "std_dev"],
-    ),
-    ("normal", "mean", &["loc"]),
-    ("normal", "sd", &["scale", "s"]),
-    ("lognormal", "mean", &["meanlog"]),
-    ("lognormal", "sd", &["sdlog", "s"]),
-    ("vonmises", "mean", &["loc"]),
-    ("vonmises", "concentration", &["kappa", "κ", "k"]),
-    ("mvnormal", "mean", &["loc"]),
-    (
-        "mvnormal",
-        "covariance",
-        &["sigma", "cov", "covars", "variance"],
-    ),
-    (
-        "poisson",
-        "mean",
-        &["lambda", "lambdas", "lam", "λ", "rate"],
-    ),
-    ("negbinomial", "size", &["n", "r", "k", "theta", "phi"]),
-    (
-        "bernoulli",
-        "p",
-        &["prob", "probs", "probability", "mean", "theta"],
-    ),
+const OTHER_PARAMETERS: &[(&str, &str, &str)] = &[
+    ("", "mean", "mu m μ means average"),
+    ("", "sd", "sigma σ std stdev stddev std_dev"),
+    ("normal", "mean", "loc"),
+    ("normal", "sd", "scale s"),
+    ("lognormal", "mean", "meanlog"),
+    ("lognormal", "sd", "sdlog s"),
+    ("vonmises", "mean", "loc"),
+    ("vonmises", "concentration", "kappa κ k"),
+    ("mvnormal", "mean", "loc"),
+    ("mvnormal", "covariance", "sigma cov covars variance"),
+    ("poisson", "mean", "lambda lambdas lam λ rate"),
+    ("negbinomial", "size", "n r k theta phi"),
+    ("bernoulli", "p", "prob probs probability mean theta"),
 ];
 
-/// How other tools' parameters turn into a family's.
-const CONVERSIONS: &[(&str, &str)] = &[
-    (
-        "gamma",
-        "from a shape and a rate, mean = shape/rate and sd = shape^0.5/rate; a scale is 1/rate",
-    ),
-    (
-        "negbinomial",
-        "from a size and a probability p, mean = size * (1 - p)/p; a dispersion is 1/size",
-    ),
-    (
-        "lognormal",
-        "`mean` and `sd` are those of the logarithm: the logarithm of SciPy's `scale`, and its `s`",
-    ),
-];
+fn is_among(name: &str, names: &str) -> bool {
+    names.split_whitespace().contains(&name)
+}
+
+/// `normal(mean: …, sd: …)`, in backticks.
+pub fn form(family: Family) -> String {
+    let (name, parameters) = (family.signature().name, family.signature().parameters);
+    let mut parameters = parameters.iter().map(|it| format!("{}: …", it.name));
+    format!("`{name}({})`", parameters.join(", "))
+}
+
+/// Adds how a family is written, and how other tools' parameters turn into its own.
+fn with_form(error: Diagnostic, family: Family) -> Diagnostic {
+    let error = error.help(format!("write {}", form(family)));
+    match family.signature().name {
+"gamma" => error.note("from a shape and a rate, mean = shape/rate and sd = shape^0.5/rate; a scale is 1/rate"),
+"negbinomial" => error.note("from a size and a probability p, mean = size * (1 - p)/p; a dispersion is 1/size"),
+"lognormal" => error.note("`mean` and `sd` are those of the logarithm: the logarithm of SciPy's `scale`, and its `s`"),
+_ => error,
+}
+}
 
 fn plain(name: &str) -> String {
     name.to_lowercase().replace('_', "")
 }
 
-/// `normal(mean: …, sd: …)`, in backticks.
-pub fn form(family: Family) -> String {
-    let signature = family.signature();
-    let parameters: Vec<_> = signature
-        .parameters
-        .iter()
-        .map(|it| format!("{}: …", it.name))
-        .collect();
-    format!("`{}({})`", signature.name, parameters.join(", "))
-}
-
-fn with_form(error: Diagnostic, family: Family) -> Diagnostic {
-    let conversion = CONVERSIONS
-        .iter()
-        .find(|(name, _)| *name == family.signature().name);
-    let error = error.help(format!("write {}", form(family)));
-    conversion
-        .into_iter()
-        .fold(error, |error, (_, note)| error.note(*note))
-}
-
+/// How to get some distributions that have no family here.
 fn substitute_for(name: &str) -> Option<&'static str> {
-    let found = SUBSTITUTES
-        .iter()
-        .find(|(names, _)| names.contains(&&*plain(name)));
-    found.map(|&(_, advice)| advice)
+    Some(match &*plain(name) {
+        "exponential" | "exp" | "expon" | "dexp" => {
+            "an exponential distribution is a `gamma` whose `sd` equals its `mean`"
+        }
+        "geometric" | "geom" | "dgeom" => {
+            "a geometric distribution is a `negbinomial` with `size: 1`"
+        }
+        "binomial" | "binom" | "dbinom" => {
+            "for one trial, use `bernoulli`; for a few, list the counts: `{0: 0.25, 1: 0.5, 2: 0.25}`"
+        }
+        "t" | "dt" | "student" | "studentt" | "cauchy" | "laplace" => {
+            "for heavy tails, mix two normals: `{normal(0, 1): 0.99, normal(0, 10): rest}`"
+        }
+        "zip" | "zipoisson" | "zinb" => {
+            "for extra zeros, write a mixture: `{0: 0.2, poisson(3): rest}`"
+        }
+        "categorical" | "discrete" | "multinomial" => {
+            "for symbols, list their probabilities: `{walk: 0.7, shop: 0.3}`"
+        }
+        "mixture" | "mix" | "gmm" => {
+            "a mixture is written in braces: `{normal(0, 1): 0.9, normal(5, 1): rest}`"
+        }
+        _ => return None,
+    })
 }
 
-pub fn family_meant_by(name: &str) -> Option<Meant> {
+/// The family that a name is meant to be.
+pub fn family_meant_by(name: &str) -> Option<Family> {
     let plain = plain(name);
-    let known = OTHER_NAMES.iter().find_map(|&(family, same, others)| {
-        let differs = others.contains(&&*plain);
-        (differs || same.contains(&&*plain)).then_some((family, differs))
-    });
+    let mut all = OTHER_NAMES.iter();
+    let known = all.find(|(_, same, others)| is_among(&plain, same) || is_among(&plain, others));
     let names = Family::NAMED.map(|family| family.signature().name);
     let close = || nearest(&plain, names).filter(|_| substitute_for(name).is_none());
-    let (family, differs) = known.or_else(|| Some((close()?, false)))?;
-    Some(Meant {
-        family: Family::named(family)?,
-        differs,
-    })
+    Family::named(known.map(|it| it.0).or_else(close)?)
 }
 
 /// `has_positions` tells whether any parameter is given without its name. `emissions` are the
@@ -185,7 +114,6 @@ pub fn family_meant_by(name: &str) -> Option<Meant> {
 pub fn unknown_family(
     name: &str,
     span: &Span,
-    meant: Option<Meant>,
     has_positions: bool,
     emissions: &[&str],
 ) -> Diagnostic {
@@ -194,12 +122,17 @@ pub fn unknown_family(
         span,
         format!("there is no family {}", shown(name)),
     );
-    let replace =
-        |error: Diagnostic, meant: &str| error.fix(format!("did you mean `{meant}`?"), span, meant);
-    match (meant, nearest(name, emissions.iter().copied())) {
-        (_, Some(emission)) if !emission.contains('[') => replace(error, emission),
-        (Some(meant), _) if meant.differs && has_positions => with_form(error, meant.family),
-        (Some(meant), _) => replace(error, meant.family.signature().name),
+    // SciPy's `stats.norm` is known by its last word.
+    let last = name.rsplit('.').next().unwrap_or(name).trim();
+    // Parameters by position mean something else in some other tools' families.
+    let differs = OTHER_NAMES.iter().any(|it| is_among(&plain(last), it.2));
+    match (
+        family_meant_by(last),
+        nearest(name, emissions.iter().copied()),
+    ) {
+        (_, Some(emission)) if !emission.contains('[') => did_you_mean(error, span, emission),
+        (Some(meant), _) if differs && has_positions => with_form(error, meant),
+        (Some(meant), _) => did_you_mean(error, span, meant.signature().name),
         (None, _) => {
             let families = listed(Family::NAMED.map(|family| family.signature().name));
             let advice =
@@ -232,23 +165,19 @@ pub fn unknown_parameter(
             _ => format!("({text})^0.5"),
         };
         let edits = vec![Edit::new(span, "sd"), Edit::new(value, root)];
-        return (
-            Some(sd),
-            error.fix_all("give `sd`, the square root of the variance", edits),
-        );
+        let title = "give `sd`, the square root of the variance";
+        return (Some(sd), error.fix_all(title, edits));
     }
     let known = OTHER_PARAMETERS.iter().find(|(of, parameter, others)| {
         ["", signature.name].contains(of)
-            && others.contains(&&*lower)
+            && is_among(&lower, others)
             && index_of(parameter).is_some()
     });
-    match known.map(|it| it.1).or_else(|| nearest(name, names())) {
-        Some(meant) => (
-            index_of(meant),
-            error.fix(format!("it is called `{meant}` here"), span, meant),
-        ),
-        None => (None, with_form(error, family)),
-    }
+    let Some(meant) = known.map(|it| it.1).or_else(|| nearest(name, names())) else {
+        return (None, with_form(error, family));
+    };
+    let title = format!("it is called `{meant}` here");
+    (index_of(meant), error.fix(title, span, meant))
 }
 
 /// `gap` runs from the end of the parameter's name to the end of the `=`.
@@ -271,27 +200,15 @@ pub fn missing_parameters(family: Family, span: &Span, missing: &[&str]) -> Diag
 }
 
 pub fn extra_parameter(family: Family, span: &Span) -> Diagnostic {
-    let signature = family.signature();
-    let message = format!(
-        "`{}` has only {}",
-        signature.name,
-        counted(signature.parameters.len(), "parameter")
-    );
-    with_form(
-        Diagnostic::error("unknown-parameter", span, message).label("this is one too many"),
-        family,
-    )
+    let count = counted(family.signature().parameters.len(), "parameter");
+    let message = format!("`{}` has only {count}", family.signature().name);
+    let error = Diagnostic::error("unknown-parameter", span, message);
+    with_form(error.label("this is one too many"), family)
 }
 
 pub fn parameter_twice(name: &str, span: &Span, first: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "duplicate",
-        span,
-        format!("the parameter `{name}` is given twice"),
-    )
-    .label("again here")
-    .related(first, "first here")
-    .help("give all parameters by name, or all in their order")
+    super::names::twice(format!("the parameter `{name}` is given"), span, first)
+        .help("give all parameters by name, or all in their order")
 }
 
 pub fn impossible(
@@ -309,10 +226,8 @@ pub fn impossible(
         Domain::Probability => "from 0 to 1",
         Domain::Real | Domain::Vector => "finite",
     };
-    let error = error(format!(
-        "{subject} must be {bound}, and this is {}",
-        number(numbers[0])
-    ));
+    let found = number(numbers[0]);
+    let error = error(format!("{subject} must be {bound}, and this is {found}"));
     match (parameter.name, numbers) {
         ("sd", [0.0]) => error.help("for one exact value, write the number in place of the family"),
         _ => error.help(format!("the parameters are, in order, {}", form(family))),
@@ -343,35 +258,27 @@ fn not_a_covariance(
 
 pub fn wrong_shape(parameter: &Parameter, span: &Span, tracks: usize) -> Diagnostic {
     let list = |item: &dyn Fn(usize) -> String| {
-        let items = (0..tracks.min(3))
-            .map(item)
-            .chain((tracks > 3).then(|| "…".to_owned()));
-        format!("[{}]", items.collect::<Vec<_>>().join(", "))
+        let more = if tracks > 3 { ", …" } else { "" };
+        format!("[{}{more}]", (0..tracks.min(3)).map(item).join(", "))
     };
+    let (name, numbers, lists) = (
+        parameter.name,
+        counted(tracks, "number"),
+        counted(tracks, "list"),
+    );
     let (shape, example) = match parameter.domain {
         Domain::Vector => (
-            format!(
-                "a list of {}, one for each track",
-                counted(tracks, "number")
-            ),
+            format!("a list of {numbers}, one for each track"),
             list(&|_| "0".into()),
         ),
         Domain::Covariance => (
-            format!(
-                "a list of {}, each of {}",
-                counted(tracks, "list"),
-                counted(tracks, "number")
-            ),
+            format!("a list of {lists}, each of {numbers}"),
             list(&|row| list(&|column| u8::from(row == column).to_string())),
         ),
         _ => ("one number".to_owned(), "1".to_owned()),
     };
-    Diagnostic::error(
-        "bad-parameter",
-        span,
-        format!("`{}` must be {shape}", parameter.name),
-    )
-    .help(format!("as in `{}: {example}`", parameter.name))
+    Diagnostic::error("bad-parameter", span, format!("`{name}` must be {shape}"))
+        .help(format!("as in `{name}: {example}`"))
 }
 
 pub fn bare_and_untrained(family: Family, span: &Span, reason: Untrained) -> Diagnostic {
@@ -379,9 +286,7 @@ pub fn bare_and_untrained(family: Family, span: &Span, reason: Untrained) -> Dia
         Untrained::Fixed => "it is `fixed`",
         Untrained::Null => "the null model is never trained",
     };
-    let message = format!(
-        "`{}` has no numbers, and will get none: {cause}",
-        family.signature().name
-    );
+    let name = family.signature().name;
+    let message = format!("`{name}` has no numbers, and will get none: {cause}");
     Diagnostic::error("missing-parameter", span, message).help(format!("write {}", form(family)))
 }

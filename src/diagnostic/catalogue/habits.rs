@@ -10,10 +10,8 @@ pub fn one_transition_a_line(source: &str, lines: &[Span], edits: Vec<Edit>) -> 
         "the transitions out of {} go in one statement",
         shown(source)
     );
-    let title = format!(
-        "join them: {}",
-        shown(&format!("{source} -> {}", edits[0].text))
-    );
+    let row = format!("{source} -> {}", edits[0].text);
+    let title = format!("join them: {}", shown(&row));
     Diagnostic::error("split-statement", &lines[0], message)
         .related(&lines[1], "this belongs with it")
         .fix_all(title, edits)

@@ -33,18 +33,9 @@ pub fn thousands(count: u128) -> String {
 
 /// A user's text in backticks: on one line, and not too long.
 pub fn shown(text: &str) -> String {
-    let mut characters = text
-        .chars()
-        .map(|next| if next.is_control() { ' ' } else { next });
-    let start: String = characters.by_ref().take(LONGEST_QUOTED).collect();
-    format!(
-        "`{start}{}`",
-        if characters.next().is_some() {
-            "…"
-        } else {
-            ""
-        }
-    )
+    let start: String = text.chars().take(LONGEST_QUOTED).collect();
+    let cut = if start.len() < text.len() { "…" } else { "" };
+    format!("`{}{cut}`", start.replace(char::is_control, " "))
 }
 
 /// Some names in backticks: "`A`, `B` and `C`".
@@ -71,11 +62,8 @@ fn joined(items: &[String], conjunction: &str) -> String {
 
 /// "1 symbol", "2 symbols".
 pub fn counted(count: usize, thing: &str) -> String {
-    format!(
-        "{} {thing}{}",
-        thousands(count as u128),
-        if count == 1 { "" } else { "s" }
-    )
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {thing}{plural}", thousands(count as u128))
 }
 
 /// A number to nine significant digits, which hides the noise of arithmetic.

@@ -17,6 +17,35 @@ pub enum Wanted {
     Emission,
 }
 
+impl Wanted {
+    pub fn is_symbol(self) -> bool {
+        matches!(self, Self::Symbol | Self::SymbolOrEmission)
+    }
+    /// How a message calls an unknown name, and the names that are known.
+    fn nouns(self) -> (&'static str, &'static str) {
+        match self {
+            Self::State => ("state", "states"),
+            Self::StateOrLabel => ("state or label", "states and labels"),
+            Self::Symbol => ("symbol", "symbols"),
+            Self::SymbolOrEmission => ("symbol or emission", "symbols and emissions"),
+            Self::Number => ("number named", "numbers named so far"),
+            Self::Index => ("variable or symbol", "variables here"),
+            Self::Set => ("set named", "sets named so far"),
+            Self::Track => ("track", "tracks"),
+            Self::Emission => ("emission", "emissions"),
+        }
+    }
+}
+
+pub(super) fn did_you_mean(error: Diagnostic, span: &Span, meant: &str) -> Diagnostic {
+    error.fix(format!("did you mean {}?", shown(meant)), span, meant)
+}
+
+fn not_a_symbol(name: &str, span: &Span) -> Diagnostic {
+    let message = format!("{} is not a symbol of the alphabet", shown(name));
+    Diagnostic::error("unknown-name", span, message)
+}
+
 /// `nearest` is a name as source text, with the span that it would replace. `known` are the names
 /// that could stand here.
 pub fn unknown(
@@ -26,84 +55,54 @@ pub fn unknown(
     nearest: Option<(&Span, &str)>,
     known: &[&str],
 ) -> Diagnostic {
-    let declare = match name {
-        "self" | "same" | "itself" | "stay" => "to stay in a state, give that state's name",
-        _ => "declare it with `state` or `silent`",
+    let (noun, plural) = wanted.nouns();
+    let message = format!("there is no {noun} {}", shown(name));
+    let mut error = match wanted {
+        Wanted::Symbol => not_a_symbol(name, span),
+        _ => Diagnostic::error("unknown-name", span, message),
     };
-    let name = shown(name);
-    let (message, plural, advice) = match wanted {
-        Wanted::State => (format!("there is no state {name}"), "states", declare),
-        Wanted::StateOrLabel => (
-            format!("there is no state or label {name}"),
-            "states and labels",
-            "declare it with `state`",
-        ),
-        Wanted::Symbol => (
-            format!("{name} is not a symbol of the alphabet"),
-            "symbols",
-            "",
-        ),
-        Wanted::SymbolOrEmission => (
-            format!("there is no symbol or emission {name}"),
-            "symbols and emissions",
-            "",
-        ),
-        Wanted::Number => (
-            format!("there is no number named {name}"),
-            "numbers named so far",
-            "define it above with `let`",
-        ),
-        Wanted::Index => (
-            format!("there is no variable or symbol {name}"),
-            "variables here",
-            "an index is a whole number, a symbol, or the variable of a `for` around it",
-        ),
-        Wanted::Set => (
-            format!("there is no set named {name}"),
-            "sets named so far",
-            "list the members in braces, or define it above, as in `let stops = {TAA, TAG, TGA}`",
-        ),
-        Wanted::Track => (
-            format!("there is no track {name}"),
-            "tracks",
-            "declare it, as in `track depth: count`",
-        ),
-        Wanted::Emission => (
-            format!("there is no emission {name}"),
-            "emissions",
-            "give each track a distribution, as in `{x ~ normal(0, 1), y ~ poisson(3)}`",
-        ),
-    };
-    let mut error = Diagnostic::error("unknown-name", span, message);
     if let Some((span, nearest)) = nearest {
-        return error.fix(format!("did you mean {}?", shown(nearest)), span, nearest);
+        return did_you_mean(error, span, nearest);
     }
     if !known.is_empty() {
         error = error.note(format!("the {plural} are {}", listed(known)));
     }
-    if advice.is_empty() {
-        error
-    } else {
-        error.help(advice)
-    }
+    let advice = match wanted {
+        Wanted::Symbol | Wanted::SymbolOrEmission => return error,
+        Wanted::State if ["self", "same", "itself", "stay"].contains(&name) => {
+            "to stay in a state, give that state's name"
+        }
+        Wanted::State => "declare it with `state` or `silent`",
+        Wanted::StateOrLabel => "declare it with `state`",
+        Wanted::Number => "define it above with `let`",
+        Wanted::Index => {
+            "an index is a whole number, a symbol, or the variable of a `for` around it"
+        }
+        Wanted::Set => {
+            "list the members in braces, or define it above, as in `let stops = {TAA, TAG, TGA}`"
+        }
+        Wanted::Track => "declare it, as in `track depth: count`",
+        Wanted::Emission => {
+            "give each track a distribution, as in `{x ~ normal(0, 1), y ~ poisson(3)}`"
+        }
+    };
+    error.help(advice)
 }
 
 /// A name whose base is declared, but not with these indexes.
 pub fn unknown_index(name: &str, span: &Span, first: &str, last: &str) -> Diagnostic {
-    let note = if first == last {
-        format!("only {} is declared", shown(first))
-    } else {
-        format!(
+    let note = match first == last {
+        true => format!("only {} is declared", shown(first)),
+        false => format!(
             "those declared run from {} to {}",
             shown(first),
             shown(last)
-        )
+        ),
     };
-    Diagnostic::error(
-        "unknown-name",
-        span,
-        format!("there is no state {}", shown(name))).note(note)
-.help("declare it, or keep the index within these: the last state of a chain often needs a statement of its own")
+    let message = format!("there is no state {}", shown(name));
+    Diagnostic::error("unknown-name", span, message)
+        .note(note)
+        .help("declare it, or keep the index within these: the last state of a chain often needs a statement of its own")
 }
 
 /// A variable that is defined with other indexes, but not with these.
@@ -158,34 +157,25 @@ pub fn several_symbols(name: &str, span: &Span) -> Diagnostic {
 }
 
 pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "unknown-name",
-        span,
-        format!("{} is not a symbol of the alphabet", shown(name)),
-    )
-    .note("in a sequence it stands for several symbols, and has the sum of their probabilities")
-    .help("leave it out of the model")
+    not_a_symbol(name, span)
+        .note("in a sequence it stands for several symbols, and has the sum of their probabilities")
+        .help("leave it out of the model")
 }
 
 pub fn used_too_soon(name: &str, span: &Span, definition: &Span, is_let: bool) -> Diagnostic {
-    let (message, help) = if is_let && definition.start > span.start {
-        (
-            "is used before its `let`",
-            "move the `let` above its first use",
-        )
-    } else {
-        (
-            "has no value here",
-            "a variable holds only after its `let`, and only inside the loop that makes it",
-        )
+    let error = |cause| {
+        Diagnostic::error("unknown-name", span, format!("{} {cause}", shown(name)))
+            .related(definition, "defined here")
     };
-    Diagnostic::error("unknown-name", span, format!("{} {message}", shown(name)))
-        .related(definition, "defined here")
-        .help(help)
+    match is_let && definition.start > span.start {
+        true => error("is used before its `let`").help("move the `let` above its first use"),
+        false => error("has no value here")
+            .help("a variable holds only after its `let`, and only inside the loop that makes it"),
+    }
 }
 
 /// `subject` reads before "twice": "the state `B` is declared".
-fn twice(subject: String, span: &Span, first: &Span) -> Diagnostic {
+pub(super) fn twice(subject: String, span: &Span, first: &Span) -> Diagnostic {
     let error = Diagnostic::error("duplicate", span, format!("{subject} twice"));
     if span == first {
         error
@@ -198,11 +188,8 @@ fn twice(subject: String, span: &Span, first: &Span) -> Diagnostic {
 
 /// `kind` is a word such as "state".
 pub fn declared_twice(kind: &str, name: &str, span: &Span, first: &Span) -> Diagnostic {
-    twice(
-        format!("the {kind} {} is declared", shown(name)),
-        span,
-        first,
-    )
+    let subject = format!("the {kind} {} is declared", shown(name));
+    twice(subject, span, first)
 }
 
 pub fn statement_twice(keyword: &str, span: &Span, first: &Span) -> Diagnostic {
@@ -214,11 +201,8 @@ pub fn key_twice(key: &str, span: &Span, first: &Span) -> Diagnostic {
 }
 
 pub fn source_twice(source: &str, span: &Span, first: &Span) -> Diagnostic {
-    let error = twice(
-        format!("the transitions out of {} are given", shown(source)),
-        span,
-        first,
-    );
+    let subject = format!("the transitions out of {} are given", shown(source));
+    let error = twice(subject, span, first);
     match error.help {
         Some(_) => error,
         None => error.help("give them all in one statement: `B -> {B: 0.9, P: 0.1}`"),
@@ -250,12 +234,9 @@ pub fn reserved(word: &str, span: &Span, quoted: Option<&str>) -> Diagnostic {
         error =
             error.note("`begin` and `end` need no declaration: write `begin -> …` and `… -> end`");
     }
+    let title = "choose another name, or quote this one wherever it is used";
     match quoted {
-        Some(quoted) => error.fix(
-            "choose another name, or quote this one wherever it is used",
-            span,
-            quoted,
-        ),
+        Some(quoted) => error.fix(title, span, quoted),
         None => error.help("choose another name"),
     }
 }
@@ -292,7 +273,7 @@ pub fn unknown_alphabet(
     )
     .note("the built-in alphabets are `dna`, `rna` and `protein`");
     match (nearest, letters) {
-        (Some(nearest), _) => error.fix(format!("did you mean `{nearest}`?"), span, nearest),
+        (Some(nearest), _) => did_you_mean(error, span, nearest),
         (None, Some(letters)) => error.fix("list your own symbols", span, letters),
         (None, None) => error.help("list your own symbols in braces: `alphabet {heads, tails}`"),
     }
@@ -325,29 +306,22 @@ pub fn unknown_is_symbol(name: &str, span: &Span, symbol: &Span) -> Diagnostic {
 
 /// `kind` is `context` or `word`.
 pub fn bad_word(kind: &str, word: &str, symbol: &str, span: &Span) -> Diagnostic {
-    let message = if word == symbol {
-        format!("{} is not a symbol of the alphabet", shown(word))
-    } else {
-        format!(
-            "the {kind} {} holds {}, which is not a symbol",
-            shown(word),
-            shown(symbol)
-        )
-    };
-    Diagnostic::error("unknown-name", span, message).help(format!(
+    let mut error = not_a_symbol(word, span);
+    if word != symbol {
+        let (word, symbol) = (shown(word), shown(symbol));
+        error.message = format!("the {kind} {word} holds {symbol}, which is not a symbol");
+    }
+    error.help(format!(
         "a {kind} is a run of symbols: `CG`, or `\"walk shop\"` where symbols are words"
     ))
 }
 
 pub fn context_length(context: &str, span: &Span, length: usize, order: usize) -> Diagnostic {
-    let message = format!(
-        "the context {} has {}, but the order is {order}",
-        shown(context),
-        counted(length, "symbol")
-    );
+    let (context, length) = (shown(context), counted(length, "symbol"));
+    let message = format!("the context {context} has {length}, but the order is {order}");
+    let before = counted(order, "symbol");
     Diagnostic::error("wrong-length", span, message).note(format!(
-        "each row is for the {} before the one emitted",
-        counted(order, "symbol")
+        "each row is for the {before} before the one emitted"
     ))
 }
 

@@ -2,100 +2,75 @@
 
 use super::{counted, listed, number, shown, thousands};
 use crate::diagnostic::{Diagnostic, Span};
+use std::ops::RangeInclusive;
 
 pub fn not_finite(span: &Span, value: f64) -> Diagnostic {
-    let (what, help) = if value.is_nan() {
-        (
-            "not a number",
-            "look for `0/0`, `% 0`, or a root of a negative number",
-        )
-    } else {
-        (
-            "infinite",
-            "look for a division by 0, or a power that is too large",
-        )
-    };
-    Diagnostic::error("bad-number", span, format!("this is {what}")).help(help)
+    let error = |message| Diagnostic::error("bad-number", span, message);
+    match value.is_nan() {
+        true => error("this is not a number")
+            .help("look for `0/0`, `% 0`, or a root of a negative number"),
+        false => {
+            error("this is infinite").help("look for a division by 0, or a power that is too large")
+        }
+    }
+}
+
+/// A number that breaks a `rule`.
+fn bad_number(span: &Span, rule: &str, value: f64) -> Diagnostic {
+    let message = format!("{rule}, and this is {}", number(value));
+    Diagnostic::error("bad-number", span, message)
 }
 
 pub fn negative(span: &Span, value: f64) -> Diagnostic {
-    Diagnostic::error(
-        "bad-number",
-        span,
-        format!(
-            "a probability cannot be negative, and this is {}",
-            number(value)
-        ),
-    )
-    .note("write probabilities as they are, not their logarithms")
+    bad_number(span, "a probability cannot be negative", value)
+        .note("write probabilities as they are, not their logarithms")
 }
 
 /// `what` comes with its article: "an index".
 pub fn not_whole(span: &Span, what: &str, value: f64) -> Diagnostic {
-    Diagnostic::error(
-        "bad-number",
-        span,
-        format!(
-            "{what} must be a whole number, and this is {}",
-            number(value)
-        ),
-    )
+    bad_number(span, &format!("{what} must be a whole number"), value)
 }
 
-pub fn out_of_range(span: &Span, what: &str, value: f64, least: i64, most: i64) -> Diagnostic {
-    let bound = if value < least as f64 {
-        format!("at least {least}")
-    } else {
-        format!("at most {}", thousands(most as u128))
+pub fn out_of_range(span: &Span, what: &str, value: f64, range: RangeInclusive<i64>) -> Diagnostic {
+    let rule = match value < *range.start() as f64 {
+        true => format!("{what} must be at least {}", range.start()),
+        false => format!("{what} must be at most {}", thousands(*range.end() as u128)),
     };
-    Diagnostic::error(
-        "bad-number",
-        span,
-        format!("{what} must be {bound}, and this is {}", number(value)),
-    )
+    bad_number(span, &rule, value)
+}
+
+/// The message for a wrong sum, without a repair.
+fn sum_is_off(subject: &str, span: &Span, sum: f64) -> Diagnostic {
+    let message = format!("{subject} sum to {}, not 1", number(sum));
+    let side = if sum < 1.0 { "little" } else { "much" };
+    let error = Diagnostic::error("wrong-sum", span, message)
+        .label(format!("{} too {side}", number((1.0 - sum).abs())));
+    match sum > 0.0 {
+        true => error,
+        false => error.help("give at least one of them a probability above 0"),
+    }
 }
 
 /// `last` is the value that `rest` could replace, with what it would then be.
 pub fn wrong_sum(subject: &str, span: &Span, sum: f64, last: Option<(&Span, f64)>) -> Diagnostic {
-    let gap = format!(
-        "{} too {}",
-        number((1.0 - sum).abs()),
-        if sum < 1.0 { "little" } else { "much" }
-    );
-    let mut error = Diagnostic::error(
-        "wrong-sum",
-        span,
-        format!("{subject} sum to {}, not 1", number(sum)),
-    )
-    .label(gap);
+    let mut error = sum_is_off(subject, span, sum);
     if let Some((last, rest)) = last {
-        error = error.fix(
-            format!("let the last one take the `rest`, {}", number(rest)),
-            last,
-            "rest",
-        );
+        let title = format!("let the last one take the `rest`, {}", number(rest));
+        error = error.fix(title, last, "rest");
     }
     if sum > 0.0 {
-        error.fix(
-            "if these are weights or counts, `normalize` them",
-            &(span.start..span.start),
-            "normalize ",
-        )
-    } else {
-        error.help("give at least one of them a probability above 0")
+        let title = "if these are weights or counts, `normalize` them";
+        error = error.insert(title, span.start, "normalize ");
     }
+    error
 }
 
 /// A sum that is too low, of transitions that all leave `source`. `last` is the last probability.
 pub fn no_stay(subject: &str, span: &Span, sum: f64, last: &Span, source: &str) -> Diagnostic {
     let title = format!("if it stays in {} otherwise, say so", shown(source));
-    let error = Diagnostic {
-        fixes: Vec::new(),
-        ..wrong_sum(subject, span, sum, None)
-    };
-    error
+    sum_is_off(subject, span, sum)
         .note("a target that is left out has probability 0, even the state itself")
-        .fix(title, &(last.end..last.end), format!(", {source}: rest"))
+        .insert(title, last.end, format!(", {source}: rest"))
 }
 
 pub fn rounded(subject: &str, span: &Span, sum: f64) -> Diagnostic {
@@ -105,9 +80,9 @@ pub fn rounded(subject: &str, span: &Span, sum: f64) -> Diagnostic {
         format!("{subject} sum to {}, and are scaled to 1", number(sum)),
     )
     .note("the gap is small enough to come from rounding")
-    .fix(
+    .insert(
         "if it does, say so with `normalize`",
-        &(span.start..span.start),
+        span.start,
         "normalize ",
     )
 }
@@ -168,17 +143,12 @@ pub fn missing_probability(key: &str, span: &Span) -> Diagnostic {
 }
 
 /// `thing` is what the list needs one number for.
-pub fn list_length(span: &Span, length: usize, thing: &str, keys: &[&str]) -> Diagnostic {
-    let message = format!(
-        "this list has {}, but the model has {}",
-        counted(length, "number"),
-        counted(keys.len(), thing)
-    );
+pub fn list_length(span: &Span, length: usize, thing: &str, keys: &[String]) -> Diagnostic {
+    let (numbers, things) = (counted(length, "number"), counted(keys.len(), thing));
+    let message = format!("this list has {numbers}, but the model has {things}");
+    let note = format!("it needs one each for {}, in that order", listed(keys));
     Diagnostic::error("wrong-length", span, message)
-        .note(format!(
-            "it needs one each for {}, in that order",
-            listed(keys)
-        ))
+        .note(note)
         .help("to leave some out or add others, name the keys: `{A: 0.5, B: 0.5}`")
 }
 
@@ -211,13 +181,10 @@ pub fn bad_context(span: &Span) -> Diagnostic {
 }
 
 pub fn missing_contexts(span: &Span, first: &[String], count: usize) -> Diagnostic {
-    let message = match (count, first) {
-        (1, [only]) => format!("this table has no row for the context {}", shown(only)),
-        _ => format!(
-            "this table has no rows for {}, such as {}",
-            counted(count, "context"),
-            listed(first)
-        ),
+    let (contexts, first) = (counted(count, "context"), listed(first));
+    let message = match count {
+        1 => format!("this table has no row for the context {first}"),
+        _ => format!("this table has no rows for {contexts}, such as {first}"),
     };
     Diagnostic::error("missing-context", span, message)
         .help("add them, or cover all that are not listed with `_: uniform`")
@@ -261,7 +228,7 @@ pub fn bad_null(span: &Span) -> Diagnostic {
     .help("give it a distribution or an `order` table, without `words`, `then` or `except`")
 }
 
-pub fn backward_lengths(span: &Span, first: i64, last: i64) -> Diagnostic {
+pub fn backward_lengths(span: &Span, first: u32, last: u32) -> Diagnostic {
     Diagnostic::error(
         "bad-number",
         span,
@@ -270,7 +237,7 @@ pub fn backward_lengths(span: &Span, first: i64, last: i64) -> Diagnostic {
     .help("put the shorter length first")
 }
 
-pub fn low_mean(span: &Span, mean: f64, minimum: i64) -> Diagnostic {
+pub fn low_mean(span: &Span, mean: f64, minimum: u32) -> Diagnostic {
     Diagnostic::error(
         "bad-number",
         span,
@@ -297,27 +264,22 @@ pub fn rest_as_key(span: &Span) -> Diagnostic {
 }
 
 /// Stands for the warnings of a table with many rounded rows. `table` is where `normalize` goes.
-pub fn many_rounded(first: Diagnostic, count: usize, table: usize) -> Diagnostic {
-    let first = Diagnostic {
-        fixes: Vec::new(),
-        ..first
-    };
+pub fn many_rounded(mut first: Diagnostic, count: usize, table: usize) -> Diagnostic {
+    first.fixes.clear();
+    let rows = counted(count, "row");
+    let title = "if they are, `normalize` the whole table";
     first
-        .note(format!(
-            "in all, this table has {} that may be rounded",
-            counted(count, "row")
-        ))
-        .fix(
-            "if they are, `normalize` the whole table",
-            &(table..table),
-            "normalize ",
-        )
+        .note(format!("in all, this table has {rows} that may be rounded"))
+        .insert(title, table, "normalize ")
 }
 
 pub fn loop_over_number(span: &Span) -> Diagnostic {
     let message = "a loop runs over a range or a set, and this is one number";
-    let start = span.start..span.start;
-    Diagnostic::error("wrong-kind", span, message).fix("count up to it from 1", &start, "1..")
+    Diagnostic::error("wrong-kind", span, message).insert(
+        "count up to it from 1",
+        span.start,
+        "1..",
+    )
 }
 
 pub fn empty_set(name: &str, span: &Span) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 use super::{counted, listed, shown};
 use crate::diagnostic::{Diagnostic, Span};
+use itertools::Itertools;
 
 /// How many of a group of states a message points at, besides the first.
 const MOST_RELATED: usize = 4;
@@ -28,36 +29,24 @@ pub fn mask_without_bases(span: &Span) -> Diagnostic {
 }
 
 /// `place` is the start of a line where the statement can go.
-pub fn no_begin(span: &Span, place: usize) -> Diagnostic {
-    Diagnostic::error(
-        "no-begin",
-        span,
-        "the model does not say where a sequence begins",
-    )
-    .note("`begin -> B` starts in one state, and `begin -> {B: 0.9, P: 0.1}` in one of several")
-    .fix(
-        "add `begin -> uniform` to start in any state",
-        &(place..place),
-        "begin -> uniform\n",
-    )
+pub fn no_begin(place: usize) -> Diagnostic {
+    let message = "the model does not say where a sequence begins";
+    let title = "add `begin -> uniform` to start in any state";
+    Diagnostic::error("no-begin", &(place..place), message)
+        .note("`begin -> B` starts in one state, and `begin -> {B: 0.9, P: 0.1}` in one of several")
+        .insert(title, place, "begin -> uniform\n")
 }
 
 /// `spelled` is the state as source text.
 pub fn no_transitions(spelled: &str, span: &Span, is_silent: bool) -> Diagnostic {
-    let stay = if is_silent {
-        String::new()
-    } else {
-        format!("{}, or ", shown(&format!("{spelled} -> {spelled}")))
+    let to = |target| shown(&format!("{spelled} -> {target}"));
+    let examples = match is_silent {
+        true => to("end"),
+        false => format!("{}, or {}", to(spelled), to("end")),
     };
-    Diagnostic::error(
-        "no-transitions",
-        span,
-        format!("the state {} has no transitions", shown(spelled)),
-    )
-    .help(format!(
-        "say where it leads, as in {stay}{}",
-        shown(&format!("{spelled} -> end"))
-    ))
+    let message = format!("the state {} has no transitions", shown(spelled));
+    Diagnostic::error("no-transitions", span, message)
+        .help(format!("say where it leads, as in {examples}"))
 }
 
 pub fn out_of_end(span: &Span) -> Diagnostic {
@@ -94,11 +83,7 @@ pub fn stationary_with_end(span: &Span, end: &Span) -> Diagnostic {
 
 /// `cycle` lists each state once, with the span of its transitions.
 pub fn silent_cycle(cycle: &[(&str, &Span)]) -> Diagnostic {
-    let names: Vec<&str> = cycle
-        .iter()
-        .chain(&cycle[..1])
-        .map(|&(name, _)| name)
-        .collect();
+    let mut names = cycle.iter().chain(&cycle[..1]).map(|&(name, _)| name);
     let message = format!("silent states form a cycle: {}", shown(&names.join(" -> ")));
     let error = Diagnostic::error("silent-cycle", cycle[0].1, message)
         .note("a path could go round it for ever without emitting a symbol")
@@ -109,7 +94,7 @@ pub fn silent_cycle(cycle: &[(&str, &Span)]) -> Diagnostic {
 /// Points at the first few other places of a group.
 fn also(mut diagnostic: Diagnostic, group: &[(&str, &Span)], message: &str) -> Diagnostic {
     for &(_, span) in group.iter().skip(1).take(MOST_RELATED) {
-        if *span != diagnostic.span && diagnostic.related.iter().all(|other| other.span != *span) {
+        if !diagnostic.spans().contains(span) {
             diagnostic = diagnostic.related(span, message);
         }
     }
@@ -132,14 +117,10 @@ pub fn unreachable_end(span: &Span, sources: &[&str]) -> Diagnostic {
 /// `group` is a state and those that can be reached only from it, with their declarations.
 pub fn unreachable(group: &[(&str, &Span)], is_stationary: bool) -> Diagnostic {
     let names = listed(group.iter().map(|&(name, _)| name));
-    let mut warning = Diagnostic::warning(
-        "unreachable-state",
-        group[0].1,
-        format!("{names} can never be reached"),
-    )
-    .help(format!(
+    let ((first, span), message) = (group[0], format!("{names} can never be reached"));
+    let mut warning = Diagnostic::warning("unreachable-state", span, message).help(format!(
         "add a transition to {}, or remove it",
-        shown(group[0].0)
+        shown(first)
     ));
     if is_stationary {
         warning =

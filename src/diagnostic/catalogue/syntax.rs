@@ -7,24 +7,15 @@ use crate::diagnostic::{Diagnostic, Edit, Span};
 pub fn another_format(source: &str) -> Option<Diagnostic> {
     const IMPORT: &str = "`hmmc import FILE -o MODEL.hmm` converts it";
     const MODEL_FIRST: &str = "a command takes the model first, and the sequences after it";
-    const FORMATS: &[(&str, &str, &str)] = &[
+    const CONVERT: &str = "HMMER's `hmmconvert` turns it into HMMER3, which `hmmc import` reads";
+    const RETRAIN: &str = "hmmc cannot read it: train a gene model with `hmmc train` instead";
+    const EXPORTED: &str = "if `hmmc export` wrote it, `hmmc import FILE -o MODEL.hmm` converts it";
+    const FORMATS: [(&str, &str, &str); 7] = [
         ("HMMER3/", "a HMMER3 profile", IMPORT),
         ("#STOCHHMM MODEL FILE", "a StochHMM model", IMPORT),
-        (
-            "HMMER2.0",
-            "a HMMER2 profile",
-            "HMMER's `hmmconvert` turns it into HMMER3, which `hmmc import` reads",
-        ),
-        (
-            "zoeHMM",
-            "a SNAP (zoeHMM) gene model",
-            "hmmc cannot read it: train a gene model with `hmmc train` instead",
-        ),
-        (
-            "{",
-            "JSON",
-            "if `hmmc export` wrote it, `hmmc import FILE -o MODEL.hmm` converts it",
-        ),
+        ("HMMER2.0", "a HMMER2 profile", CONVERT),
+        ("zoeHMM", "a SNAP (zoeHMM) gene model", RETRAIN),
+        ("{", "JSON", EXPORTED),
         (">", "a FASTA file", MODEL_FIRST),
         ("@", "a FASTQ file", MODEL_FIRST),
     ];
@@ -32,13 +23,8 @@ pub fn another_format(source: &str) -> Option<Diagnostic> {
         source.trim_start_matches(|first: char| first.is_whitespace() || first == '\u{FEFF}');
     let mut lines = text.lines();
     let first = lines.next().unwrap_or_default();
-    let is_chromhmm = lines
-        .next()
-        .is_some_and(|second| second.starts_with("probinit\t"));
-    let known = FORMATS
-        .iter()
-        .copied()
-        .find(|(mark, ..)| text.starts_with(mark));
+    let is_chromhmm = lines.next().is_some_and(|it| it.starts_with("probinit\t"));
+    let known = FORMATS.into_iter().find(|it| text.starts_with(it.0));
     let (mark, format, help) =
         known.or(is_chromhmm.then_some((first, "a ChromHMM model", IMPORT)))?;
     let start = source.len() - text.len();
@@ -47,7 +33,7 @@ pub fn another_format(source: &str) -> Option<Diagnostic> {
 }
 
 /// A kind of mark that is often typed or pasted in place of the language's own.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Lookalike {
     Arrow,
     Comment,
@@ -62,49 +48,31 @@ pub enum Lookalike {
 pub fn lookalike(kind: Lookalike, source: &str, edits: Vec<Edit>) -> Diagnostic {
     let Edit { span, text } = edits[0].clone();
     let written = shown(&source[span.clone()]);
-    let replace = format!("write `{text}`");
-    let (message, title) = match kind {
-        Lookalike::Arrow => (
-            format!("transitions are written with `->`, not {written}"),
-            replace,
-        ),
-        Lookalike::Comment => (
-            "a comment starts with `#`".to_owned(),
-            "write `#`".to_owned(),
-        ),
-        Lookalike::Dash => (
-            format!("{written} is a typographic dash, not a minus sign"),
-            replace,
-        ),
-        Lookalike::Operator => (
-            format!("this operator is written `{text}`, not {written}"),
-            replace,
-        ),
-        Lookalike::Punctuation => (
-            format!("{written} is a full-width form of `{text}`"),
-            replace,
-        ),
-        Lookalike::Quotes if written.contains('\'') => (
-            "quotes are double, not single".to_owned(),
-            "use double quotes".to_owned(),
-        ),
-        Lookalike::Quotes => (
-            "these are curly quotes, as a word processor types them".to_owned(),
-            "use straight double quotes".to_owned(),
-        ),
-        Lookalike::Range => (
-            format!("a range is written with `..`, not {written}"),
-            replace,
-        ),
+    let is_single = written.contains('\'');
+    let message = match kind {
+        Lookalike::Arrow => format!("transitions are written with `->`, not {written}"),
+        Lookalike::Comment => "a comment starts with `#`".into(),
+        Lookalike::Dash => format!("{written} is a typographic dash, not a minus sign"),
+        Lookalike::Operator => format!("this operator is written `{text}`, not {written}"),
+        Lookalike::Punctuation => format!("{written} is a full-width form of `{text}`"),
+        Lookalike::Quotes if is_single => "quotes are double, not single".into(),
+        Lookalike::Quotes => "these are curly quotes, as a word processor types them".into(),
+        Lookalike::Range => format!("a range is written with `..`, not {written}"),
     };
-    repeated("wrong-mark", message, title, edits)
+    let title = match kind {
+        Lookalike::Comment => "write `#`",
+        Lookalike::Quotes if is_single => "use double quotes",
+        Lookalike::Quotes => "use straight double quotes",
+        _ => &format!("write `{text}`"),
+    };
+    repeated("wrong-mark", &message, title, edits)
 }
 
 /// One message for a slip that is made several times, pointing at the first.
 pub(super) fn repeated(
     code: &'static str,
-    message: String,
-    title: String,
+    message: &str,
+    title: &str,
     edits: Vec<Edit>,
 ) -> Diagnostic {
     let error = Diagnostic::error(code, &edits[0].span, message);
@@ -121,11 +89,14 @@ pub fn wrong_mark(span: &Span, found: &str, standard: &str, edits: Vec<Edit>) ->
         "," => format!("items are separated by `,`, not `{found}`"),
         _ => format!("expected `{standard}`, found `{found}`"),
     };
-    let error = repeated("wrong-mark", message, format!("write `{standard}`"), edits);
-    Diagnostic {
-        span: span.clone(),
-        ..error
-    }
+    let mut error = repeated(
+        "wrong-mark",
+        &message,
+        &format!("write `{standard}`"),
+        edits,
+    );
+    error.span = span.clone();
+    error
 }
 
 pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagnostic {
@@ -133,11 +104,8 @@ pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagn
         true => format!("this is one `{found}` too many"),
         false => format!("no `{found}` belongs after `{after}`"),
     };
-    Diagnostic::error("wrong-mark", span, message).fix(
-        "remove it",
-        gap,
-        if gap == span { "" } else { " " },
-    )
+    let left = if gap == span { "" } else { " " };
+    Diagnostic::error("wrong-mark", span, message).fix("remove it", gap, left)
 }
 
 pub fn semicolon(span: &Span) -> Diagnostic {
@@ -154,17 +122,9 @@ pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
         ":" => "a `:` is missing between a key and its probability",
         _ => "a `,` is missing between two items",
     };
-    let error = repeated(
-        "missing-mark",
-        message.to_owned(),
-        "add it".to_owned(),
-        edits,
-    );
-    Diagnostic {
-        span: span.clone(),
-        ..error
-    }
-    .label(format!("expected `{mark}` before this"))
+    let mut error = repeated("missing-mark", message, "add it", edits);
+    error.span = span.clone();
+    error.label(format!("expected `{mark}` before this"))
 }
 
 pub fn missing_arrow(span: &Span, text: &str) -> Diagnostic {
@@ -176,17 +136,17 @@ pub fn missing_arrow(span: &Span, text: &str) -> Diagnostic {
 }
 
 pub fn percentage(edits: Vec<Edit>) -> Diagnostic {
-    let message = "a probability is a number from 0 to 1, not a percentage".to_owned();
-    let title = format!("write `{}`", edits[0].text);
-    match edits.len() {
-        1 => repeated("percentage", message, title, edits),
-        _ => repeated("percentage", message, "divide by 100".to_owned(), edits),
-    }
+    let message = "a probability is a number from 0 to 1, not a percentage";
+    let title = match &edits[..] {
+        [only] => format!("write `{}`", only.text),
+        _ => "divide by 100".to_owned(),
+    };
+    repeated("percentage", message, &title, edits)
 }
 
 pub fn decimal_comma(edits: Vec<Edit>) -> Diagnostic {
-    let message = "the decimal mark is `.`; a comma separates items".to_owned();
-    repeated("decimal-comma", message, "write a point".to_owned(), edits)
+    let message = "the decimal mark is `.`; a comma separates items";
+    repeated("decimal-comma", message, "write a point", edits)
 }
 
 /// Whether a stray character shows on the screen.
@@ -245,7 +205,7 @@ pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diag
         format!("no statement starts with {}", shown(word)),
     );
     match keyword {
-        Some(keyword) => with_case_note(error, word, keyword).fix(format!("write `{keyword}`"), span, keyword),
+        Some(keyword) => with_keyword(error, word, keyword),
         None => error
             .note("a line declares something, as `state B emits uniform` does, or gives transitions, as `B -> {B: 0.9, P: 0.1}` does")
             .help("if this is a comment, start it with `#`"),
@@ -258,28 +218,26 @@ pub fn misspelled_keyword(span: &Span, word: &str, keyword: &str) -> Diagnostic 
         span,
         format!("{} is not a keyword", shown(word)),
     );
-    with_case_note(error, word, keyword).fix(format!("write `{keyword}`"), span, keyword)
+    with_keyword(error, word, keyword)
 }
 
-fn with_case_note(error: Diagnostic, word: &str, keyword: &str) -> Diagnostic {
+/// Offers a keyword in place of the word that an error points at.
+fn with_keyword(mut error: Diagnostic, word: &str, keyword: &str) -> Diagnostic {
     if word.eq_ignore_ascii_case(keyword) {
-        error.label("keywords are in lower case")
-    } else {
-        error
+        error = error.label("keywords are in lower case");
     }
+    let span = error.span.clone();
+    error.fix(format!("write `{keyword}`"), &span, keyword)
 }
 
 pub fn missing_keyword(name: &Span, keyword: &str) -> Diagnostic {
-    let what = if keyword == "let" {
-        "a number is named"
-    } else {
-        "a state is declared"
+    let what = match keyword {
+        "let" => "a number is named",
+        _ => "a state is declared",
     };
-    Diagnostic::error("missing-keyword", name, format!("{what} with `{keyword}`")).fix(
-        format!("add `{keyword}`"),
-        &(name.start..name.start),
-        format!("{keyword} "),
-    )
+    let (title, text) = (format!("add `{keyword}`"), format!("{keyword} "));
+    Diagnostic::error("missing-keyword", name, format!("{what} with `{keyword}`"))
+        .insert(title, name.start, text)
 }
 
 /// `place` is where `emits` belongs, if an emission follows.
@@ -346,16 +304,9 @@ pub fn rest_in_formula(span: &Span) -> Diagnostic {
 }
 
 pub fn order_without_number(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        span,
-        "`order` needs the number of symbols in a context",
-    )
-    .fix(
-        "for the one symbol before, write `order 1`",
-        span,
-        "order 1",
-    )
+    let message = "`order` needs the number of symbols in a context";
+    let title = "for the one symbol before, write `order 1`";
+    Diagnostic::error("syntax", span, message).fix(title, span, "order 1")
 }
 
 pub fn range_of_symbols(span: &Span) -> Diagnostic {
@@ -363,10 +314,10 @@ pub fn range_of_symbols(span: &Span) -> Diagnostic {
         .help("list every symbol: `alphabet {1, 2, 3}`")
 }
 
-/// An example of the statement that starts with a keyword.
-pub fn form_of(keyword: &str, has_arrow: bool) -> Option<&'static str> {
+/// An example of the statement that starts with a keyword, or of transitions for `->`.
+fn form_of(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
-        _ if has_arrow => "B -> {B: 0.9, P: rest}",
+        "->" => "B -> {B: 0.9, P: rest}",
         "model" => "model casino",
         "alphabet" => "alphabet dna` or `alphabet {walk, shop}",
         "let" => "let stay = 1 - 1/1000",
@@ -385,12 +336,12 @@ pub fn form_of(keyword: &str, has_arrow: bool) -> Option<&'static str> {
     })
 }
 
-/// `found` is `None` at the end of a line.
+/// `found` is `None` at the end of a line. `keyword` starts the statement, or is `->`.
 pub fn unexpected(
     span: &Span,
     expected: &[String],
     found: Option<&str>,
-    form: Option<&str>,
+    keyword: &str,
 ) -> Diagnostic {
     let found = found.map_or("the end of the line".to_owned(), shown);
     let message = match expected {
@@ -398,7 +349,7 @@ pub fn unexpected(
         _ => format!("expected {}, found {found}", joined(expected, "or")),
     };
     let error = Diagnostic::error("syntax", span, message);
-    match form {
+    match form_of(keyword) {
         Some(form) => error.help(format!("such a statement reads like `{form}`")),
         None => error,
     }

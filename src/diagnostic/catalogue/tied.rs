@@ -21,18 +21,17 @@ pub fn not_alone(name: &str, span: &Span, definition: &Span) -> Diagnostic {
 }
 
 pub fn untrained(name: &str, span: &Span, reason: Untrained) -> Diagnostic {
-    let (place, help) = match reason {
-        Untrained::Fixed => (
-            "under `fixed`",
-            "put `fixed` only before the other parameters, or name this number with `let`",
-        ),
-        Untrained::Null => (
-            "in the null model, which is never trained",
-            "write a plain number here",
-        ),
+    let error = |place| {
+        let message = format!("{} is tied, so it cannot stand {place}", shown(name));
+        Diagnostic::error("misplaced-tied", span, message)
     };
-    let message = format!("{} is tied, so it cannot stand {place}", shown(name));
-    Diagnostic::error("misplaced-tied", span, message).help(help)
+    match reason {
+        Untrained::Fixed => error("under `fixed`")
+            .help("put `fixed` only before the other parameters, or name this number with `let`"),
+        Untrained::Null => {
+            error("in the null model, which is never trained").help("write a plain number here")
+        }
+    }
 }
 
 /// `span` is a plain number in a row that has the tied number `name`.

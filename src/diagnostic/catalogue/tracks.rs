@@ -5,6 +5,7 @@ use super::{joined, listed, number, shown};
 use crate::diagnostic::{Diagnostic, Edit, Span, nearest};
 use crate::families::{Family, Support};
 use crate::tables::{Track, TrackKind};
+use itertools::Itertools;
 
 /// What a kind of track holds.
 fn values_of(kind: &TrackKind) -> &'static str {
@@ -59,7 +60,7 @@ pub fn unknown_kind(name: &str, span: &Span, alphabet: Option<&str>) -> Diagnost
     let error = Diagnostic::error("unknown-name", span, format!("there is no kind of track {}", shown(name)))
         .note("a track is `real`, `count` (0, 1, 2, …), `flag` (0 or 1), or symbols, such as `{walk, shop}` or `dna`");
     match meant {
-        Some(meant) => error.fix(format!("did you mean `{meant}`?"), span, meant),
+        Some(meant) => super::names::did_you_mean(error, span, meant),
         None => error,
     }
 }
@@ -117,7 +118,7 @@ pub fn no_track(span: &Span, family: Option<Family>, place: usize) -> Diagnostic
         Some(family) => {
             let statement = format!("track value: {}", kind_for(family).0);
             let title = format!("declare one, named as your table's column: `{statement}`");
-            error.fix(title, &(place..place), statement + "\n")
+            error.insert(title, place, statement + "\n")
         }
         None => error.help(
             "declare each column of numbers, as in `track depth: count` or `track x, y: real`",
@@ -127,16 +128,15 @@ pub fn no_track(span: &Span, family: Option<Family>, place: usize) -> Diagnostic
 
 pub fn which_track(span: &Span, tracks: &[Track]) -> Diagnostic {
     let message = "the model has several tracks, so a distribution must say which it is for";
-    let error = Diagnostic::error("missing-track", span, message).note(format!(
-        "the tracks are {}",
-        listed(tracks.iter().map(|it| &it.name))
-    ));
+    let names = listed(tracks.iter().map(|it| &it.name));
+    let error =
+        Diagnostic::error("missing-track", span, message).note(format!("the tracks are {names}"));
     if tracks.iter().any(|track| track.kind != tracks[0].kind) {
         return error.help("give each track its own, as in `{x ~ normal(0, 1), y ~ poisson(3)}`");
     }
     let edits = vec![
-        Edit::new(&(span.start..span.start), "{_ ~ "),
-        Edit::new(&(span.end..span.end), "}"),
+        Edit::insert(span.start, "{_ ~ "),
+        Edit::insert(span.end, "}"),
     ];
     error.fix_all("give it to every track", edits)
 }
@@ -161,31 +161,24 @@ pub fn forgotten(
         return error.help("write `emits E with {depth ~ poisson(3)}`, or `emits {x ~ normal(0, 1), y ~ poisson(3)}`");
     };
     let sketch = |(track, name): &(&Track, String)| {
-        format!(
-            "{name} ~ {}",
-            families_for(&track.kind).next().unwrap_or("uniform")
-        )
+        let family = families_for(&track.kind).next().unwrap_or("uniform");
+        format!("{name} ~ {family}")
     };
-    let added = missing.iter().map(sketch).collect::<Vec<_>>().join(", ");
-    let text = if is_inside {
-        format!(", {added}")
-    } else {
-        format!(" with {{{added}}}")
+    let added = missing.iter().map(sketch).join(", ");
+    let text = match is_inside {
+        true => format!(", {added}"),
+        false => format!(" with {{{added}}}"),
     };
-    error.fix(
-        "add it, and let `train` find the numbers",
-        &(place..place),
-        text,
-    )
+    error.insert("add it, and let `train` find the numbers", place, text)
 }
 
 pub fn no_symbols(owner: &str, span: &Span) -> Diagnostic {
     let message = format!("{} has no distribution for the alphabet", shown(owner));
     Diagnostic::error("missing-track", span, message)
         .note("in a model with an alphabet and tracks, a state emits `SYMBOLS with {TRACK ~ D}`")
-        .fix(
+        .insert(
             "let it emit every symbol evenly",
-            &(span.start..span.start),
+            span.start,
             "uniform with ",
         )
 }
@@ -199,8 +192,8 @@ pub fn given_twice(track: &str, span: &Span) -> Diagnostic {
 
 /// `edits` put `~` in place of each wrong or missing mark.
 pub fn needs_tilde(edits: Vec<Edit>) -> Diagnostic {
-    let message = "a track and its distribution are joined by `~`".to_owned();
-    repeated("wrong-mark", message, "write `~`".to_owned(), edits)
+    let message = "a track and its distribution are joined by `~`";
+    repeated("wrong-mark", message, "write `~`", edits)
 }
 
 /// The message for an unknown key in the row of a track of symbols.
@@ -215,20 +208,13 @@ pub fn not_a_symbol(name: &str, track: &str) -> String {
 pub fn wrong_support(family: Family, span: &Span, track: &Track, declaration: &Span) -> Diagnostic {
     let (name, holds) = (shown(&track.name), values_of(&track.kind));
     let (keyword, values) = kind_for(family);
-    let advice = advice_for(&track.kind);
-    let (message, help) = match family {
-        Family::PointMass => (
-            format!("a number stands for a real number or a count, but {name} holds {holds}"),
-            advice,
-        ),
-        _ => (
-            format!(
-                "`{}` describes {values}, but {name} holds {holds}",
-                family.signature().name
-            ),
-            format!("{advice}; or declare the track as `{keyword}`"),
-        ),
-    };
+    let mut help = advice_for(&track.kind);
+    let mut subject = "a number stands for a real number or a count".to_owned();
+    if family != Family::PointMass {
+        subject = format!("`{}` describes {values}", family.signature().name);
+        help += &format!("; or declare the track as `{keyword}`");
+    }
+    let message = format!("{subject}, but {name} holds {holds}");
     Diagnostic::error("wrong-family", span, message)
         .related(declaration, "declared here")
         .help(help)
@@ -249,11 +235,8 @@ pub fn not_joint(family: Family, span: &Span, tracks: usize) -> Diagnostic {
 
 /// For `uniform`, `_` or a list on a track of numbers.
 pub fn needs_family(track: &Track, span: &Span) -> Diagnostic {
-    let message = format!(
-        "{} holds {}, so it needs a family",
-        shown(&track.name),
-        values_of(&track.kind)
-    );
+    let (name, holds) = (shown(&track.name), values_of(&track.kind));
+    let message = format!("{name} holds {holds}, so it needs a family");
     Diagnostic::error("wrong-family", span, message)
         .note("`uniform`, `_` and a list of probabilities are for symbols")
         .help(advice_for(&track.kind))
@@ -312,12 +295,8 @@ pub fn shared_by_two_kinds(
     here: &[&Track],
 ) -> Diagnostic {
     let names = |tracks: &[&Track]| listed(tracks.iter().map(|track| &track.name));
-    let message = format!(
-        "{} describes {}, and {} holds other values",
-        shown(name),
-        names(first),
-        names(here)
-    );
+    let (name, first, here) = (shown(name), names(first), names(here));
+    let message = format!("{name} describes {first}, and {here} holds other values");
     Diagnostic::error("wrong-family", span, message)
         .help("only tracks of one kind can share an emission; give this one its own")
 }

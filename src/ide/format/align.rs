@@ -120,10 +120,7 @@ pub fn align(mut lines: Vec<Line>) -> Vec<Line> {
         stops.extend(keys.enumerate().map(|(index, key)| (key, number, index)));
     }
     stops.sort_unstable();
-    for column in stops
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|column| column.len() > 1)
-    {
+    for column in stops.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() > 1) {
         let reach =
             |&(_, line, stop): &(_, usize, usize)| lines[line].reach(&lines[line].stops[stop]);
         let reaches: Vec<_> = column.iter().map(reach).collect();
@@ -160,10 +157,8 @@ fn stop_at_comments(lines: &mut [Line]) {
     let first_table = all_stops.map(|stop| stop.table + 1).max().unwrap_or(0);
     let paragraphs = lines.chunk_by_mut(|a, b| a.indent == b.indent && !b.is_blank());
     for (table, paragraph) in (first_table..).zip(paragraphs) {
-        for line in paragraph
-            .iter_mut()
-            .filter(|line| line.has_code() && line.comment.is_some())
-        {
+        let is_commented = |line: &&mut Line| line.has_code() && line.comment.is_some();
+        for line in paragraph.iter_mut().filter(is_commented) {
             line.push("  ");
             line.stop(table, Column::Comment, 0);
         }

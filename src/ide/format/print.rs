@@ -11,7 +11,13 @@ use std::mem::discriminant;
 
 /// The lines of a file that has no syntax error.
 pub fn lines(source: &str, file: &File) -> Vec<Line> {
-    let mut printer = Printer::new(source, file);
+    let mut printer = Printer {
+        source,
+        file,
+        lines: Vec::new(),
+        tables: 0,
+        shapes: HashMap::new(),
+    };
     printer.statements(&file.statements, 0..source.len(), 0);
     printer.lines
 }
@@ -27,16 +33,6 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(source: &'a str, file: &'a File) -> Self {
-        Self {
-            source,
-            file,
-            lines: Vec::new(),
-            tables: 0,
-            shapes: HashMap::new(),
-        }
-    }
-
     fn line(&mut self) -> &mut Line {
         self.lines.last_mut().expect("a line was started")
     }
@@ -58,9 +54,8 @@ impl<'a> Printer<'a> {
             let is_apart = self.gap(&gap, indent, first_line, true);
             let shared = table.filter(|&(of, _)| of == kind && !is_apart);
             let number = shared.map_or_else(|| self.new_table(), |(_, number)| number);
-            table = self
-                .statement(statement, indent, number)
-                .then_some((kind, number));
+            let may_join = self.statement(statement, indent, number);
+            table = may_join.then_some((kind, number));
             printed = statement.span.end;
         }
         self.gap(&(printed..span.end), indent, first_line, false);
@@ -97,17 +92,16 @@ impl<'a> Printer<'a> {
 
     /// Returns whether the next statement may join this one's table.
     fn statement(&mut self, statement: &Statement, indent: usize, table: usize) -> bool {
-        if let Some(body) = block(statement) {
+        if let Some(body) = statement.block() {
             self.block(statement, body, indent);
             return false;
         }
         let rows = wrap::statement(self.read(statement, &statement.span), indent);
         let (first_line, continued) = (self.lines.len(), self.new_table());
         // The `=` of an `expect` follows text of any length.
-        let mut table = if matches!(statement.kind, StatementKind::Expect(_)) {
-            self.new_table()
-        } else {
-            table
+        let mut table = match statement.kind {
+            StatementKind::Expect(_) => self.new_table(),
+            _ => table,
         };
         let mut row_indent = indent;
         for row in &rows {
@@ -152,7 +146,7 @@ impl<'a> Printer<'a> {
             return None;
         }
         let text = |span| flat(&self.read(statement, &span)[0].items, " ");
-        let Some(body) = block(statement) else {
+        let Some(body) = statement.block() else {
             return Some(text(statement.span.clone()));
         };
         let head = text(statement.span.start..body.span.start);
@@ -203,15 +197,11 @@ impl<'a> Printer<'a> {
                 self.open_bracket(bracket, indent);
             } else {
                 let entries = &bracket.rows[0].items;
-                let shape = matrix.zip(self.shape(&pieces[..=index], entries));
-                match shape {
-                    Some((table, shape)) => {
-                        self.entries(entries, indent, table, |index| Column::Inner {
-                            shape,
-                            index,
-                        });
-                    }
-                    None => self.line().push(&flat(entries, ", ")),
+                if let Some((table, shape)) = matrix.zip(self.shape(&pieces[..=index], entries)) {
+                    let column = |index| Column::Inner { shape, index };
+                    self.entries(entries, indent, table, column);
+                } else {
+                    self.line().push(&flat(entries, ", "));
                 }
             }
             self.line().push(bracket.closer);
@@ -220,13 +210,8 @@ impl<'a> Printer<'a> {
 
     /// The shape of a row of plain numbers, with or without keys. `lead` ends with its bracket.
     fn shape(&mut self, lead: &[Piece<'a>], entries: &[Item]) -> Option<usize> {
-        let has_keys = entries
-            .iter()
-            .all(|entry| !key_and_value(entry).0.is_empty());
-        let is_plain = entries
-            .iter()
-            .flatten()
-            .all(|piece| piece.bracket.is_none());
+        let has_keys = entries.iter().all(|it| !key_and_value(it).0.is_empty());
+        let is_plain = entries.iter().flatten().all(|it| it.bracket.is_none());
         if entries.is_empty() || !(is_plain && (has_keys || lead[lead.len() - 1].text == "[")) {
             return None;
         }
@@ -281,19 +266,9 @@ impl<'a> Printer<'a> {
                 self.line()
                     .stop(table, column(2 * index + 1), whole_digits(value[0].text));
             }
-            self.pieces(
-                value,
-                indent,
-                (is_in_table && entries.len() == 1 && value[0].text != "~").then_some(table),
-            );
+            let has_matrix = is_in_table && entries.len() == 1 && value[0].text != "~";
+            self.pieces(value, indent, has_matrix.then_some(table));
         }
-    }
-}
-
-fn block(statement: &Statement) -> Option<&Block> {
-    match &statement.kind {
-        StatementKind::For { body, .. } | StatementKind::Mirror(body) => Some(body),
-        _ => None,
     }
 }
 

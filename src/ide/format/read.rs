@@ -7,11 +7,8 @@ use crate::syntax::TokenKind::{
 };
 use crate::syntax::tree::{Statement, StatementKind};
 use crate::syntax::walk::{Node, Place, walk};
-use crate::syntax::{INNER_KEYWORDS, Token};
+use crate::syntax::{CLAUSES, INNER_KEYWORDS, Token};
 use std::collections::HashMap;
-
-/// The words that start a clause of a statement.
-const CLAUSES: &[&str] = &["emits", "then", "except", "times", "with", "lasts", "label"];
 
 /// The rows of a statement, or of the head of a block, whose tokens these are.
 pub fn rows<'a>(source: &'a str, statement: &Statement, tokens: &'a [Token]) -> Vec<Row<'a>> {
@@ -52,12 +49,7 @@ impl<'a> Reader<'a> {
 
     /// Reads to the end of the statement, or past the bracket that closes these rows.
     fn rows(&mut self, in_bracket: bool) -> Bracket<'a> {
-        let mut bracket = Bracket {
-            rows: Vec::new(),
-            is_open: false,
-            comment: None,
-            closer: "",
-        };
+        let mut bracket = Bracket::default();
         let mut row = Row::default();
         while let Some(token) = self.peek() {
             let text = token.text(self.source);
@@ -93,10 +85,7 @@ impl<'a> Reader<'a> {
             bracket.rows.push(Row::default());
             bracket.is_open = false;
         }
-        let mut pieces = bracket
-            .rows
-            .iter()
-            .flat_map(|row| row.items.iter().flatten());
+        let mut pieces = bracket.rows.iter().flat_map(|row| &row.items).flatten();
         bracket.is_open |= bracket.rows.len() > 1 || pieces.any(|p| p.open_bracket().is_some());
         bracket
     }
@@ -108,11 +97,8 @@ impl<'a> Reader<'a> {
         // The parentheses and indexes that are open.
         let mut nested = Vec::new();
         while let Some(token) = self.peek() {
-            if nested.is_empty()
-                && spacing
-                    .last
-                    .is_some_and(|l| self.ends(l, token, in_bracket))
-            {
+            let ends = |last| self.ends(last, token, in_bracket);
+            if nested.is_empty() && spacing.last.is_some_and(ends) {
                 break;
             }
             self.next += 1;
@@ -125,7 +111,7 @@ impl<'a> Reader<'a> {
                 }),
                 Newline => {
                     spacing.needs_comma |=
-                        nested.last() == Some(&OpenBracket) && spacing.ends_operand()
+                        nested.last() == Some(&OpenBracket) && !spacing.awaits_operand
                 }
                 Comma => spacing.needs_comma = true,
                 kind => {
@@ -158,7 +144,9 @@ impl<'a> Reader<'a> {
             Newline | Comment => !matches!(last.kind, Colon | Tilde | Operator),
             Comma => in_bracket,
             Arrow | Equals => true,
-            kind => kind.closes() || self.is_keyword(next, CLAUSES),
+            kind => {
+                kind.closes() || self.is_keyword(next, CLAUSES) || self.is_keyword(next, &["emits"])
+            }
         }
     }
 
@@ -189,10 +177,6 @@ struct Spacing<'a> {
 }
 
 impl<'a> Spacing<'a> {
-    fn ends_operand(&self) -> bool {
-        !self.awaits_operand
-    }
-
     fn after_comma(&mut self) {
         (self.is_tight, self.awaits_operand) = (false, true);
     }

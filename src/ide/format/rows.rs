@@ -29,6 +29,7 @@ pub struct Piece<'a> {
     pub bracket: Option<Box<Bracket<'a>>>,
 }
 
+#[derive(Default)]
 pub struct Bracket<'a> {
     /// One row, unless it is open.
     pub rows: Vec<Row<'a>>,

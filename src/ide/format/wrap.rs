@@ -72,20 +72,14 @@ fn entries(row: Row, indent: usize) -> Vec<Row> {
 /// How many entries go on each line: a number that leaves the last line full if one comes near
 /// what fits, so that 20 amino acids make 4 lines of 5 and 64 codons 16 lines of 4.
 fn grid_columns(entries: &[Item], room: usize) -> usize {
-    if entries
-        .iter()
-        .flatten()
-        .any(|piece| piece.bracket.is_some())
-    {
+    if entries.iter().flatten().any(|it| it.bracket.is_some()) {
         return 1;
     }
-    let (key, value) = entries.iter().fold((0, 0), |widest, entry| {
-        let (key, value) = key_and_value(entry);
-        (
-            pieces_width(key).max(widest.0),
-            pieces_width(value).max(widest.1),
-        )
-    });
+    let (mut key, mut value) = (0, 0);
+    for parts in entries.iter().map(|entry| key_and_value(entry)) {
+        key = key.max(pieces_width(parts.0));
+        value = value.max(pieces_width(parts.1));
+    }
     let most = ((room + ", ".len()) / (key + value + ", ".len())).max(1);
     let mut near = (most - most / 3..=most).rev();
     near.find(|&columns| entries.len().is_multiple_of(columns))

@@ -31,13 +31,12 @@ impl Client {
         let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
         let known = |name: &Value| ENCODINGS.into_iter().find(|(known, _)| name == known);
         let offered = list(&capabilities["general"]["positionEncodings"]);
+        let encoding = offered.iter().find_map(known);
+        let encoding = encoding.map_or(Some(WideEncoding::Utf16), |it| it.1);
         let text = &capabilities["textDocument"];
         let diagnostics = &text["publishDiagnostics"];
         Self {
-            encoding: offered
-                .iter()
-                .find_map(known)
-                .map_or(Some(WideEncoding::Utf16), |(_, encoding)| encoding),
+            encoding,
             has_markdown_hover: text["hover"]["contentFormat"][0] == "markdown",
             has_related_information: diagnostics["relatedInformation"] == true,
             has_unnecessary_tag: list(&diagnostics["tagSupport"]["valueSet"]).contains(&json!(1)),
@@ -53,15 +52,10 @@ impl Client {
     /// The result of `initialize`.
     pub fn greeting(&self) -> Value {
         const INCREMENTAL: u8 = 2;
-        let encoding = ENCODINGS
-            .into_iter()
-            .find(|&(_, encoding)| encoding == self.encoding);
-        let code_actions = self
-            .has_code_actions
-            .then(|| json!({"codeActionKinds": ["quickfix"]}));
-        let rename = self
-            .has_prepare_rename
-            .then(|| json!({"prepareProvider": true}));
+        let encoding = ENCODINGS.into_iter().find(|it| it.1 == self.encoding);
+        let code_actions =
+            (self.has_code_actions).then(|| json!({"codeActionKinds": ["quickfix"]}));
+        let rename = (self.has_prepare_rename).then(|| json!({"prepareProvider": true}));
         json!({
             "serverInfo": {"name": "hmmc", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {

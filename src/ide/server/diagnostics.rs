@@ -9,13 +9,12 @@ use gen_lsp_types::{
 };
 
 pub fn published(document: &Document, client: &Client) -> PublishDiagnosticsParams {
+    let convert = |found| convert(found, document, client);
     let diagnostics = document.analysis().diagnostics().iter();
     PublishDiagnosticsParams {
         uri: document.uri.clone(),
         version: document.version,
-        diagnostics: diagnostics
-            .map(|found| convert(found, document, client))
-            .collect(),
+        diagnostics: diagnostics.map(convert).collect(),
     }
 }
 
@@ -41,38 +40,25 @@ pub fn quick_fixes(document: &Document, client: &Client, params: Asked) -> Vec<C
     }
     let asked = params.range;
     let is_near = |found: &&Diagnostic| {
-        let spans = found
-            .related
-            .iter()
-            .map(|other| &other.span)
-            .chain([&found.span]);
-        let mut ranges = spans.map(|span| document.range(span));
+        let mut ranges = found.spans().map(|span| document.range(span));
         ranges.any(|range| range.start.line <= asked.end.line && asked.start.line <= range.end.line)
     };
-    let mut near: Vec<&Diagnostic> = document
-        .analysis()
-        .diagnostics()
-        .iter()
-        .filter(is_near)
-        .collect();
+    let all = document.analysis().diagnostics();
+    let mut near: Vec<&Diagnostic> = all.iter().filter(is_near).collect();
     let asked = document.span(asked);
     near.sort_by_key(|found| found.span.end < asked.start || asked.end < found.span.start);
     let mut actions = Vec::new();
     for found in near {
-        actions.extend(
-            found
-                .fixes
-                .iter()
-                .enumerate()
-                .map(|(rank, fix)| CodeAction {
-                    title: capitalized(&fix.title),
-                    kind: Some(CodeActionKind::QuickFix),
-                    diagnostics: Some(vec![convert(found, document, client)]),
-                    is_preferred: client.has_preferred_actions.then_some(rank == 0),
-                    edit: Some(document.workspace_edit(&fix.edits, client)),
-                    ..CodeAction::default()
-                }),
-        );
+        for (rank, fix) in found.fixes.iter().enumerate() {
+            actions.push(CodeAction {
+                title: capitalized(&fix.title),
+                kind: Some(CodeActionKind::QuickFix),
+                diagnostics: Some(vec![convert(found, document, client)]),
+                is_preferred: client.has_preferred_actions.then_some(rank == 0),
+                edit: Some(document.workspace_edit(&fix.edits, client)),
+                ..CodeAction::default()
+            });
+        }
     }
     actions
 }
@@ -96,13 +82,12 @@ fn convert(found: &Diagnostic, document: &Document, client: &Client) -> lsp::Dia
             Severity::Warning => DiagnosticSeverity::Warning,
         }),
         code: Some(lsp::Code::String(found.code.into())),
-        code_description: None,
         source: Some("hmmc".into()),
         message: lsp::Message::String(message(found, document, client)),
         tags: is_faded.then(|| vec![DiagnosticTag::Unnecessary]),
         related_information: (client.has_related_information)
             .then(|| found.related.iter().map(related).collect()),
-        data: None,
+        ..lsp::Diagnostic::default()
     }
 }
 
@@ -110,16 +95,12 @@ fn convert(found: &Diagnostic, document: &Document, client: &Client) -> lsp::Dia
 fn message(found: &Diagnostic, document: &Document, client: &Client) -> String {
     let mut lines = vec![found.message.clone()];
     lines.extend(Some(found.label.clone()).filter(|label| !label.is_empty()));
-    for other in found
-        .related
-        .iter()
-        .filter(|_| !client.has_related_information)
-    {
+    let is_inline = |_: &&Related| !client.has_related_information;
+    for other in found.related.iter().filter(is_inline) {
         let line = document.position(other.span.start).line + 1;
         lines.push(format!("line {line}: {}", other.message));
     }
     lines.extend(found.notes.iter().map(|note| format!("note: {note}")));
-    let helps = found.fixes.iter().map(|fix| &fix.title).chain(&found.help);
-    lines.extend(helps.map(|help| format!("help: {help}")));
+    lines.extend(found.helps().map(|help| format!("help: {help}")));
     lines.join("\n")
 }

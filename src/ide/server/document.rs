@@ -4,13 +4,14 @@ use super::client::Client;
 use super::surrogates;
 use crate::diagnostic::catalogue::limits::SOURCE_BYTES;
 use crate::diagnostic::{Edit, Span};
-use crate::ide::analysis::Analysis;
+use crate::ide::queries::analysis::Analysis;
 use gen_lsp_types::{
     DocumentChange, Location, OptionalVersionedTextDocumentIdentifier, Position, Range,
     TextDocumentContentChangeEvent as Change, TextDocumentEdit, TextDocumentIdentifier, TextEdit,
     Uri, WorkspaceEdit,
 };
 use line_index::{LineCol, LineIndex, TextSize, WideEncoding};
+use percent_encoding::percent_decode_str;
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -48,33 +49,19 @@ impl Document {
     pub fn read(uri: Uri, encoding: Option<WideEncoding>) -> Option<Self> {
         let address = uri.to_string();
         let path = address.strip_prefix("file:")?;
-        let path = path
-            .strip_prefix("//localhost")
-            .or(path.strip_prefix("//"))
-            .unwrap_or(path);
-        let path = percent_encoding::percent_decode_str(path)
+        let local = path.strip_prefix("//localhost").or(path.strip_prefix("//"));
+        let path = percent_decode_str(local.unwrap_or(path))
             .decode_utf8()
             .ok()?;
         // A Windows path is written `/C:/models`.
-        let path = Path::new(if cfg!(windows) {
-            path.strip_prefix('/')?
-        } else {
-            &path
-        });
-        let size = path
-            .metadata()
-            .ok()
-            .filter(|it| it.is_file() && path.is_absolute())?
-            .len();
+        let path = Path::new(path.strip_prefix(if cfg!(windows) { "/" } else { "" })?);
+        let metadata = path.metadata().ok()?;
+        let size = (metadata.is_file() && path.is_absolute()).then_some(metadata.len())?;
         let bytes = (size <= SOURCE_BYTES.most as u64).then(|| std::fs::read(path).ok())??;
         let text = String::from_utf8_lossy(&bytes);
         // An editor does not count a byte-order mark as text.
-        Some(Self::new(
-            uri,
-            None,
-            text.trim_start_matches('\u{FEFF}'),
-            encoding,
-        ))
+        let text = text.trim_start_matches('\u{FEFF}');
+        Some(Self::new(uri, None, text, encoding))
     }
 
     /// Each change applies to the text that the one before it left.
@@ -165,9 +152,7 @@ impl Document {
 
     pub fn position(&self, offset: usize) -> Position {
         let place @ LineCol { line, col } = self.lines().line_col(TextSize::new(offset as u32));
-        let wide = self
-            .encoding
-            .and_then(|encoding| self.lines().to_wide(encoding, place));
+        let wide = self.encoding.and_then(|it| self.lines().to_wide(it, place));
         Position::new(line, wide.map_or(col, |wide| wide.col))
     }
 
@@ -191,12 +176,8 @@ impl Document {
                 version: self.version,
                 text_document_identifier: TextDocumentIdentifier::new(self.uri.clone()),
             };
-            let edits = edits.map(Into::into).collect();
-            let change = DocumentChange::TextDocumentEdit(TextDocumentEdit {
-                text_document,
-                edits,
-            });
-            workspace.document_changes = Some(vec![change]);
+            let change = TextDocumentEdit::new(text_document, edits.map(Into::into).collect());
+            workspace.document_changes = Some(vec![DocumentChange::TextDocumentEdit(change)]);
         } else {
             workspace.changes = Some([(self.uri.clone(), edits.collect())].into());
         }

@@ -14,8 +14,7 @@ mod transport;
 use client::Client;
 use document::Document;
 use gen_lsp_types::{
-    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    PublishDiagnosticsParams, Uri,
+    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
@@ -52,10 +51,9 @@ pub fn serve(
         waiting: VecDeque::new(),
     };
     server.run(&read_ahead(input))?;
-    Ok(if server.is_shut_down {
-        Ending::AfterShutdown
-    } else {
-        Ending::WithoutShutdown
+    Ok(match server.is_shut_down {
+        true => Ending::AfterShutdown,
+        false => Ending::WithoutShutdown,
     })
 }
 
@@ -133,38 +131,26 @@ impl<W: Write> Server<W> {
     fn cancel(&mut self, id: &Value) -> io::Result<()> {
         let is_it = |message: &Message| matches!(message, Message::Request(request) if json!(request.id) == *id);
         let place = self.waiting.iter().position(is_it);
-        match place.and_then(|place| self.waiting.remove(place)) {
-            Some(Message::Request(request)) => self.send(Response::new_err(
-                request.id,
-                ErrorCode::RequestCanceled as i32,
-                "cancelled".into(),
-            )),
-            _ => Ok(()),
-        }
+        let Some(Message::Request(request)) = place.and_then(|it| self.waiting.remove(it)) else {
+            return Ok(());
+        };
+        let code = ErrorCode::RequestCanceled as i32;
+        self.send(Response::new_err(request.id, code, "cancelled".into()))
     }
 
     fn answer(&mut self, request: Request) -> io::Result<()> {
+        use ErrorCode::{InvalidRequest, ServerNotInitialized};
         let refuse = |code, reason: &str| Err((code, reason.to_owned()));
         let outcome = match (&*request.method, &self.client) {
-            _ if self.is_shut_down => refuse(ErrorCode::InvalidRequest, "the server was shut down"),
-            ("initialize", Some(_)) => refuse(
-                ErrorCode::InvalidRequest,
-                "the server is initialized already",
-            ),
+            _ if self.is_shut_down => refuse(InvalidRequest, "the server was shut down"),
+            ("initialize", Some(_)) => refuse(InvalidRequest, "the server is initialized already"),
             ("initialize", None) => {
-                self.process = self
-                    .process
-                    .take()
-                    .or(watched(request.params["processId"].as_u64()));
-                let client = self
-                    .client
-                    .insert(Client::new(&request.params["capabilities"]));
-                Ok(client.greeting())
+                let process = watched(request.params["processId"].as_u64());
+                self.process = self.process.take().or(process);
+                let client = Client::new(&request.params["capabilities"]);
+                Ok(self.client.insert(client).greeting())
             }
-            (_, None) => refuse(
-                ErrorCode::ServerNotInitialized,
-                "`initialize` must come first",
-            ),
+            (_, None) => refuse(ServerNotInitialized, "`initialize` must come first"),
             ("shutdown", _) => {
                 self.is_shut_down = true;
                 self.documents.clear();
@@ -175,10 +161,7 @@ impl<W: Write> Server<W> {
             }
         };
         self.send(match outcome {
-            Ok(result) => Response {
-                id: request.id,
-                response_result: Ok(result),
-            },
+            Ok(result) => Response::new_ok(request.id, result),
             Err((code, reason)) => Response::new_err(request.id, code as i32, reason),
         })
     }
@@ -199,21 +182,15 @@ impl<W: Write> Server<W> {
             _ => Ok(()),
         };
         outcome.or_else(|error| {
-            self.notify(
-                "window/logMessage",
-                json!({"type": 1, "message": format!("{method}: {error}")}),
-            )
+            let log = json!({"type": 1, "message": format!("{method}: {error}")});
+            self.notify("window/logMessage", log)
         })
     }
 
     fn open(&mut self, params: DidOpenTextDocumentParams, client: Client) {
         let item = params.text_document;
-        let document = Document::new(
-            item.uri.clone(),
-            Some(item.version),
-            &item.text,
-            client.encoding,
-        );
+        let (uri, version) = (item.uri.clone(), Some(item.version));
+        let document = Document::new(uri, version, &item.text, client.encoding);
         self.documents.insert(item.uri, document);
     }
 
@@ -227,19 +204,12 @@ impl<W: Write> Server<W> {
     fn close(&mut self, params: DidCloseTextDocumentParams) -> io::Result<()> {
         let uri = params.text_document.uri;
         self.documents.remove(&uri);
-        self.publish(PublishDiagnosticsParams {
-            uri,
-            version: None,
-            diagnostics: Vec::new(),
-        })
+        self.publish(json!({"uri": uri, "diagnostics": []}))
     }
 
     /// Publishes the diagnostics of one document that has changed. Returns whether there was one.
     fn publish_next(&mut self) -> io::Result<bool> {
-        let changed = self
-            .documents
-            .values_mut()
-            .find(|document| !document.is_published);
+        let changed = self.documents.values_mut().find(|it| !it.is_published);
         let Some((document, client)) = changed.zip(self.client) else {
             return Ok(false);
         };
@@ -248,7 +218,7 @@ impl<W: Write> Server<W> {
         self.publish(params).map(|()| true)
     }
 
-    fn publish(&mut self, params: PublishDiagnosticsParams) -> io::Result<()> {
+    fn publish(&mut self, params: impl Serialize) -> io::Result<()> {
         self.notify("textDocument/publishDiagnostics", params)
     }
 

@@ -4,8 +4,9 @@ use super::client::Client;
 use super::diagnostics;
 use super::document::Document;
 use crate::diagnostic::{Edit, Span};
-use crate::ide::outline::{self, Heading, Section};
-use crate::ide::{complete, format, hover, keywords, rename};
+use crate::ide::format;
+use crate::ide::queries::outline::{self, Heading, Section};
+use crate::ide::queries::{complete, hover, keywords, rename};
 use crate::model::names::Kind;
 use gen_lsp_types::{
     BaseSymbolInformation, CompletionItem, CompletionItemKind, DocumentHighlight,
@@ -14,7 +15,8 @@ use gen_lsp_types::{
     SymbolInformation, SymbolKind, TextDocumentIdentifier, TextDocumentPositionParams as At,
     TextEdit, Uri, WorkspaceEdit,
 };
-use lsp_server::ErrorCode;
+use itertools::{Itertools, chain};
+use lsp_server::ErrorCode::{self, InvalidParams, MethodNotFound, RequestFailed};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, from_value, json};
@@ -47,10 +49,7 @@ pub fn answer(
         "textDocument/prepareRename" => call.fallible(prepare_rename),
         "textDocument/references" => call.of(references),
         "textDocument/rename" => call.fallible(rename),
-        _ => Err((
-            ErrorCode::MethodNotFound,
-            format!("there is no method {method}"),
-        )),
+        _ => Err((MethodNotFound, format!("there is no method {method}"))),
     }
 }
 
@@ -72,21 +71,18 @@ impl Call<'_> {
         self,
         handle: impl Fn(&Document, &Client, P) -> Result<R, String>,
     ) -> Result<Value, Refusal> {
-        let invalid = |error: serde_json::Error| (ErrorCode::InvalidParams, error.to_string());
+        let invalid = |error: serde_json::Error| (InvalidParams, error.to_string());
         let id: TextDocumentIdentifier =
             from_value(self.params["textDocument"].clone()).map_err(invalid)?;
         let params = from_value(self.params).map_err(invalid)?;
         let open = self.documents.get(&id.uri);
-        let stored = open
-            .is_none()
-            .then(|| Document::read(id.uri, self.client.encoding))
-            .flatten();
+        let read = || Document::read(id.uri, self.client.encoding);
+        let stored = open.is_none().then(read).flatten();
         let Some(document) = open.or(stored.as_ref()) else {
             return Ok(Value::Null);
         };
-        let result = handle(document, self.client, params)
-            .map_err(|reason| (ErrorCode::RequestFailed, reason))?;
-        Ok(json!(result))
+        let result = handle(document, self.client, params);
+        Ok(json!(result.map_err(|reason| (RequestFailed, reason))?))
     }
 }
 
@@ -100,11 +96,7 @@ fn hover(document: &Document, client: &Client, at: At) -> Option<Hover> {
         let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
         (code, kind) = (format!("{fence}hmm\n{code}\n{fence}"), MarkupKind::Markdown);
     }
-    let paragraphs: Vec<String> = (!hover.code.is_empty())
-        .then_some(code)
-        .into_iter()
-        .chain(hover.facts)
-        .collect();
+    let mut paragraphs = chain!((!hover.code.is_empty()).then_some(code), hover.facts);
     Some(Hover {
         contents: MarkupContent::new(kind, paragraphs.join("\n\n")).into(),
         range: Some(document.range(&hover.span)),
@@ -147,54 +139,36 @@ fn completion(document: &Document, _: &Client, at: At) -> Vec<CompletionItem> {
         };
         // `A` finds `"A+"`, unless the quote is typed.
         let is_quoted = document.text()[completions.span.clone()].starts_with('"');
+        let unquoted = text.strip_prefix('"').filter(|_| !is_quoted);
         CompletionItem {
             kind: Some(kind),
             detail: detail.map(|detail| detail.replace('`', "")),
             sort_text: Some(format!("{rank:06}")),
-            filter_text: text
-                .strip_prefix('"')
-                .filter(|_| !is_quoted)
-                .map(String::from),
+            filter_text: unquoted.map(String::from),
             text_edit: Some(TextEdit::new(range, text.clone()).into()),
             label: text,
             ..CompletionItem::default()
         }
     };
-    completions
-        .items
-        .into_iter()
-        .enumerate()
-        .map(convert)
-        .collect()
+    let items = completions.items.into_iter();
+    items.enumerate().map(convert).collect()
 }
 
 fn definition(document: &Document, _: &Client, at: At) -> Option<Vec<Location>> {
     let analysis = document.analysis();
     let declarations = analysis.declarations(&analysis.mention_at(document.offset(at.position))?);
-    Some(
-        declarations
-            .into_iter()
-            .map(|span| document.location(span))
-            .collect(),
-    )
+    let locations = declarations.into_iter().map(|it| document.location(it));
+    Some(locations.collect())
 }
 
 /// Each place that the name at a position is written, in order, and whether it is declared there.
 fn mentions(document: &Document, at: &At) -> Option<Vec<(Span, bool)>> {
     let analysis = document.analysis();
-    let definition = analysis
-        .mention_at(document.offset(at.position))?
-        .definition;
-    let declarations = definition
-        .declarations
-        .iter()
-        .map(|span| (span.clone(), true));
-    let uses = rename::uses(analysis, definition)
-        .into_iter()
-        .map(|span| (span, false));
-    let mut mentions: Vec<_> = declarations.chain(uses).collect();
-    mentions.sort_by_key(|(span, _)| span.start);
-    Some(mentions)
+    let mention = analysis.mention_at(document.offset(at.position))?;
+    let declared = mention.definition.declarations.iter().cloned();
+    let used = rename::uses(analysis, mention.definition).into_iter();
+    let all = chain!(declared.map(|it| (it, true)), used.map(|it| (it, false)));
+    Some(all.sorted_by_key(|(span, _)| span.start).collect())
 }
 
 fn references(document: &Document, _: &Client, params: ReferenceParams) -> Option<Vec<Location>> {
@@ -206,10 +180,9 @@ fn references(document: &Document, _: &Client, params: ReferenceParams) -> Optio
 fn highlights(document: &Document, _: &Client, at: At) -> Option<Vec<DocumentHighlight>> {
     let convert = |(span, declares)| DocumentHighlight {
         range: document.range(&span),
-        kind: Some(if declares {
-            DocumentHighlightKind::Write
-        } else {
-            DocumentHighlightKind::Read
+        kind: Some(match declares {
+            true => DocumentHighlightKind::Write,
+            false => DocumentHighlightKind::Read,
         }),
     };
     Some(mentions(document, &at)?.into_iter().map(convert).collect())
@@ -238,10 +211,8 @@ fn rename(
 }
 
 fn symbols(document: &Document, client: &Client, _: DocumentSymbolParams) -> Value {
-    let headings = outline::outline(
-        document.text(),
-        &document.analysis().build.syntax.statements,
-    );
+    let statements = &document.analysis().build.syntax.statements;
+    let headings = outline::outline(document.text(), statements);
     if client.has_nested_symbols {
         json!(nested_symbols(document, headings))
     } else {
@@ -282,11 +253,8 @@ fn flat_symbols(
                 container_name: container.map(String::from),
             },
         });
-        symbols.extend(flat_symbols(
-            document,
-            heading.children,
-            Some(&heading.title),
-        ));
+        let container = Some(&*heading.title);
+        symbols.extend(flat_symbols(document, heading.children, container));
     }
     symbols
 }
@@ -310,34 +278,16 @@ fn formatting(
     _: &Client,
     _: IgnoredAny,
 ) -> Result<Option<Vec<TextEdit>>, String> {
-    match format::format(document.text()) {
+    let text = document.text();
+    match format::format(text) {
         Ok(_) if !document.is_exact() => Ok(None),
+        Ok(formatted) if formatted == text => Ok(Some(Vec::new())),
         Ok(formatted) => {
-            let edits = changed_lines(document.text(), &formatted);
-            Ok(Some(
-                edits.iter().map(|edit| document.text_edit(edit)).collect(),
-            ))
+            // Only the lines that differ are replaced, so that the cursor and marks stay.
+            let edit = Edit::between(text, &formatted, |it| it == '\n');
+            Ok(Some(vec![document.text_edit(&edit)]))
         }
         Err(format::FormatError::Syntax(_)) => Ok(None),
         Err(error) => Err(error.to_string()),
     }
-}
-
-/// One edit for the lines from the first that differs to the last, so that the cursor and marks
-/// outside them stay where they are.
-fn changed_lines(old: &str, new: &str) -> Option<Edit> {
-    fn shared<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> usize {
-        pairs
-            .take_while(|(old, new)| old == new)
-            .map(|(line, _)| line.len())
-            .sum()
-    }
-    let start = shared(old.split_inclusive('\n').zip(new.split_inclusive('\n')));
-    let (old, new) = (&old[start..], &new[start..]);
-    let end = shared(
-        old.split_inclusive('\n')
-            .rev()
-            .zip(new.split_inclusive('\n').rev()),
-    );
-    (old != new).then(|| Edit::new(&(start..start + old.len() - end), &new[..new.len() - end]))
 }

@@ -1,15 +1,11 @@
 //! HMMER3 profiles.
 
 mod letters;
-mod profile;
 mod read;
 mod search;
 
-use super::problem::{Imported, Result};
+use super::problem::Result;
 
-pub fn import(text: &str, wanted: Option<&str>) -> Result<Imported> {
-    Ok(Imported {
-        source: search::source(&read::profiles(text, wanted)?),
-        warnings: Vec::new(),
-    })
+pub fn import(text: &str, wanted: Option<&str>) -> Result<String> {
+    Ok(search::source(&read::profiles(text, wanted)?))
 }

@@ -1,14 +1,37 @@
 //! Reads the text format of HMMER 3.0 and later.
 
-use super::profile::{Column, Moves, Profile};
 use crate::diagnostic::catalogue::limits::STATES;
+use crate::diagnostic::catalogue::shown;
 use crate::diagnostic::catalogue::thousands;
-use crate::import::problem::{Problem, Result, excerpt, numbered_lines};
+use crate::import::problem::{Problem, Result, numbered_lines};
 use crate::import::source;
+use crate::tables::Alphabet;
 use std::iter::Peekable;
 
 /// How far from 1 a row may sum: the file's five decimals leave it within about 1e-5.
 const TOLERANCE: f64 = 1e-3;
+
+/// The core model that a file stores.
+pub struct Profile {
+    pub name: String,
+    /// The accession and the description, where given.
+    pub about: Vec<String>,
+    pub alphabet: Alphabet,
+    /// The probability that a path through the whole profile takes the first match state.
+    pub first_match: f64,
+    pub columns: Vec<Column>,
+}
+
+/// A column's match emissions, and the transitions out of its three states.
+pub struct Column {
+    pub emission: Vec<f64>,
+    /// To the next match, this insert and the next delete.
+    pub matched: Vec<f64>,
+    /// To the next match and this insert.
+    pub inserted: Vec<f64>,
+    /// To the next match and the next delete.
+    pub deleted: Vec<f64>,
+}
 
 /// Every profile of a file, or the one with the wanted name or accession.
 pub fn profiles(text: &str, wanted: Option<&str>) -> Result<Vec<Profile>> {
@@ -35,25 +58,20 @@ pub fn profiles(text: &str, wanted: Option<&str>) -> Result<Vec<Profile>> {
             )));
         }
         let profile = reader.body(&header)?;
-        if profiles
-            .first()
-            .is_some_and(|first| first.alphabet != profile.alphabet)
-        {
-            return Err(Problem::at(
-                header.line,
-                "this profile has another alphabet than the first: choose one with --profile NAME",
-            ));
+        if profiles.first().unwrap_or(&profile).alphabet != profile.alphabet {
+            let message =
+                "this profile has another alphabet than the first: choose one with --profile NAME";
+            return Err(Problem::at(header.line, message));
         }
         profiles.push(profile);
     }
-    match (wanted, first_name) {
-        (Some(wanted), Some(first)) if profiles.is_empty() => Err(Problem::new(format!(
-            "no profile has the name or accession {}; the first is {}",
-            excerpt(wanted),
-            excerpt(first)
-        ))),
-        _ => Ok(profiles),
+    if let (Some(wanted), Some(first), []) = (wanted, first_name, &profiles[..]) {
+        let (wanted, first) = (shown(wanted), shown(first));
+        let message =
+            format!("no profile has the name or accession {wanted}; the first is {first}");
+        return Err(message.into());
     }
+    Ok(profiles)
 }
 
 #[derive(Default)]
@@ -98,11 +116,10 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
         let line = self.next(expected)?;
         let fields: Vec<&str> = line.split_whitespace().collect();
         if fields.len() != count {
-            return Err(self.problem(format!(
-                "expected {expected}, a line of {count} fields, but found {}: {}",
-                fields.len(),
-                excerpt(line)
-            )));
+            let (found, line) = (fields.len(), shown(line));
+            let message =
+                format!("expected {expected}, a line of {count} fields, but found {found}: {line}");
+            return Err(self.problem(message));
         }
         Ok(fields)
     }
@@ -118,7 +135,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
                 .problem("this is a HMMER2 profile: convert it first, with HMMER's `hmmconvert`")),
             other => Err(self.problem(format!(
                 "a profile starts with `HMMER3/a` to `HMMER3/f`, not {}",
-                excerpt(other)
+                shown(other)
             ))),
         }
     }
@@ -143,21 +160,19 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
                 _ => {}
             }
         }
-        match (header.name, header.length) {
-            ("", _) => Err(Problem::at(header.line, "this profile has no `NAME`")),
-            (_, 0) => Err(Problem::at(
-                header.line,
-                "this profile needs a `LENG` above 0",
-            )),
-            _ => Ok(header),
-        }
+        let problem = match (header.name, header.length) {
+            ("", _) => "this profile has no `NAME`",
+            (_, 0) => "this profile needs a `LENG` above 0",
+            _ => return Ok(header),
+        };
+        Err(Problem::at(header.line, problem))
     }
 
     fn body(&mut self, header: &Header) -> Result<Profile> {
         let size = header.symbols.len();
         self.fields(7, "the names of the transitions")?;
         self.lines.next_if(|(_, line)| line.starts_with("COMPO"));
-        let [to_match, to_insert, _] = self.moves(size, 0)?.matched;
+        let first = self.moves(size, 0)?.matched;
         let columns = (1..=header.length).map(|number| self.column(header, number));
         let columns = columns.collect::<Result<_>>()?;
         if self.next("the closing `//`")? != "//" {
@@ -165,14 +180,12 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
             return Err(self.problem(format!("expected `//`, as `LENG` is {length}")));
         }
         let about = [header.accession, header.description].into_iter();
+        let about = about.filter(|text| !text.is_empty());
         Ok(Profile {
             name: source::printable(header.name),
-            about: about
-                .filter(|text| !text.is_empty())
-                .map(Into::into)
-                .collect(),
+            about: about.map(Into::into).collect(),
             alphabet: source::alphabet_of(header.symbols.iter().map(|&s| s.into()).collect()),
-            first_match: to_match + to_insert,
+            first_match: first[0] + first[1],
             columns,
         })
     }
@@ -182,27 +195,25 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
         let expected = format!("the match emissions of column {number}");
         let fields = self.fields(1 + size + header.annotations, &expected)?;
         if fields[0].parse() != Ok(number) {
-            let found = excerpt(fields[0]);
+            let found = shown(fields[0]);
             return Err(self.problem(format!("expected column {number}, but found {found}")));
         }
         Ok(Column {
             emission: self.distribution(&fields[1..=size])?,
-            moves: self.moves(size, number)?,
+            ..self.moves(size, number)?
         })
     }
 
     /// Reads a column's last two lines. A search does not use the first, the insert emissions.
-    fn moves(&mut self, size: usize, number: usize) -> Result<Moves> {
+    fn moves(&mut self, size: usize, number: usize) -> Result<Column> {
         let inserts = self.fields(size, &format!("the insert emissions of column {number}"))?;
         self.distribution(&inserts)?;
         let fields = self.fields(7, &format!("the transitions of column {number}"))?;
-        let matched = self.distribution(&fields[..3])?;
-        let inserted = self.distribution(&fields[3..5])?;
-        let deleted = self.distribution(&fields[5..])?;
-        Ok(Moves {
-            matched: [matched[0], matched[1], matched[2]],
-            inserted: [inserted[0], inserted[1]],
-            deleted: [deleted[0], deleted[1]],
+        Ok(Column {
+            emission: Vec::new(),
+            matched: self.distribution(&fields[..3])?,
+            inserted: self.distribution(&fields[3..5])?,
+            deleted: self.distribution(&fields[5..])?,
         })
     }
 
@@ -211,7 +222,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
         let values: Vec<f64> = values.collect::<Result<_>>()?;
         let sum: f64 = values.iter().sum();
         if (sum - 1.0).abs() > TOLERANCE {
-            let row = excerpt(&fields.join(" "));
+            let row = shown(&fields.join(" "));
             return Err(self.problem(format!("the probabilities {row} sum to {sum:.4}, not 1")));
         }
         Ok(values.iter().map(|value| value / sum).collect())
@@ -223,7 +234,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
             Ok(cost) if cost >= -TOLERANCE => Ok((-cost).exp()),
             _ => Err(self.problem(format!(
                 "{} is not a probability, which HMMER writes as -ln p, or `*` for 0",
-                excerpt(field)
+                shown(field)
             ))),
         }
     }

@@ -1,9 +1,8 @@
 //! Writes profiles as the model that a search runs: local domains, any number, among flanks.
 
 use super::letters::Letters;
-use super::profile::{Moves, Profile};
-use crate::import::source;
-use crate::import::source::unique_name;
+use super::read::Profile;
+use crate::import::source::{self, unique_name};
 use crate::syntax::spell_name;
 use crate::tables::Alphabet;
 use std::collections::HashSet;
@@ -12,22 +11,22 @@ use std::collections::HashSet;
 pub fn source(profiles: &[Profile]) -> String {
     let mut taken = HashSet::from(["flank", "linker", "entry", "exit"].map(String::from));
     let letters = Letters::new(&profiles[0].alphabet);
-    let domains = profiles
-        .iter()
-        .zip(1..)
-        .map(|(profile, number)| match profiles {
-            [_] => Domain {
-                profile,
-                label: "domain".into(),
-                prefix: String::new(),
-            },
-            _ => Domain {
-                profile,
-                label: spell_name(&unique_name(&profile.name, &mut taken)).into(),
-                prefix: format!("{number}, "),
-            },
+    let mut domains = Vec::new();
+    for (profile, number) in profiles.iter().zip(1..) {
+        let (label, prefix) = match profiles {
+            [_] => ("domain".into(), String::new()),
+            _ => (
+                unique_name(&profile.name, &mut taken),
+                format!("{number}, "),
+            ),
+        };
+        let label = spell_name(&label).into();
+        domains.push(Domain {
+            profile,
+            label,
+            prefix,
         });
-    let domains: Vec<Domain> = domains.collect();
+    }
     let mut groups = vec![heading(profiles, &letters)];
     groups.extend(flanks(&profiles[0].alphabet, &letters));
     let entries: Vec<String> = domains.iter().map(Domain::entry).collect();
@@ -40,9 +39,8 @@ pub fn source(profiles: &[Profile]) -> String {
         },
     ]);
     for domain in &domains {
-        groups.extend(
-            (1..=domain.profile.columns.len()).map(|number| domain.column(number, &letters)),
-        );
+        let numbers = 1..=domain.profile.columns.len();
+        groups.extend(numbers.map(|number| domain.column(number, &letters)));
     }
     source::paragraphs(groups)
 }
@@ -64,10 +62,9 @@ fn heading(profiles: &[Profile], letters: &Letters) -> Vec<String> {
 
 fn flanks(alphabet: &Alphabet, letters: &Letters) -> [Vec<String>; 3] {
     let background = source::list(letters.background());
-    let spacing = if alphabet.is_nucleotide() {
-        "1e6"
-    } else {
-        "1e4"
+    let spacing = match alphabet.is_nucleotide() {
+        true => "1e6",
+        false => "1e4",
     };
     let background = format!(
         "# Inserts and flanks emit the background, so they score nothing, as in HMMER.
@@ -112,9 +109,7 @@ impl Domain<'_> {
         let mut used = self.profile.first_match;
         let weights = columns.iter().enumerate().map(|(index, column)| {
             let weight = used * (columns.len() - index) as f64;
-            let Moves {
-                matched, deleted, ..
-            } = column.moves;
+            let (matched, deleted) = (&column.matched, &column.deleted);
             used = used * (matched[0] + matched[1]) + (1.0 - used).max(0.0) * deleted[0];
             (self.state('M', index + 1), rounded(weight))
         });
@@ -135,17 +130,16 @@ impl Domain<'_> {
             1 => "exit".into(),
             _ => format!("{{{row}: rest, exit: 1/{ends}}}"),
         };
-        let moves = column.moves;
-        let matched = or_leave(row([&next_m, &i, &next_d], moves.matched));
+        let matched = or_leave(row([&next_m, &i, &next_d], &column.matched));
         let mut rows = vec![format!("{m} -> {matched}")];
-        if ends > 1 && moves.matched[1] > 0.0 {
+        if ends > 1 && column.matched[1] > 0.0 {
             states.push(format!("state {i} emits background label {label}"));
-            rows.push(format!("{i} -> {}", row([&next_m, &i], moves.inserted)));
+            rows.push(format!("{i} -> {}", row([&next_m, &i], &column.inserted)));
         }
         // A domain starts with a match, so nothing leads to the first delete state.
         if number > 1 {
             states.push(format!("silent {d}"));
-            let deleted = or_leave(row([&next_m, &next_d], moves.deleted));
+            let deleted = or_leave(row([&next_m, &next_d], &column.deleted));
             rows.push(format!("{d} -> {deleted}"));
         }
         [states, rows].concat()
@@ -153,17 +147,14 @@ impl Domain<'_> {
 }
 
 /// A distribution in which the likeliest target takes up what rounding leaves.
-fn row<const N: usize>(targets: [&String; N], values: [f64; N]) -> String {
+fn row<const N: usize>(targets: [&String; N], values: &[f64]) -> String {
     let likeliest = (0..N).max_by(|&a, &b| values[a].total_cmp(&values[b]));
     let possible = (0..N).filter(|&index| values[index] > 0.0);
-    source::set(possible.map(|index| match Some(index) == likeliest {
-        true => format!("{}: rest", targets[index]),
-        false => format!(
-            "{}: {}",
-            targets[index],
-            source::number(rounded(values[index]))
-        ),
-    }))
+    let amount = |index| match Some(index) == likeliest {
+        true => "rest".into(),
+        false => source::number(rounded(values[index])),
+    };
+    source::set(possible.map(|index| format!("{}: {}", targets[index], amount(index))))
 }
 
 /// To the five significant digits that the file holds.

@@ -2,8 +2,11 @@
 
 use super::document::{Distribution, Document, Emits, Kind, OneOrMany, Row, Table};
 use super::pairs::Pairs;
-use crate::import::problem::{Problem, Result, excerpt};
+use crate::diagnostic::catalogue::shown;
+use crate::import::problem::Result;
+use itertools::{Itertools, izip};
 use serde_json::{Value, json};
+use std::slice::Chunks;
 
 /// A row may miss a sum of 1 by this much, as one of single-precision numbers does.
 const ROUNDING: f64 = 1e-5;
@@ -44,27 +47,18 @@ pub enum EmissionArrays {
 
 impl Array {
     /// The rows, if the array has one for each state and the given shape in each.
-    fn rows(
-        &self,
-        name: &str,
-        states: usize,
-        row: &[usize],
-    ) -> Result<std::slice::Chunks<'_, f64>> {
+    fn rows(&self, name: &str, states: usize, row: &[usize]) -> Result<Chunks<'_, f64>> {
         let (wanted, width) = ([&[states], row].concat(), row.iter().product::<usize>());
         let is_column = self.shape == [states] && width == 1;
         if self.shape != wanted && !is_column || self.values.len() != states * width {
             let found = &self.shape;
-            return Err(Problem::new(format!(
-                "`{name}` has the shape {found:?}, and must have {wanted:?}"
-            )));
+            return Err(
+                format!("`{name}` has the shape {found:?}, and must have {wanted:?}").into(),
+            );
         }
-        match self.values.iter().position(|value| !value.is_finite()) {
+        match self.values.iter().find_position(|it| !it.is_finite()) {
             None => Ok(self.values.chunks(width)),
-            Some(at) => Err(Problem::new(format!(
-                "`{name}[{}]` holds {}",
-                at / width,
-                self.values[at]
-            ))),
+            Some((at, value)) => Err(format!("`{name}[{}]` holds {value}", at / width).into()),
         }
     }
 
@@ -87,68 +81,44 @@ impl Arrays {
         let mut document = Document {
             name: Some(self.name.clone()),
             begin: row("begin", &states, &self.begin.values)?,
-            transitions: by_state("transitions", &states, &states, transitions)?.collect(),
+            transitions: by_state("transitions", &states, &states, transitions, |row| row)?,
             ..Document::default()
         };
-        let (kind, emitted): (_, Vec<_>) = match &self.emissions {
+        let (kind, tracks, emitted) = match &self.emissions {
             EmissionArrays::Categorical(table) => {
                 let rows = table.rows("emissions", count, &[table.width()])?;
-                document.alphabet =
-                    names("symbols", &self.columns, table.width(), |it| it.to_string())?;
-                let rows = by_state("emissions", &states, &document.alphabet, rows)?;
-                document.emissions = rows
-                    .map(|(state, row)| (state, Emits::One(Table::Row(row))))
-                    .collect();
+                let symbols = names("symbols", &self.columns, table.width(), |it| it.to_string())?;
+                let emits = |row| Emits::One(Table::Row(row));
+                document.emissions = by_state("emissions", &states, &symbols, rows, emits)?;
+                document.alphabet = symbols;
                 return Ok(Document { states, ..document });
             }
             EmissionArrays::Poisson(rates) => {
-                let (rows, tracks) = (
-                    rates.rows("rates", count, &[rates.width()])?,
-                    self.tracks(rates)?,
-                );
-                let one = |(track, mean)| {
-                    family(
-                        "poisson",
-                        std::slice::from_ref(track),
-                        [("mean", json!(mean))],
-                    )
-                };
-                (
-                    "count",
-                    rows.map(|row| tracks.iter().zip(row).map(one).collect())
-                        .collect(),
-                )
+                let rows = rates.rows("rates", count, &[rates.width()])?;
+                let tracks = self.tracks(rates)?;
+                let one = |(track, mean)| family("poisson", track, [("mean", json!(mean))]);
+                let emitted = rows.map(|row| tracks.chunks(1).zip(row).map(one).collect());
+                ("count", tracks.clone(), emitted.collect())
             }
-            EmissionArrays::Normal { means, covariances } => (
-                "real",
-                normals(count, &self.tracks(means)?, means, covariances)?,
-            ),
+            EmissionArrays::Normal { means, covariances } => {
+                let tracks = self.tracks(means)?;
+                let emitted = normals(count, &tracks, means, covariances)?;
+                ("real", tracks, emitted)
+            }
         };
-        let tracks = emitted
-            .iter()
-            .take(1)
-            .flatten()
-            .flat_map(|it: &Distribution| &it.tracks);
-        document.tracks = tracks
-            .map(|name| (name, Kind::Numbers(kind.into())))
-            .collect();
-        document.distributions = states
-            .iter()
-            .zip(emitted.into_iter().map(OneOrMany::One))
-            .collect();
+        let kinds = tracks.iter().map(|name| (name, Kind::Numbers(kind.into())));
+        document.tracks = kinds.collect();
+        let emitted = emitted.into_iter().map(OneOrMany::One);
+        document.distributions = states.iter().zip(emitted).collect();
         Ok(Document { states, ..document })
     }
 
     fn tracks(&self, array: &Array) -> Result<Vec<String>> {
-        names(
-            "tracks",
-            &self.columns,
-            array.width(),
-            |index| match array.width() {
-                1 => "x".into(),
-                _ => format!("x{index}"),
-            },
-        )
+        let usual = |index| match array.width() {
+            1 => "x".into(),
+            _ => format!("x{index}"),
+        };
+        names("tracks", &self.columns, array.width(), usual)
     }
 }
 
@@ -158,54 +128,44 @@ fn names(
     count: usize,
     usual: impl Fn(usize) -> String,
 ) -> Result<Vec<String>> {
-    let names = given
-        .clone()
-        .unwrap_or_else(|| (0..count).map(usual).collect());
-    let mut seen = std::collections::HashSet::new();
-    Err(Problem::new(
-        match names.iter().find(|&name| !seen.insert(name)) {
-            Some(name) => format!("`{argument}` has {} twice", excerpt(name)),
-            None if names.len() == count => return Ok(names),
-            None => format!(
-                "the arrays have {count} {argument}, but `{argument}` names {}",
-                names.len()
-            ),
-        },
-    ))
+    let names = (given.clone()).unwrap_or_else(|| (0..count).map(usual).collect());
+    let found = names.len();
+    match names.iter().duplicates().next() {
+        Some(name) => Err(format!("`{argument}` has {} twice", shown(name)).into()),
+        None if found == count => Ok(names.clone()),
+        None => Err(
+            format!("the arrays have {count} {argument}, but `{argument}` names {found}").into(),
+        ),
+    }
 }
 
-fn by_state<'a>(
+fn by_state<T>(
     name: &str,
-    states: &'a [String],
+    states: &[String],
     keys: &[String],
-    rows: std::slice::Chunks<f64>,
-) -> Result<impl Iterator<Item = (&'a String, Row)> + use<'a>> {
-    let rows = rows
-        .enumerate()
-        .map(|(index, it)| row(&format!("{name}[{index}]"), keys, it));
-    Ok(states.iter().zip(rows.collect::<Result<Vec<_>>>()?))
+    rows: Chunks<f64>,
+    wrap: fn(Row) -> T,
+) -> Result<Pairs<T>> {
+    let mut pairs = Pairs::default();
+    for (index, state, values) in izip!(0.., states, rows) {
+        let row = row(&format!("{name}[{index}]"), keys, values)?;
+        pairs.0.push((state.clone(), wrap(row)));
+    }
+    Ok(pairs)
 }
 
 fn row(name: &str, keys: &[String], values: &[f64]) -> Result<Row> {
     let sum: f64 = values.iter().sum();
     if let Some(value) = values.iter().find(|&&value| value < 0.0) {
-        return Err(Problem::new(format!(
-            "`{name}` holds {value}, which is no probability"
-        )));
+        return Err(format!("`{name}` holds {value}, which is no probability").into());
     }
     let divisor = match (sum - 1.0).abs() {
         ..EXACT => 1.0,
         ..ROUNDING => sum,
-        _ => {
-            return Err(Problem::new(format!(
-                "`{name}` sums to {sum}, and must sum to 1"
-            )));
-        }
+        _ => return Err(format!("`{name}` sums to {sum}, and must sum to 1").into()),
     };
-    Ok(keys
-        .iter()
-        .zip(values.iter().map(|value| value / divisor))
-        .collect())
+    let scaled = values.iter().map(|value| value / divisor);
+    Ok(keys.iter().zip(scaled).collect())
 }
 
 fn family<const N: usize>(
@@ -229,38 +189,22 @@ fn normals(
 ) -> Result<Vec<Vec<Distribution>>> {
     let width = tracks.len();
     let shape = vec![width; covariances.shape.len().clamp(1, 3) - 1];
-    let rows = (means.rows("means", count, &[width])?).zip(covariances.rows(
-        "covariances",
-        count,
-        &shape,
-    )?);
-    let of_state = |(state, (mean, spread)): (usize, (&[f64], &[f64]))| {
+    let means = means.rows("means", count, &[width])?;
+    let spreads = covariances.rows("covariances", count, &shape)?;
+    let of_state = |(state, mean, spread): (usize, &[f64], &[f64])| {
         if spread.len() > width {
             let matrix = Vec::from_iter(spread.chunks(width));
-            return Ok(vec![family(
-                "mvnormal",
-                tracks,
-                [("mean", json!(mean)), ("covariance", json!(matrix))],
-            )]);
+            let parameters = [("mean", json!(mean)), ("covariance", json!(matrix))];
+            return Ok(vec![family("mvnormal", tracks, parameters)]);
         }
         if spread.iter().any(|&variance| variance <= 0.0) {
-            return Err(Problem::new(format!(
-                "`covariances[{state}]` holds a variance that is not above 0"
-            )));
+            let message = format!("`covariances[{state}]` holds a variance that is not above 0");
+            return Err(message.into());
         }
-        let one = |((track, mean), variance): ((_, &f64), &f64)| {
-            family(
-                "normal",
-                track,
-                [("mean", json!(mean)), ("sd", json!(variance.sqrt()))],
-            )
-        };
-        Ok(tracks
-            .chunks(1)
-            .zip(mean)
-            .zip(spread.iter().cycle())
-            .map(one)
-            .collect())
+        let sds = spread.iter().cycle().map(|variance| variance.sqrt());
+        let one =
+            |(track, mean, sd)| family("normal", track, [("mean", json!(mean)), ("sd", json!(sd))]);
+        Ok(izip!(tracks.chunks(1), mean, sds).map(one).collect())
     };
-    rows.enumerate().map(of_state).collect()
+    izip!(0.., means, spreads).map(of_state).collect()
 }

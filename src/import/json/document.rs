@@ -207,12 +207,10 @@ impl Symbols {
         let mut symbols = self.alphabet.clone();
         let unknown = match (&self.other, &self.unknown) {
             (Some(other), _) => {
-                let code = symbols
-                    .iter()
-                    .position(|it| it == other)
-                    .unwrap_or(symbols.len());
-                symbols.extend((code == symbols.len()).then(|| other.clone()));
-                Unknown::Other(code as u32)
+                if !symbols.contains(other) {
+                    symbols.push(other.clone());
+                }
+                Unknown::Other(symbols.iter().take_while(|it| *it != other).count() as u32)
             }
             (_, AllOr::Only(token)) => Unknown::Token(token.clone()),
             (_, AllOr::All(true)) => Unknown::EveryUnlisted,

@@ -3,9 +3,11 @@
 use super::document::{AllOr, Distribution, Document, Emits, OneOrMany, Part, Row, Table, Term};
 use super::tied;
 use super::tracks::{self, Spelled};
-use crate::import::problem::{Problem, Result, excerpt};
+use crate::diagnostic::catalogue::shown;
+use crate::import::problem::Result;
 use crate::import::source::{self, word};
 use crate::syntax::{spell_state, spell_symbol};
+use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 /// Up to this many symbols, a row reads better with its keys than as a list.
@@ -36,24 +38,20 @@ impl<'a> Emissions<'a> {
 
     /// What follows `emits` in a state's declaration.
     pub fn of(&mut self, state: &str) -> Result<String> {
-        let in_state = |message| Problem::new(format!("the state {} {message}", excerpt(state)));
+        let in_state = |message| format!("the state {} {message}", shown(state)).into();
         self.chain(state).map_err(in_state)
     }
 
     /// The `null` statement.
     pub fn null(&mut self) -> Result<Option<String>> {
-        let Document {
-            null,
-            null_distributions,
-            ..
-        } = self.document;
+        let (null, null_distributions) = (&self.document.null, &self.document.null_distributions);
         let symbols = null.as_ref().map(|it| self.table(it, &Part::default()));
         if symbols.is_none() && null_distributions.is_empty() {
             return Ok(None);
         }
         let text =
             (symbols.transpose()).and_then(|symbols| self.with_tracks(symbols, null_distributions));
-        let text = text.map_err(|message| Problem::new(format!("`null` {message}")))?;
+        let text = text.map_err(|message| format!("`null` {message}"))?;
         Ok(Some(format!("null {text}")))
     }
 
@@ -75,14 +73,10 @@ impl<'a> Emissions<'a> {
             return Err("needs one list in `distributions` for each of its tables".into());
         }
         let parts = (0..symbols.len().max(tracks.len())).map(|part| {
-            self.with_tracks(
-                symbols.get(part).cloned(),
-                tracks.get(part).map_or(&[], |it| it),
-            )
+            let own = tracks.get(part).map_or(&[][..], |it| it);
+            self.with_tracks(symbols.get(part).cloned(), own)
         });
-        Ok(parts
-            .collect::<std::result::Result<Vec<_>, _>>()?
-            .join("\n    then "))
+        parts.process_results(|mut parts| parts.join("\n    then "))
     }
 
     /// One part: its symbols, its tracks or both.
@@ -114,11 +108,8 @@ impl<'a> Emissions<'a> {
         }
         let plain = Part::default();
         let parts = parts.into_iter().flatten().chain(std::iter::repeat(&plain));
-        let texts = tables
-            .iter()
-            .zip(parts)
-            .map(|(table, part)| self.part(table, part));
-        texts.collect()
+        let texts = tables.iter().zip(parts);
+        texts.map(|(table, part)| self.part(table, part)).collect()
     }
 
     fn part(&mut self, table: &Table, part: &Part) -> Spelled {
@@ -138,7 +129,7 @@ impl<'a> Emissions<'a> {
         let spelled = spell_state(name, &self.document.alphabet);
         match self.shared.get(name) {
             Some(first) if *first == text => {}
-            Some(_) => return Err(format!("differs from others that share {}", excerpt(name))),
+            Some(_) => return Err(format!("differs from others that share {}", shown(name))),
             None => {
                 self.declarations
                     .push(format!("emission {spelled} = {text}"));
@@ -161,15 +152,13 @@ impl<'a> Emissions<'a> {
             }
             Table::Contexts(rows) => {
                 let order = rows.keys().next().map_or(0, |context| self.length(context));
-                let rows = rows.iter().map(|(context, row)| {
-                    let row = word("fixed", fixed_rows.contains(context))
-                        + &self.row(row, true, tied.get(context).copied())?;
-                    Ok((spell_symbol(context).into(), row))
-                });
-                source::table(
-                    order,
-                    rows.collect::<std::result::Result<Vec<_>, String>>()?,
-                )
+                let mut lines = Vec::new();
+                for (context, row) in rows.iter() {
+                    let row = self.row(row, true, tied.get(context).copied())?;
+                    let fixed = word("fixed", fixed_rows.contains(context));
+                    lines.push((spell_symbol(context).into(), fixed + &row));
+                }
+                source::table(order, lines)
             }
         };
         Ok(word("fixed", part.fixed == AllOr::All(true)) + &text)
@@ -186,18 +175,15 @@ impl<'a> Emissions<'a> {
     }
 
     fn row(&self, row: &Row, as_list: bool, tied: Option<&Vec<Term>>) -> Spelled {
+        let spell = |key: &str| spell_symbol(key).into_owned();
         if let Some(terms) = tied {
-            Ok(tied::row(terms, &self.document.alphabet, |key| {
-                spell_symbol(key).into()
-            }))
+            Ok(tied::row(terms, &self.document.alphabet, spell))
         } else if row.iter().all(|(_, &p)| p == 0.0) {
             Err("has a row of emissions with nothing above 0".into())
         } else if as_list && row.keys().eq(&self.document.alphabet) {
             Ok(source::list(row.iter().map(|(_, &p)| p)))
         } else {
-            Ok(source::map(
-                row.iter().map(|(symbol, &p)| (spell_symbol(symbol), p)),
-            ))
+            Ok(source::map(row.iter().map(|(key, &p)| (spell(key), p))))
         }
     }
 }

@@ -8,10 +8,10 @@ use super::export_tracks::{self, Tracks};
 use super::pairs::Pairs;
 use super::tied;
 use crate::import::source::unique_name;
-use crate::model::{self, Begin, Extent, Lengths, SourceModel, State, Target, Transitions};
+use crate::model::{self, Extent, Lengths, SourceModel, State, Target, Transitions};
 use crate::tables::{CodesRef, Tables};
+use itertools::Itertools;
 use std::collections::HashSet;
-use std::sync::Arc;
 
 /// The model as it was written, with its loops unrolled and its numbers evaluated.
 pub fn export(model: &SourceModel, tables: &Tables) -> Document {
@@ -21,9 +21,10 @@ pub fn export(model: &SourceModel, tables: &Tables) -> Document {
         true => Symbols::of(&model.alphabet),
         false => Symbols::default(),
     };
-    let tracks = &exporter.tracks;
+    let (tracks, begin) = (&exporter.tracks, model.begin.row());
     let states = || exporter.states.iter().copied();
     let emitting = || states().filter(|state| !state.parts.is_empty());
+    let with_symbols = || emitting().filter(|_| has_alphabet);
     Document {
         name: Some(model.name.clone()),
         alphabet: symbols.alphabet,
@@ -36,43 +37,29 @@ pub fn export(model: &SourceModel, tables: &Tables) -> Document {
         labels: by_name(emitting(), |state| {
             (state.label != state.name).then(|| state.label.clone())
         }),
-        begin: match &model.begin {
-            Begin::Transitions(transitions) => exporter.row(transitions),
-            Begin::Stationary(_) => first_states(tables),
-        },
-        stationary: matches!(model.begin, Begin::Stationary(_)),
+        begin: begin.map_or_else(|| first_states(tables), |row| exporter.row(row)),
+        stationary: begin.is_none(),
         transitions: by_name(states(), |state| Some(exporter.row(&state.transitions))),
-        emissions: by_name(emitting(), |state| {
-            has_alphabet.then(|| exporter.emits(state))
-        }),
+        emissions: by_name(with_symbols(), |state| Some(exporter.emits(state))),
         distributions: by_name(emitting(), |state| tracks.of_state(state)),
         null: (model.null.filter(|_| has_alphabet)).map(|emission| exporter.table(emission)),
         null_distributions: tracks.list(&model.null_assignments, true),
         tied: (tracks.tied.iter().zip(&model.tied))
             .map(|(name, it)| (name, it.value))
             .collect(),
-        tied_begin: match &model.begin {
-            Begin::Transitions(row) => exporter.tied(row),
-            Begin::Stationary(_) => Vec::new(),
-        },
+        tied_begin: begin.map_or_else(Vec::new, |row| exporter.tied(row)),
         tied_transitions: by_name(states(), |state| {
             Some(exporter.tied(&state.transitions)).filter(|terms| !terms.is_empty())
         }),
-        parts: by_name(emitting(), |state| {
-            exporter.parts(state).filter(|_| has_alphabet)
-        }),
-        fixed_begin: matches!(&model.begin, Begin::Transitions(row) if row.fixed),
+        parts: by_name(with_symbols(), |state| exporter.parts(state)),
+        fixed_begin: begin.is_some_and(|row| row.fixed),
         fixed_transitions: exporter.names(|state| state.transitions.fixed),
         durations: by_name(emitting(), |state| {
             Some(duration(&model.durations[state.duration?]))
         }),
         mirrors: exporter.mirrors(),
         mirrored_transitions: exporter.names(|state| state.transitions.mirrored),
-        features: model
-            .features
-            .iter()
-            .map(|one| exporter.feature(one))
-            .collect(),
+        features: Vec::from_iter(model.features.iter().map(|it| exporter.feature(it))),
         mask: model.mask.as_ref().map(|mask| Mask {
             shortest: mask.shortest,
             excludes: Vec::from_iter(mask.states.iter().map(|&it| exporter.name(it as usize))),
@@ -97,10 +84,7 @@ fn first_states(tables: &Tables) -> Row {
         }
     }
     let names = tables.states.iter().map(|state| &state.name);
-    names
-        .zip(shares)
-        .filter(|&(_, share)| share > 0.0)
-        .collect()
+    names.zip(shares).filter(|it| it.1 > 0.0).collect()
 }
 
 fn duration(duration: &model::Duration) -> Duration {
@@ -110,10 +94,7 @@ fn duration(duration: &model::Duration) -> Duration {
     };
     match duration.lengths {
         Lengths::Listed(ref lengths) => {
-            written.lengths = lengths
-                .iter()
-                .map(|&(length, p)| (length.to_string(), p))
-                .collect();
+            written.lengths = lengths.iter().map(|it| (it.0.to_string(), it.1)).collect();
         }
         Lengths::Geometric { minimum, mean } => (written.minimum, written.mean) = (minimum, mean),
     }
@@ -136,17 +117,12 @@ impl<'a> Exporter<'a> {
         states.sort_by_key(|state| state.parts.is_empty());
         let taken = states.iter().map(|state| &state.name);
         let mut taken: HashSet<String> = taken.chain(&model.alphabet.symbols).cloned().collect();
-        let names = model
-            .emissions
-            .iter()
-            .map(|emission| emission.name.as_ref());
+        let unique = |it: &model::Emission| Some(unique_name(it.name.as_ref()?, &mut taken));
         Self {
             model,
             states,
             end: end_key(|key| model.states.iter().any(|state| state.name == key)),
-            shared: names
-                .map(|name| Some(unique_name(name?, &mut taken)))
-                .collect(),
+            shared: model.emissions.iter().map(unique).collect(),
             tracks: Tracks::new(model, &mut taken),
         }
     }
@@ -202,28 +178,21 @@ impl<'a> Exporter<'a> {
     }
 
     fn table(&self, emission: usize) -> Table {
-        let symbols = &self.model.alphabet.symbols;
+        let (symbols, table) = (
+            &self.model.alphabet.symbols,
+            &self.model.emissions[emission].table,
+        );
         let row = |values: &[f64]| symbols.iter().zip(values.iter().copied()).collect();
-        match &self.model.emissions[emission].table {
-            model::Table::Symbols {
-                order: 0,
-                probabilities,
-            } => Table::Row(row(probabilities)),
-            model::Table::Symbols {
-                order,
-                probabilities,
-            } => {
-                let rows = probabilities.chunks(symbols.len()).enumerate();
-                let rows = rows.map(|(index, values)| (self.context(index, *order), row(values)));
-                Table::Contexts(rows.collect())
-            }
-            model::Table::Words {
-                words,
-                probabilities,
-            } => {
-                let words = words.iter().map(|word| self.word(word));
-                Table::Row(words.zip(probabilities.iter().copied()).collect())
-            }
+        let (order, probabilities) = (table.order(), table.probabilities());
+        if let model::Table::Words { words, .. } = table {
+            let words = words.iter().map(|word| self.word(word));
+            Table::Row(words.zip(probabilities.iter().copied()).collect())
+        } else if order == 0 {
+            Table::Row(row(probabilities))
+        } else {
+            let rows = probabilities.chunks(symbols.len()).enumerate();
+            let rows = rows.map(|(index, values)| (self.context(index, order), row(values)));
+            Table::Contexts(rows.collect())
         }
     }
 
@@ -240,33 +209,23 @@ impl<'a> Exporter<'a> {
     }
 
     fn part(&self, part: &model::Part) -> Part {
-        let model::Emission {
-            table, fixed, tied, ..
-        } = &self.model.emissions[part.emission];
-        let tied_row = |(&row, shape): (&usize, &Arc<_>)| {
-            let terms =
-                |key: &dyn Fn(usize) -> String| tied::terms(Some(shape), &self.tracks.tied, key);
-            match table {
-                model::Table::Symbols { order, .. } => (
-                    self.context(row, *order),
-                    terms(&|code| self.word(&[code as u32])),
-                ),
-                model::Table::Words { words, .. } => {
-                    (String::new(), terms(&|entry| self.word(&words[entry])))
-                }
-            }
+        let emission = &self.model.emissions[part.emission];
+        let (table, fixed) = (&emission.table, &emission.fixed);
+        let context = |row| self.context(row, table.order());
+        let key = |entry: usize| match table {
+            model::Table::Symbols { .. } => self.word(&[entry as u32]),
+            model::Table::Words { words, .. } => self.word(&words[entry]),
         };
+        let terms = |shape| tied::terms(Some(shape), &self.tracks.tied, key);
+        let tied = emission.tied.iter();
         Part {
-            tied: tied.iter().map(tied_row).collect(),
+            tied: tied.map(|(&row, it)| (context(row), terms(it))).collect(),
             shared: self.shared[part.emission].clone(),
             words: matches!(table, model::Table::Words { .. }),
             except: part.except.iter().map(|word| self.word(word)).collect(),
-            fixed: match *table {
-                model::Table::Symbols { order, .. } if fixed.contains(&!fixed[0]) => {
-                    let rows = (0..fixed.len()).filter(|&row| fixed[row]);
-                    AllOr::Only(rows.map(|row| self.context(row, order)).collect())
-                }
-                _ => AllOr::All(fixed[0]),
+            fixed: match fixed.iter().all_equal() {
+                true => AllOr::All(fixed[0]),
+                false => AllOr::Only(fixed.iter().positions(|&is| is).map(context).collect()),
             },
         }
     }

@@ -15,11 +15,7 @@ pub fn kinds(model: &SourceModel) -> Pairs<Kind> {
         TrackKind::Symbols(alphabet) => Kind::Symbols(Symbols::of(alphabet)),
         numbers => Kind::Numbers(keyword_of(numbers).to_owned()),
     };
-    model
-        .tracks
-        .iter()
-        .map(|it| (&it.name, kind(&it.kind)))
-        .collect()
+    Pairs::from_iter(model.tracks.iter().map(|it| (&it.name, kind(&it.kind))))
 }
 
 pub struct Tracks<'a> {
@@ -45,21 +41,15 @@ impl<'a> Tracks<'a> {
             name.replace(']', "")
                 .replace(|it: char| !it.is_alphanumeric(), "_")
         };
-        let tied = model
-            .tied
-            .iter()
-            .map(|it| unique_name(&plain(&it.name), taken))
-            .collect();
+        let names = model.tied.iter().map(|it| plain(&it.name));
+        let tied = names.map(|name| unique_name(&name, taken)).collect();
         let mut uses = vec![0; model.distributions.len()];
         let parts = model.states.iter().flat_map(|state| &state.parts);
         for &index in parts.flat_map(|part| &part.assignments) {
             uses[model.assignments[index as usize].distribution] += 1;
         }
-        let name = |(distribution, uses): (&model::Distribution, usize)| {
-            let name = distribution
-                .name
-                .as_deref()
-                .or((uses > 1).then_some("shared"));
+        let name = |(it, uses): (&model::Distribution, usize)| {
+            let name = it.name.as_deref().or((uses > 1).then_some("shared"));
             Some(unique_name(name.filter(|_| uses > 0)?, taken))
         };
         let shared = model.distributions.iter().zip(uses).map(name).collect();
@@ -80,50 +70,34 @@ impl<'a> Tracks<'a> {
 
     /// The null model is never trained, so nothing of it is shared, fixed or tied.
     pub fn list(&self, assignments: &[u32], is_null: bool) -> Vec<Distribution> {
-        assignments
-            .iter()
-            .map(|&index| self.assignment(index, is_null))
-            .collect()
+        let one = |&index: &u32| self.assignment(index, is_null);
+        assignments.iter().map(one).collect()
     }
 
     fn assignment(&self, index: u32, is_null: bool) -> Distribution {
         let assignment = &self.model.assignments[index as usize];
         let source = &self.model.distributions[assignment.distribution];
-        let tracks = assignment
-            .tracks
-            .iter()
-            .map(|&it| &self.model.tracks[it as usize]);
+        let track = |&index: &u32| &self.model.tracks[index as usize];
         let component = |it| self.component(it, assignment.tracks.len(), is_null || source.fixed);
         let tied = source.tied.as_ref().filter(|_| !is_null);
-        let mut written = match (
-            &self.model.tracks[assignment.tracks[0] as usize].kind,
-            &source.components[..],
-        ) {
-            (TrackKind::Symbols(alphabet), _) => Distribution {
-                symbols: alphabet
-                    .symbols
-                    .iter()
-                    .zip(source.row.iter().copied())
-                    .collect(),
-                tied_row: tied::terms(tied, &self.tied, |code| alphabet.symbols[code].clone()),
-                ..Distribution::default()
-            },
-            (_, [only]) => component(only),
-            (_, components) => Distribution {
-                mixture: (components.iter().zip(&source.row))
-                    .map(|(it, &weight)| Distribution {
-                        weight: Some(weight),
-                        ..component(it)
-                    })
-                    .collect(),
-                tied_row: tied::terms(tied, &self.tied, |place| place.to_string()),
-                ..Distribution::default()
-            },
-        };
-        written.tracks = tracks.map(|track| track.name.clone()).collect();
-        written.shared = self.shared[assignment.distribution]
-            .clone()
-            .filter(|_| !is_null);
+        let (mut written, row) = (Distribution::default(), source.row.iter().copied());
+        match (&track(&assignment.tracks[0]).kind, &source.components[..]) {
+            (TrackKind::Symbols(alphabet), _) => {
+                written.symbols = alphabet.symbols.iter().zip(row).collect();
+                written.tied_row = tied::terms(tied, &self.tied, |it| alphabet.symbols[it].clone());
+            }
+            (_, [only]) => written = component(only),
+            (_, components) => {
+                let weighted = |(it, weight)| Distribution {
+                    weight,
+                    ..component(it)
+                };
+                written.mixture = components.iter().zip(row.map(Some)).map(weighted).collect();
+                written.tied_row = tied::terms(tied, &self.tied, |place| place.to_string());
+            }
+        }
+        written.tracks = Vec::from_iter(assignment.tracks.iter().map(|it| track(it).name.clone()));
+        written.shared = (self.shared[assignment.distribution].clone()).filter(|_| !is_null);
         if source.fixed && !is_null {
             written.fixed = AllOr::All(true);
         }

@@ -15,18 +15,15 @@ pub use arrays::{Array, Arrays, EmissionArrays};
 pub use document::Document;
 pub use export::export;
 
-use super::problem::{Imported, Problem, Result};
+use super::problem::{Problem, Result};
 
-pub(super) fn import(text: &str) -> Result<Imported> {
+pub(super) fn import(text: &str) -> Result<String> {
     let document = serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let cause = message
             .rsplit_once(" at line ")
-            .map_or(&*message, |(cause, _)| cause);
+            .map_or(&*message, |it| it.0);
         Problem::at(error.line(), format!("{cause} (column {})", error.column()))
     })?;
-    Ok(Imported {
-        source: write::source(&document)?,
-        warnings: Vec::new(),
-    })
+    write::source(&document)
 }

@@ -1,8 +1,8 @@
 //! A JSON object as a list, which keeps the order of its keys and refuses one that comes twice.
 
+use itertools::Itertools;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::collections::HashSet;
 
 #[derive(PartialEq)]
 pub struct Pairs<T>(pub Vec<(String, T)>);
@@ -10,6 +10,11 @@ pub struct Pairs<T>(pub Vec<(String, T)>);
 impl<T> Pairs<T> {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// This searches the list, so it suits only short ones.
+    pub fn get(&self, key: &str) -> Option<&T> {
+        self.iter().find(|pair| pair.0 == key).map(|pair| pair.1)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -53,8 +58,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Pairs<T> {
         while let Some(pair) = map.next_entry()? {
             self.0.push(pair);
         }
-        let mut seen = HashSet::new();
-        if let Some(key) = self.keys().find(|&key| !seen.insert(key)) {
+        if let Some(key) = self.keys().duplicates().next() {
             return Err(de::Error::custom(format!("the key {key:?} comes twice")));
         }
         Ok(self)

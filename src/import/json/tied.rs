@@ -4,6 +4,7 @@ use super::document::Term;
 use crate::import::source;
 use crate::model::TiedRow;
 use crate::syntax::spell_state;
+use itertools::Itertools;
 use std::collections::HashSet;
 
 /// `names` are those of the tied numbers, and `key` names an entry of the row.
@@ -14,27 +15,22 @@ pub fn terms(row: Option<&TiedRow>, names: &[String], key: impl Fn(usize) -> Str
         // `_: p` gives each key the whole number, as an entry for each would.
         let is_each = term.shares.iter().all(|&(_, share)| share == 1.0);
         let size = if is_each { 1 } else { term.shares.len() };
-        terms.extend(term.shares.chunks(size).map(|shares| {
-            Term {
-                number: number.to_owned(),
-                shares: shares
-                    .iter()
-                    .map(|&(entry, share)| (key(entry), share))
-                    .collect(),
-            }
-        }));
+        for group in term.shares.chunks(size) {
+            let shares = group.iter().map(|&(at, share)| (key(at), share)).collect();
+            let number = number.to_owned();
+            terms.push(Term { number, shares });
+        }
     }
     terms
 }
 
 /// A tied row as source. `spell` writes a key, and `order` has the keys that a list runs over.
 pub fn row(terms: &[Term], order: &[String], spell: impl Fn(&str) -> String) -> String {
-    let mut seen = HashSet::new();
     let keys = terms.iter().flat_map(|term| term.shares.keys());
-    let repeated: HashSet<&str> = keys.filter(|key| !seen.insert(*key)).collect();
+    let repeated: HashSet<&str> = keys.duplicates().collect();
     let entry = |term: &Term| {
         let shares = &term.shares.0;
-        let share_of = |key: &String| shares.iter().find(|it| it.0 == *key).map_or(0.0, |it| it.1);
+        let share_of = |key: &String| term.shares.get(key).map_or(0.0, |&share| share);
         let key = match &shares[..] {
             [(only, 1.0)] => spell(only),
             // A key may be named only once, but a list may cover it again.

@@ -4,6 +4,7 @@ use super::arrays::{Array, Arrays, EmissionArrays};
 use super::document::{Distribution, Document, Emits, OneOrMany, Row, Table};
 use crate::import::problem::{Problem, Result};
 use foldhash::HashMap;
+use itertools::{Itertools, iproduct};
 use serde_json::Value;
 
 const OTHER_FAMILIES: &str =
@@ -20,17 +21,12 @@ impl Arrays {
         {
             return Err(beyond_arrays("silent states, `lasts`, `mirror` or `mask`"));
         }
-        let transitions = document
-            .transitions
-            .iter()
-            .map(|(_, row)| numbers(row, states));
-        let transitions = transitions.collect::<Option<_>>();
+        let over_states = |row| numbers(row, states).ok_or_else(|| beyond_arrays("`end`"));
+        let transitions = document.transitions.iter().map(|(_, row)| over_states(row));
+        let tracks = document.tracks.keys();
         let (columns, emissions) = match (&document.alphabet[..], &document.tracks.0[..]) {
             (symbols, []) => (symbols.to_vec(), categorical(document)?),
-            ([], _) => (
-                document.tracks.keys().map(String::from).collect(),
-                families(document)?,
-            ),
+            ([], _) => (tracks.map(String::from).collect(), families(document)?),
             _ => return Err(beyond_arrays("both an alphabet and tracks")),
         };
         Ok(Self {
@@ -39,9 +35,9 @@ impl Arrays {
             columns: Some(columns),
             begin: Array {
                 shape: vec![states.len()],
-                values: numbers(&document.begin, states).ok_or_else(|| beyond_arrays("`end`"))?,
+                values: over_states(&document.begin)?,
             },
-            transitions: Array::of_rows(transitions.ok_or_else(|| beyond_arrays("`end`"))?),
+            transitions: Array::of_rows(transitions.try_collect()?),
             emissions,
         })
     }
@@ -59,10 +55,8 @@ impl Array {
 /// A row's number for each key, unless it has other keys.
 fn numbers(row: &Row, keys: &[String]) -> Option<Vec<f64>> {
     let mut row: HashMap<_, _> = row.iter().collect();
-    let values = keys
-        .iter()
-        .map(|key| row.remove(&**key).map_or(0.0, |&it| it))
-        .collect();
+    let number = |key: &String| row.remove(&**key).map_or(0.0, |&it| it);
+    let values = keys.iter().map(number).collect();
     row.is_empty().then_some(values)
 }
 
@@ -71,19 +65,16 @@ fn categorical(document: &Document) -> Result<EmissionArrays> {
         Emits::One(Table::Row(row)) => numbers(row, &document.alphabet),
         _ => None,
     });
-    let rows = rows
-        .collect::<Option<_>>()
-        .ok_or_else(|| beyond_arrays("`order`, `words` or `then`"))?;
+    let rows: Option<_> = rows.collect();
+    let rows = rows.ok_or_else(|| beyond_arrays("`order`, `words` or `then`"))?;
     Ok(EmissionArrays::Categorical(Array::of_rows(rows)))
 }
 
 fn families(document: &Document) -> Result<EmissionArrays> {
     let tracks = Vec::from_iter(document.tracks.keys());
     let (count, width) = (document.states.len(), tracks.len());
-    let (mut means, mut matrices) = (
-        vec![vec![0.0; width]; count],
-        vec![vec![0.0; width * width]; count],
-    );
+    let mut means = vec![vec![0.0; width]; count];
+    let mut matrices = vec![vec![0.0; width * width]; count];
     let mut used = std::collections::BTreeSet::new();
     for (state, (_, parts)) in document.distributions.iter().enumerate() {
         let OneOrMany::One(distributions) = parts else {
@@ -92,21 +83,14 @@ fn families(document: &Document) -> Result<EmissionArrays> {
         for it in distributions {
             let name = it.family.as_deref().unwrap_or_default();
             let (mean, spread) = moments(it).ok_or_else(|| beyond_arrays(OTHER_FAMILIES))?;
-            let places = Vec::from_iter(
-                it.tracks
-                    .iter()
-                    .filter_map(|it| tracks.iter().position(|track| track == it)),
-            );
-            places
-                .iter()
-                .zip(mean)
-                .for_each(|(&place, mean)| means[state][place] = mean);
-            let cells = places
-                .iter()
-                .flat_map(|row| places.iter().map(move |column| row * width + column));
-            cells
-                .zip(spread)
-                .for_each(|(cell, value)| matrices[state][cell] = value);
+            let place = |track: &String| tracks.iter().position(|it| it == track);
+            let places = Vec::from_iter(it.tracks.iter().filter_map(place));
+            for (&place, mean) in places.iter().zip(mean) {
+                means[state][place] = mean;
+            }
+            for ((row, column), value) in iproduct!(&places, &places).zip(spread) {
+                matrices[state][row * width + column] = value;
+            }
             used.insert(name);
         }
     }
@@ -126,11 +110,7 @@ fn families(document: &Document) -> Result<EmissionArrays> {
 
 /// The means and the covariance matrix. A Poisson distribution needs no matrix.
 fn moments(distribution: &Distribution) -> Option<(Vec<f64>, Vec<f64>)> {
-    let get = |name| {
-        Some(flat(
-            distribution.parameters.iter().find(|it| it.0 == name)?.1,
-        ))
-    };
+    let get = |name| distribution.parameters.get(name).map(flat);
     let spread = match distribution.family.as_deref()? {
         "poisson" => Vec::new(),
         "normal" => vec![get("sd")?.first()?.powi(2)],
@@ -148,5 +128,5 @@ fn flat(value: &Value) -> Vec<f64> {
 }
 
 fn beyond_arrays(what: &str) -> Problem {
-    Problem::new(format!("plain arrays cannot hold a model with {what}"))
+    format!("plain arrays cannot hold a model with {what}").into()
 }

@@ -2,9 +2,10 @@
 
 use super::document::{AllOr, Distribution, Document, Kind};
 use super::tied;
-use crate::import::problem::excerpt;
+use crate::diagnostic::catalogue::shown;
 use crate::import::source::{self, word};
 use crate::syntax::{is_bare_name, spell_state, spell_symbol};
+use itertools::Itertools;
 use serde_json::Value;
 
 /// Source text, or the end of a sentence on what is wrong with its owner.
@@ -24,14 +25,10 @@ pub fn declarations(document: &Document) -> Vec<String> {
 
 /// What stands before `~`.
 pub fn names(distribution: &Distribution) -> Spelled {
-    let names: Vec<_> = distribution
-        .tracks
-        .iter()
-        .map(|it| spell_state(it, &[]))
-        .collect();
-    match &names[..] {
-        [] => Err("has a distribution without `tracks`".into()),
-        [only] => Ok(only.to_string()),
+    let mut names = distribution.tracks.iter().map(|it| spell_state(it, &[]));
+    match distribution.tracks.len() {
+        0 => Err("has a distribution without `tracks`".into()),
+        1 => Ok(names.collect()),
         _ => Ok(format!("({})", names.join(", "))),
     }
 }
@@ -57,25 +54,18 @@ pub fn distribution(written: &Distribution) -> Spelled {
 }
 
 fn weighted(written: &Distribution) -> Spelled {
-    let components = written.mixture.iter().map(distribution);
-    let components = components.collect::<Result<Vec<_>, _>>()?;
+    let components: Vec<String> = written.mixture.iter().map(distribution).try_collect()?;
     if !written.tied_row.is_empty() {
         let component = |place: &str| place.parse().ok().and_then(|it: usize| components.get(it));
         let mut keys = written.tied_row.iter().flat_map(|term| term.shares.keys());
-        return match keys.find(|place| component(place).is_none()) {
-            Some(place) => Err(format!(
-                "has no component {} in its mixture",
-                excerpt(place)
-            )),
-            None => Ok(tied::row(&written.tied_row, &[], |it| {
-                component(it).cloned().unwrap_or_default()
-            })),
-        };
+        if let Some(place) = keys.find(|it| component(it).is_none()).map(shown) {
+            return Err(format!("has no component {place} in its mixture"));
+        }
+        let spell = |place: &str| component(place).cloned().unwrap_or_default();
+        return Ok(tied::row(&written.tied_row, &[], spell));
     }
-    let weights = written.mixture.iter().map(|component| component.weight);
-    let weights: Vec<f64> = weights
-        .collect::<Option<_>>()
-        .ok_or("has a component of a mixture without its `weight`")?;
+    let weights: Option<Vec<f64>> = written.mixture.iter().map(|it| it.weight).collect();
+    let weights = weights.ok_or("has a component of a mixture without its `weight`")?;
     Ok(source::map(components.into_iter().zip(weights)))
 }
 
@@ -84,43 +74,23 @@ fn call(family: &str, written: &Distribution) -> Spelled {
         AllOr::Only(names) => &names[..],
         AllOr::All(_) => &[],
     };
-    if let Some(name) = written
-        .parameters
-        .keys()
-        .chain([family])
-        .find(|name| !is_bare_name(name))
-    {
-        return Err(format!(
-            "has {}, which is no family or parameter",
-            excerpt(name)
-        ));
+    let mut words = written.parameters.keys().chain([family]);
+    if let Some(name) = words.find(|name| !is_bare_name(name)).map(shown) {
+        return Err(format!("has {name}, which is no family or parameter"));
     }
     let mut marked = written.tied.keys().chain(fixed.iter().map(String::as_str));
-    if let Some(name) = marked.find(|name| written.parameters.keys().all(|it| it != *name)) {
-        return Err(format!("has no parameter {} to fix or tie", excerpt(name)));
+    if let Some(name) = marked.find(|name| written.parameters.get(name).is_none()) {
+        return Err(format!("has no parameter {} to fix or tie", shown(name)));
     }
-    let argument = |(name, value): (&str, &Value)| {
-        let value = match written
-            .tied
-            .iter()
-            .find(|(parameter, _)| *parameter == name)
-        {
-            Some((_, number)) => tied::number(number),
-            None => numbers(value).ok_or(format!(
-                "has a {} that is not made of numbers",
-                excerpt(name)
-            ))?,
+    let mut arguments = Vec::new();
+    for (name, value) in written.parameters.iter() {
+        let tied = written.tied.get(name).map(|it| tied::number(it));
+        let Some(value) = tied.or_else(|| numbers(value)) else {
+            return Err(format!("has a {} that is not made of numbers", shown(name)));
         };
-        Ok(format!(
-            "{name}: {}{value}",
-            word("fixed", fixed.iter().any(|it| it == name))
-        ))
-    };
-    let arguments = written
-        .parameters
-        .iter()
-        .map(argument)
-        .collect::<Result<Vec<_>, String>>()?;
+        let fixed = word("fixed", fixed.iter().any(|it| it == name));
+        arguments.push(format!("{name}: {fixed}{value}"));
+    }
     Ok(match &arguments[..] {
         [] => family.to_owned(),
         _ => format!("{family}({})", arguments.join(", ")),

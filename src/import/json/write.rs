@@ -1,11 +1,13 @@
 //! A [`Document`] as source.
 
-use super::document::{Anchor, Document, Duration, Feature, Row, Term, end_key};
+use super::document::{Anchor, Document, Duration, Feature, Mask, Row, Term, end_key};
 use super::emissions::Emissions;
 use super::{tied, tracks};
-use crate::import::problem::{Problem, Result, excerpt};
+use crate::diagnostic::catalogue::shown;
+use crate::import::problem::Result;
 use crate::import::source::{self, word};
 use crate::syntax::{spell_name, spell_state, spell_symbol};
+use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// A statement, and the `mirror` block that it belongs in.
@@ -16,13 +18,8 @@ pub fn source(document: &Document) -> Result<String> {
     let writer = Writer::new(document);
     let mut emissions = Emissions::new(document);
     let states = writer.states(&mut emissions)?;
-    let mut heading = Vec::new();
-    heading.extend(
-        document
-            .name
-            .iter()
-            .map(|name| format!("model {}", spell_name(name))),
-    );
+    let name = document.name.as_deref().map(spell_name);
+    let mut heading = Vec::from_iter(name.map(|name| format!("model {name}")));
     if !document.alphabet.is_empty() {
         heading.push(source::alphabet(&document.symbols().read()));
     }
@@ -31,21 +28,14 @@ pub fn source(document: &Document) -> Result<String> {
         |(name, &value)| format!("tied {} = {}", tied::number(name), source::number(value));
     let tied = document.tied.iter().map(declare).collect();
     let null = emissions.null()?;
-    let features = document
-        .features
-        .iter()
-        .map(|one| (one.mirror, writer.feature(one)));
+    let features = document.features.iter();
+    let features = features.map(|it| (it.mirror, writer.feature(it))).collect();
     let mut groups = vec![heading, tied, emissions.declarations];
-    groups.extend(arrange([
-        states,
-        writer.silent(),
-        writer.rows()?,
-        features.collect(),
-    ]));
-    groups.push(Vec::from_iter(document.mask.iter().map(|mask| {
-        let states = Vec::from_iter(mask.excludes.iter().map(|name| writer.state(name)));
-        format!("mask {} excludes {}", mask.shortest, states.join(", "))
-    })));
+    groups.extend(arrange([states, writer.silent(), writer.rows()?, features]));
+    if let Some(Mask { shortest, excludes }) = &document.mask {
+        let states = writer.list(excludes);
+        groups.push(vec![format!("mask {shortest} excludes {states}")]);
+    }
     groups.push(Vec::from_iter(null));
     Ok(source::paragraphs(groups))
 }
@@ -53,59 +43,38 @@ pub fn source(document: &Document) -> Result<String> {
 /// Refuses the names that would be dropped unseen. The compiler finds the other unknown ones.
 fn check_names(document: &Document) -> Result<()> {
     if document.alphabet.is_empty() && document.tracks.0.is_empty() || document.states.is_empty() {
-        return Err(Problem::new(
-            "a model needs `states`, and an `alphabet` or `tracks`",
-        ));
+        return Err("a model needs `states`, and an `alphabet` or `tracks`".into());
     }
     let lists = [&document.alphabet, &document.states, &document.silent];
     let labels = document.labels.iter().map(|(_, label)| label);
-    let mut names = lists
-        .into_iter()
-        .flatten()
-        .chain(labels)
-        .chain(&document.name);
-    if let Some(name) = names.find(|name| name.contains(['\n', '\r'])) {
-        return Err(Problem::new(format!(
-            "the name {} holds a line end",
-            excerpt(name)
-        )));
+    let names = lists.into_iter().flatten().chain(labels);
+    if let Some(name) = (names.chain(&document.name)).find(|name| name.contains(['\n', '\r'])) {
+        return Err(format!("the name {} holds a line end", shown(name)).into());
     }
-    let check = |key: &str, known: &HashSet<&str>, names: &mut dyn Iterator<Item = &str>| {
-        let unknown = names
-            .filter(|name| !known.contains(name))
-            .map(excerpt)
-            .next();
-        let message = |name| format!("`{key}` names {name}, which is not in `states`");
-        unknown.map_or(Ok(()), |name| Err(Problem::new(message(name))))
-    };
-    let mut known: HashSet<&str> = strings(&document.states).collect();
-    check("emissions", &known, &mut document.emissions.keys())?;
-    check("distributions", &known, &mut document.distributions.keys())?;
-    check("labels", &known, &mut document.labels.keys())?;
-    check("parts", &known, &mut document.parts.keys())?;
-    check("durations", &known, &mut document.durations.keys())?;
-    known.extend(strings(&document.silent));
-    check(
-        "tied_transitions",
-        &known,
-        &mut document.tied_transitions.keys(),
-    )?;
-    check("transitions", &known, &mut document.transitions.keys())?;
-    check(
-        "fixed_transitions",
-        &known,
-        &mut strings(&document.fixed_transitions),
-    )?;
-    check(
-        "mirrored_transitions",
-        &known,
-        &mut strings(&document.mirrored_transitions),
-    )?;
-    check(
-        "mirrors",
-        &known,
-        &mut document.mirrors.iter().flat_map(|block| strings(block)),
-    )
+    let known: HashSet<&str> = strings(&document.states).collect();
+    check("emissions", &known, document.emissions.keys())?;
+    check("distributions", &known, document.distributions.keys())?;
+    check("labels", &known, document.labels.keys())?;
+    check("parts", &known, document.parts.keys())?;
+    check("durations", &known, document.durations.keys())?;
+    let known = known.into_iter().chain(strings(&document.silent)).collect();
+    let (fixed, mirrored) = (&document.fixed_transitions, &document.mirrored_transitions);
+    check("tied_transitions", &known, document.tied_transitions.keys())?;
+    check("transitions", &known, document.transitions.keys())?;
+    check("fixed_transitions", &known, strings(fixed))?;
+    check("mirrored_transitions", &known, strings(mirrored))?;
+    check("mirrors", &known, strings(&document.mirrors.concat()))
+}
+
+fn check<'a>(
+    key: &str,
+    known: &HashSet<&str>,
+    mut names: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    match names.find(|name| !known.contains(name)).map(shown) {
+        Some(name) => Err(format!("`{key}` names {name}, which is not in `states`").into()),
+        None => Ok(()),
+    }
 }
 
 fn strings(list: &[String]) -> impl Iterator<Item = &str> {
@@ -160,6 +129,10 @@ impl<'a> Writer<'a> {
         spell_state(name, &self.document.alphabet).into()
     }
 
+    fn list(&self, names: &[String]) -> String {
+        names.iter().map(|name| self.state(name)).join(", ")
+    }
+
     fn placed(&self, state: &str, statement: String) -> Placed {
         (self.blocks.get(state).copied(), statement)
     }
@@ -170,11 +143,8 @@ impl<'a> Writer<'a> {
         let declare = |name: &'a str| {
             let mut line = format!("state {} emits {}", self.state(name), emissions.of(name)?);
             line.extend(durations.get(name).map(|duration| lasts(duration)));
-            line.extend(
-                labels
-                    .get(name)
-                    .map(|label| format!(" label {}", self.state(label))),
-            );
+            let label = labels.get(name).map(|label| self.state(label));
+            line.extend(label.map(|label| format!(" label {label}")));
             Ok(self.placed(name, line))
         };
         strings(&self.document.states).map(declare).collect()
@@ -201,12 +171,8 @@ impl<'a> Writer<'a> {
         for (name, row) in document.transitions.iter() {
             let prefix =
                 word("fixed", fixed.contains(name)) + &word("mirror", mirrored.contains(name));
-            let line = format!(
-                "{} -> {prefix}{}",
-                self.state(name),
-                self.row(name, row, tied.get(name).map_or(&[], |it| it))?
-            );
-            rows.push(self.placed(name, line));
+            let row = self.row(name, row, tied.get(name).map_or(&[], |it| it))?;
+            rows.push(self.placed(name, format!("{} -> {prefix}{row}", self.state(name))));
         }
         Ok(rows)
     }
@@ -220,10 +186,7 @@ impl<'a> Writer<'a> {
             return Ok(tied::row(tied, &self.document.states, target));
         }
         if row.iter().all(|(_, &p)| p == 0.0) {
-            return Err(Problem::new(format!(
-                "{} has no transition above 0",
-                excerpt(from)
-            )));
+            return Err(format!("{} has no transition above 0", shown(from)).into());
         }
         Ok(source::map(row.iter().map(|(key, &p)| (target(key), p))))
     }
@@ -235,30 +198,23 @@ impl<'a> Writer<'a> {
                 + &self.state(&anchor.state)
                 + &symbol.unwrap_or_default()
         };
-        let anchors = |anchors: &[Anchor]| Vec::from_iter(anchors.iter().map(anchor)).join(", ");
+        let anchors = |anchors: &[Anchor]| anchors.iter().map(anchor).join(", ");
         let mut line = format!("feature {}", spell_name(&feature.kind));
         if !feature.from.is_empty() || !feature.to.is_empty() {
-            line += &format!(
-                " from {} to {}",
-                anchors(&feature.from),
-                anchors(&feature.to)
-            );
+            let (from, to) = (anchors(&feature.from), anchors(&feature.to));
+            line += &format!(" from {from} to {to}");
         }
         if !feature.over.is_empty() {
-            let states = Vec::from_iter(feature.over.iter().map(|name| self.state(name)));
-            line += &format!(" over {}", states.join(", "));
+            line += &format!(" over {}", self.list(&feature.over));
         }
         line
     }
 }
 
 fn lasts(duration: &Duration) -> String {
+    let (minimum, mean) = (duration.minimum, source::number(duration.mean));
     let lengths = match &duration.lengths.0[..] {
-        [] => format!(
-            "{}.. mean {}",
-            duration.minimum,
-            source::number(duration.mean)
-        ),
+        [] => format!("{minimum}.. mean {mean}"),
         [(only, 1.0)] => spell_symbol(only).into(),
         lengths => source::map(lengths.iter().map(|(length, p)| (spell_symbol(length), *p))),
     };

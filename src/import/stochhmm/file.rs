@@ -1,6 +1,6 @@
 //! What a StochHMM file says.
 
-use crate::import::problem::{Problem, excerpt};
+use crate::diagnostic::catalogue::shown;
 
 /// What a model file says, in the constructs that can be imported.
 #[derive(Default)]
@@ -61,10 +61,7 @@ pub struct Value {
     pub rounding: f64,
 }
 
-pub fn no_equivalent(line: usize, construct: &str, reason: &str) -> Problem {
-    let construct = excerpt(construct);
-    Problem::at(
-        line,
-        format!("{construct} has no exact equivalent: {reason}"),
-    )
+/// The message for a construct that cannot be imported.
+pub fn no_equivalent(construct: &str, reason: &str) -> String {
+    format!("{} has no exact equivalent: {reason}", shown(construct))
 }

@@ -4,8 +4,8 @@ mod file;
 mod read;
 mod write;
 
-use super::problem::{Imported, Result};
+use super::problem::{Problem, Result};
 
-pub fn import(text: &str) -> Result<Imported> {
-    write::source(&read::file(text)?)
+pub fn import(text: &str, warnings: &mut Vec<Problem>) -> Result<String> {
+    write::source(&read::file(text)?, warnings)
 }

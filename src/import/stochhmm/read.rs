@@ -1,10 +1,15 @@
 //! Reads a StochHMM model file, and refuses the constructs that cannot be imported.
 
 use super::file::{Ambiguous, Emission, File, Scale, State, Transition, Value, no_equivalent};
-use crate::import::problem::{Problem, Result, excerpt, numbered_lines};
+use crate::diagnostic::catalogue::shown;
+use crate::import::problem::{Problem, numbered_lines};
 use crate::syntax::last_digit;
 
 const COMPILED: &str = "it calls compiled code";
+const SYMBOLS_ONLY: &str = "a model emits symbols only";
+
+/// An error is its message. It is about the line that is being read.
+type Result<T> = std::result::Result<T, String>;
 
 /// What the lines that follow belong to.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,8 +17,9 @@ enum Place {
     Information,
     Tracks,
     Ambiguous,
-    /// A section that cannot be imported unless it is empty.
-    Refused(&'static str, &'static str),
+    /// This section and the next cannot be imported unless they are empty.
+    Scaling,
+    Templates,
     States,
     Transitions(Scale),
     Order(Scale),
@@ -24,18 +30,12 @@ const SECTIONS: [(&str, Place); 6] = [
     ("MODEL INFORMATION", Place::Information),
     ("TRACK SYMBOL DEFINITIONS", Place::Tracks),
     ("AMBIGUOUS SYMBOL DEFINITIONS", Place::Ambiguous),
-    (
-        "SCALING FUNCTIONS",
-        Place::Refused("SCALING FUNCTIONS", "weights are not probabilities"),
-    ),
-    (
-        "TEMPLATED STATES",
-        Place::Refused("TEMPLATED STATES", "write the states out in full"),
-    ),
+    ("SCALING FUNCTIONS", Place::Scaling),
+    ("TEMPLATED STATES", Place::Templates),
     ("STATE DEFINITIONS", Place::States),
 ];
 
-pub fn file(text: &str) -> Result<File<'_>> {
+pub fn file(text: &str) -> std::result::Result<File<'_>, Problem> {
     let (mut file, mut place) = (File::default(), Place::Information);
     for (number, line) in numbered_lines(text).take_while(|(_, line)| !line.starts_with("//END")) {
         let title = line.trim_matches(['<', '>', ':']);
@@ -43,14 +43,12 @@ pub fn file(text: &str) -> Result<File<'_>> {
             place = section;
         } else if !line.starts_with(['#', '=']) {
             let read = file.read(place, number, line);
-            place = read.map_err(|problem| Problem::at(number, problem.message))?;
+            place = read.map_err(|message| Problem::at(number, message))?;
         }
     }
     match (&file.symbols[..], &file.states[..]) {
-        ([], _) => Err(Problem::new(
-            "there is no track under `TRACK SYMBOL DEFINITIONS`",
-        )),
-        (_, []) => Err(Problem::new("there is no state under `STATE DEFINITIONS`")),
+        ([], _) => Err("there is no track under `TRACK SYMBOL DEFINITIONS`".into()),
+        (_, []) => Err("there is no state under `STATE DEFINITIONS`".into()),
         _ => Ok(file),
     }
 }
@@ -61,8 +59,12 @@ fn fields(line: &str) -> Vec<&str> {
     fields.filter(|field| !field.is_empty()).collect()
 }
 
-fn unexpected(line: &str, expected: &str) -> Problem {
-    Problem::new(format!("expected {expected}, but found {}", excerpt(line)))
+fn unexpected(line: &str, expected: &str) -> String {
+    format!("expected {expected}, but found {}", shown(line))
+}
+
+fn refuse<T>(construct: &str, reason: &str) -> Result<T> {
+    Err(no_equivalent(construct, reason))
 }
 
 impl<'a> File<'a> {
@@ -70,9 +72,10 @@ impl<'a> File<'a> {
     fn read(&mut self, place: Place, number: usize, line: &'a str) -> Result<Place> {
         match place {
             Place::Information => self.about.push(line),
-            Place::Tracks => self.track(number, line)?,
+            Place::Tracks => self.track(line)?,
             Place::Ambiguous => self.ambiguous(number, line)?,
-            Place::Refused(title, reason) => return Err(no_equivalent(number, title, reason)),
+            Place::Scaling => return refuse("SCALING FUNCTIONS", "weights are not probabilities"),
+            Place::Templates => return refuse("TEMPLATED STATES", "write the states out in full"),
             _ if fields(line) == ["STATE"] => {
                 self.states.push(State {
                     line: number,
@@ -89,27 +92,17 @@ impl<'a> File<'a> {
         Ok(place)
     }
 
-    fn track(&mut self, number: usize, line: &str) -> Result<()> {
+    fn track(&mut self, line: &str) -> Result<()> {
         let Some((_, symbols)) = line.split_once(':') else {
             return Err(unexpected(line, "a track such as `SEQ: A,C,G,T`"));
         };
         if symbols.trim().starts_with("REAL_NUMBER") {
-            return Err(no_equivalent(
-                number,
-                "REAL_NUMBER",
-                "a model emits symbols only",
-            ));
+            return refuse("REAL_NUMBER", SYMBOLS_ONLY);
         }
         if !self.symbols.is_empty() {
-            return Err(no_equivalent(
-                number,
-                line,
-                "it is a second track, and a model reads one",
-            ));
+            return refuse(line, "it is a second track, and a model reads one");
         }
-        let symbols = symbols
-            .split([',', ' ', '\t'])
-            .filter(|one| !one.is_empty());
+        let symbols = symbols.split([',', ' ', '\t']).filter(|it| !it.is_empty());
         self.symbols = symbols.map(Into::into).collect();
         Ok(())
     }
@@ -132,29 +125,27 @@ impl<'a> File<'a> {
 impl<'a> State<'a> {
     fn read(&mut self, place: Place, number: usize, line: &'a str) -> Result<Place> {
         if let Some(tag) = line.find('[').filter(|_| place != Place::States) {
-            return Err(no_equivalent(number, &line[tag..], COMPILED));
+            return refuse(&line[tag..], COMPILED);
         }
         match (place, &fields(line)[..]) {
             (Place::Order(scale), fields) => {
                 self.emission = Some(emission(number, line, fields, scale)?);
                 return Ok(Place::Table);
             }
-            (_, ["TRANSITION", head @ ..]) => return transition_head(number, line, head),
+            (_, ["TRANSITION", head @ ..]) => return transition_head(line, head),
             (_, ["EMISSION", ..]) if self.emission.is_some() => {
                 let reason = "it is a second emission, which StochHMM multiplies with the first";
-                return Err(no_equivalent(number, "EMISSION", reason));
+                return refuse("EMISSION", reason);
             }
-            (_, ["EMISSION", head @ ..]) => return emission_head(number, line, head),
+            (_, ["EMISSION", head @ ..]) => return emission_head(line, head),
             (Place::States, &["NAME", name]) => self.name = name,
             (Place::States, &["PATH_LABEL", label]) => self.label = Some(label),
             (Place::States, &["GFF_DESC", ref text @ ..]) => {
                 self.description = text.first().copied()
             }
             (Place::States, _) => {
-                return Err(unexpected(
-                    line,
-                    "`NAME:`, `PATH_LABEL:`, `GFF_DESC:` or `TRANSITION:`",
-                ));
+                let expected = "`NAME:`, `PATH_LABEL:`, `GFF_DESC:` or `TRANSITION:`";
+                return Err(unexpected(line, expected));
             }
             (Place::Transitions(scale), &[target, text]) => self.transitions.push(Transition {
                 line: number,
@@ -162,17 +153,14 @@ impl<'a> State<'a> {
                 value: value(text, scale)?,
             }),
             (Place::Transitions(_), _) => return Err(unexpected(line, "`STATE_NAME: value`")),
-            _ => self
-                .emission
-                .iter_mut()
-                .try_for_each(|table| table.read(number, line))?,
+            _ => (self.emission.iter_mut()).try_for_each(|table| table.read(number, line))?,
         }
         Ok(place)
     }
 }
 
-fn transition_head(number: usize, line: &str, head: &[&str]) -> Result<Place> {
-    let refuse = |construct, reason| Err(no_equivalent(number, construct, reason));
+fn transition_head(line: &str, head: &[&str]) -> Result<Place> {
+    let expected = "`TRANSITION: STANDARD:` and then `P(X)` or `LOG`";
     match head {
         ["STANDARD", "P(X)"] => Ok(Place::Transitions(Scale::Probability)),
         ["STANDARD", "LOG"] => Ok(Place::Transitions(Scale::Log)),
@@ -183,46 +171,34 @@ fn transition_head(number: usize, line: &str, head: &[&str]) -> Result<Place> {
         ),
         ["LEXICAL", ..] => refuse("LEXICAL", "a transition cannot depend on the sequence"),
         ["PDF", ..] => refuse("PDF", COMPILED),
-        _ => Err(unexpected(
-            line,
-            "`TRANSITION: STANDARD:` and then `P(X)` or `LOG`",
-        )),
+        _ => Err(unexpected(line, expected)),
     }
 }
 
-fn emission_head(number: usize, line: &str, head: &[&str]) -> Result<Place> {
-    let refuse = |construct, reason| Err(no_equivalent(number, construct, reason));
+fn emission_head(line: &str, head: &[&str]) -> Result<Place> {
+    let expected = "`EMISSION: TRACK:` and then `P(X)`, `LOG` or `COUNTS`";
+    let of_numbers = ["REAL_NUMBER", "CONTINUOUS", "MULTI_CONTINUOUS"];
     match *head {
         [_, "FUNCTION", ..] => refuse("FUNCTION", COMPILED),
-        [
-            _,
-            kind @ ("REAL_NUMBER" | "CONTINUOUS" | "MULTI_CONTINUOUS"),
-            ..,
-        ] => refuse(kind, "a model emits symbols only"),
+        [_, kind, ..] if of_numbers.contains(&kind) => refuse(kind, SYMBOLS_ONLY),
         [tracks, ..] if tracks.contains(',') => refuse(tracks, "a model reads one track"),
         [_, "P(X)"] => Ok(Place::Order(Scale::Probability)),
         [_, "LOG"] => Ok(Place::Order(Scale::Log)),
         [_, "COUNTS"] => Ok(Place::Order(Scale::Counts)),
-        _ => Err(unexpected(
-            line,
-            "`EMISSION: TRACK:` and then `P(X)`, `LOG` or `COUNTS`",
-        )),
+        _ => Err(unexpected(line, expected)),
     }
 }
 
 /// Reads the `ORDER` line.
 fn emission(number: usize, line: &str, fields: &[&str], scale: Scale) -> Result<Emission> {
     let wrong = || unexpected(line, "`ORDER:` and a whole number");
-    let words: Vec<&str> = fields
-        .iter()
-        .flat_map(|one| one.split_whitespace())
-        .collect();
+    let words = Vec::from_iter(fields.iter().flat_map(|it| it.split_whitespace()));
     let (order, averages) = match words[..] {
         ["ORDER", order] => (order, false),
         ["ORDER", order, "AMBIGUOUS", "AVG"] => (order, true),
         ["ORDER", _, "AMBIGUOUS", rule, ..] => {
             let reason = "an ambiguous symbol counts all its meanings, as under `AVG`";
-            return Err(no_equivalent(number, &format!("AMBIGUOUS: {rule}"), reason));
+            return refuse(&format!("AMBIGUOUS: {rule}"), reason);
         }
         _ => return Err(wrong()),
     };

@@ -1,7 +1,8 @@
 //! Writes a StochHMM model as source. StochHMM takes any weights, so each row is checked here.
 
 use super::file::{Emission, File, Scale, State, Transition, Value, no_equivalent};
-use crate::import::problem::{Imported, Problem, Result, excerpt};
+use crate::diagnostic::catalogue::shown;
+use crate::import::problem::{Problem, Result};
 use crate::import::source;
 use crate::syntax::{spell_name, spell_word};
 use crate::tables::{Alphabet, AlphabetKind, Encoder, Unknown};
@@ -12,17 +13,15 @@ const EXACT: f64 = 1e-6;
 /// No row further than this from 1 passes for a rounded one.
 const ROUNDED: f64 = 0.01;
 
-pub fn source(file: &File) -> Result<Imported> {
+pub fn source(file: &File, warnings: &mut Vec<Problem>) -> Result<String> {
     check_names(file)?;
     let (inits, states): (Vec<&State>, Vec<&State>) =
         file.states.iter().partition(|state| state.name == "INIT");
     let [init] = inits[..] else {
-        return Err(Problem::new("there is no state named `INIT` to begin in"));
+        return Err("there is no state named `INIT` to begin in".into());
     };
-    let mut writer = Writer {
-        alphabet: alphabet(file)?,
-        warnings: Vec::new(),
-    };
+    let alphabet = alphabet(file)?;
+    let mut writer = Writer { alphabet, warnings };
     writer.warn_of_ambiguity(file, &states);
     let free_stop = writer.stops_freely(&states)?;
     let mut heading = vec!["# Imported from StochHMM.".to_owned()];
@@ -35,10 +34,7 @@ pub fn source(file: &File) -> Result<Imported> {
         rows.push(writer.transitions(state, free_stop)?);
     }
     writer.warnings.sort_by_key(|warning| warning.line);
-    Ok(Imported {
-        source: source::paragraphs([heading, declarations, rows]),
-        warnings: writer.warnings,
-    })
+    Ok(source::paragraphs([heading, declarations, rows]))
 }
 
 fn check_names(file: &File) -> Result<()> {
@@ -51,13 +47,11 @@ fn check_names(file: &File) -> Result<()> {
     names.remove("INIT");
     names.insert("END");
     let mut transitions = file.states.iter().flat_map(|state| &state.transitions);
-    match transitions.find(|one| !names.contains(one.target)) {
-        Some(Transition { line, target, .. }) => Err(Problem::at(
-            *line,
-            format!("there is no state {} to go to", excerpt(target)),
-        )),
-        None => Ok(()),
+    if let Some(lost) = transitions.find(|it| !names.contains(it.target)) {
+        let message = format!("there is no state {} to go to", shown(lost.target));
+        return Err(Problem::at(lost.line, message));
     }
+    Ok(())
 }
 
 /// The track's alphabet, which must know each ambiguous symbol in the same sense.
@@ -71,28 +65,25 @@ fn alphabet(file: &File) -> Result<Alphabet> {
     for ambiguous in &file.ambiguous {
         let code = encoder.code(ambiguous.symbol);
         let meaning = code.map(|code| alphabet.meaning(code)).unwrap_or_default();
-        let ours = meaning
-            .iter()
-            .map(|&code| &*alphabet.symbols[code as usize]);
+        let ours = meaning.iter().map(|&code| alphabet.spell(code));
         if ours.collect::<HashSet<_>>() != ambiguous.meaning.iter().copied().collect() {
             let construct = format!("{}[{}]", ambiguous.symbol, ambiguous.meaning.join(","));
             let reason = "ambiguous symbols are the IUPAC codes or, in other alphabets, mean \
                           every symbol";
-            return Err(no_equivalent(ambiguous.line, &construct, reason));
+            return Err(Problem::at(
+                ambiguous.line,
+                no_equivalent(&construct, reason),
+            ));
         }
     }
     Ok(alphabet)
 }
 
-fn sum<'a>(values: impl IntoIterator<Item = &'a Value>) -> Value {
-    let zero = Value {
-        number: 0.0,
-        rounding: 0.0,
-    };
-    values.into_iter().fold(zero, |total, value| Value {
-        number: total.number + value.number,
-        rounding: total.rounding + value.rounding,
-    })
+fn sum<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Value {
+    Value {
+        number: values.clone().fold(0.0, |sum, it| sum + it.number),
+        rounding: values.map(|it| it.rounding).sum(),
+    }
 }
 
 impl Value {
@@ -124,12 +115,12 @@ fn targets<'a>(transitions: impl Iterator<Item = &'a Transition<'a>>) -> String 
     }))
 }
 
-struct Writer {
+struct Writer<'a> {
     alphabet: Alphabet,
-    warnings: Vec<Problem>,
+    warnings: &'a mut Vec<Problem>,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn warn_of_ambiguity(&mut self, file: &File, states: &[&State]) {
         let Some(first) = file.ambiguous.first() else {
             return;
@@ -143,14 +134,14 @@ impl Writer {
                 "ln P and the path can differ from StochHMM's for sequences with ambiguous \
                  symbols: there, a state without an `AMBIGUOUS` rule, such as {}, cannot emit \
                  them, and here it can",
-                excerpt(state.name)
+                shown(state.name)
             ),
         };
         if (file.symbols.iter()).any(|symbol| symbol.to_lowercase() != symbol.to_uppercase()) {
             message += &format!(
                 ". The path can differ where the case of a letter does, as in soft-masked DNA: \
                  StochHMM reads such a letter as {}, and hmmc as the letter itself",
-                excerpt(first.symbol)
+                shown(first.symbol)
             );
         }
         self.warnings.push(Problem::at(first.line, message));
@@ -167,9 +158,7 @@ impl Writer {
         let Some(free) = states.iter().find(|state| is_free(state)) else {
             return match states.iter().any(|state| state.end() > 0.0) {
                 true => Ok(false),
-                false => Err(Problem::new(
-                    "no state goes to `END`, so no path can finish",
-                )),
+                false => Err("no state goes to `END`, so no path can finish".into()),
             };
         };
         let end = source::number(free.end());
@@ -177,10 +166,10 @@ impl Writer {
             let reason = format!(
                 "{} has `END: {end}` beside a row that sums to 1, but {} has not. Give every \
                  state the same, or make `END` a part of each row's sum",
-                excerpt(free.name),
-                excerpt(other.name)
+                shown(free.name),
+                shown(other.name)
             );
-            return Err(no_equivalent(other.line, "END", &reason));
+            return Err(Problem::at(other.line, no_equivalent("END", &reason)));
         }
         if free.end() != 1.0 {
             let message =
@@ -227,30 +216,20 @@ impl Writer {
         let kept = all.filter(|one| !free_stop || one.target != "END");
         let line = kept.clone().next().map_or(state.line, |one| one.line);
         let scaling = self.scaling(line, sum(kept.clone().map(|one| &one.value)))?;
-        Ok(format!(
-            "{} -> {scaling}{}",
-            spell_name(state.name),
-            targets(kept)
-        ))
+        let (name, targets) = (spell_name(state.name), targets(kept));
+        Ok(format!("{name} -> {scaling}{targets}"))
     }
 
     fn declaration(&mut self, state: &State) -> Result<String> {
         let Some(emission) = &state.emission else {
-            let message = format!("{} has no `EMISSION`", excerpt(state.name));
+            let message = format!("{} has no `EMISSION`", shown(state.name));
             return Err(Problem::at(state.line, message));
         };
         let emission = self.emission(emission)?;
         let mut line = format!("state {} emits {emission}", spell_name(state.name));
-        line.extend(
-            state
-                .label
-                .map(|label| format!(" label {}", spell_name(label))),
-        );
-        line.extend(
-            state
-                .description
-                .map(|text| format!(" {}", source::comment(text))),
-        );
+        line.extend(state.label.map(|it| format!(" label {}", spell_name(it))));
+        let comment = state.description.map(source::comment);
+        line.extend(comment.map(|comment| format!(" {comment}")));
         Ok(line)
     }
 
@@ -261,10 +240,7 @@ impl Writer {
             let message = format!("order {order} needs {size}^{order} rows, but there are {found}");
             return Err(Problem::at(emission.line, message));
         }
-        let rows = emission
-            .rows
-            .iter()
-            .map(|(line, row)| self.row(*line, row, emission.scale));
+        let rows = (emission.rows.iter()).map(|(line, row)| self.row(*line, row, emission.scale));
         let rows: Vec<String> = rows.collect::<Result<_>>()?;
         if order == 0 {
             return Ok(rows.concat());
@@ -275,7 +251,7 @@ impl Writer {
     }
 
     fn row(&mut self, line: usize, row: &[Value], scale: Scale) -> Result<String> {
-        let (size, found, total) = (self.alphabet.size(), row.len(), sum(row));
+        let (size, found, total) = (self.alphabet.size(), row.len(), sum(row.iter()));
         if found != size {
             let message = format!("this row has {found} numbers, but the track has {size} symbols");
             return Err(Problem::at(line, message));
@@ -284,9 +260,6 @@ impl Writer {
             Scale::Counts if total.number > 0.0 => "normalize ",
             _ => self.scaling(line, total)?,
         };
-        Ok(format!(
-            "{scaling}{}",
-            source::list(row.iter().map(|one| one.number))
-        ))
+        Ok(scaling.to_owned() + &source::list(row.iter().map(|it| it.number)))
     }
 }

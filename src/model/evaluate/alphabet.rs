@@ -3,13 +3,13 @@
 use super::evaluator::Evaluator;
 use super::tally::Sizes;
 use super::variables::Bound;
-use super::walk::Descend;
 use crate::diagnostic::catalogue::{brackets, names, structure, tracks};
 use crate::diagnostic::{Span, nearest};
 use crate::syntax::spell_symbol;
 use crate::syntax::tree::{self, Name, Reference, Set, StatementKind, Turns, each_statement};
 use crate::tables::{Alphabet, Unknown};
-use std::collections::HashMap;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 impl<'a> Evaluator<'a> {
     /// `None` if the alphabet is missing or has an error.
@@ -36,16 +36,10 @@ impl<'a> Evaluator<'a> {
             StatementKind::State(state) => _ = first_state.get_or_insert(&state.name.span),
             _ => {}
         });
-        let is_given = self.singles.contains_key("alphabet")
-            || ["alphabet", "visible"]
-                .iter()
-                .any(|it| self.names.is_broken(it));
-        match first_state
-            .into_iter()
-            .chain(first_need)
-            .min_by_key(|it| it.start)
-        {
-            _ if is_given => {}
+        let is_broken = self.names.is_broken("alphabet") || self.names.is_broken("visible");
+        let needs = first_state.into_iter().chain(first_need);
+        match needs.min_by_key(|it| it.start) {
+            _ if is_broken || self.singles.contains_key("alphabet") => {}
             _ if first_need.is_none() && self.means_to_have_tracks() => {
                 self.model.alphabet = Alphabet::absent()
             }
@@ -61,13 +55,10 @@ impl<'a> Evaluator<'a> {
 
     /// The alphabet is read before all else, so this binds the `let`s that it may need.
     fn bind_sets_before(&mut self, offset: usize) {
-        let earlier = self
-            .file
-            .statements
-            .iter()
-            .take_while(|it| it.span.end <= offset);
-        for statement in earlier {
-            if let StatementKind::Let { name, value } = &statement.kind {
+        for statement in &self.file.statements {
+            if let StatementKind::Let { name, value } = &statement.kind
+                && statement.span.end <= offset
+            {
                 self.bind(name, value);
             }
         }
@@ -80,11 +71,8 @@ impl<'a> Evaluator<'a> {
         self.sizes = Sizes::default();
         self.run(|this, statement| {
             if let StatementKind::Visible(states) = &statement.kind {
-                states
-                    .iter()
-                    .for_each(|state| this.add_visible_symbol(state));
+                states.iter().for_each(|it| this.add_visible_symbol(it));
             }
-            Descend::Yes
         });
         self.names.awaits_alphabet = false;
         if self.alphabet_size().is_none() && !self.doubts.everything && !self.doubts.states {
@@ -112,10 +100,8 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Alphabet> {
         if let Some(name) = self.built_in_name(&alphabet.symbols) {
             if let Some(token) = alphabet.unknown.as_ref().or(alphabet.other.as_ref()) {
-                self.report(names::unknown_with_built_in(
-                    &token.span,
-                    alphabet.other.is_some(),
-                ));
+                let is_other = alphabet.other.is_some();
+                self.report(names::unknown_with_built_in(&token.span, is_other));
             }
             return self.built_in_alphabet(name, is_track);
         }
@@ -123,18 +109,16 @@ impl<'a> Evaluator<'a> {
         if listed.is_empty() {
             return self.fail(brackets::empty_brackets(alphabet.symbols.span()));
         }
-        let mut symbols = Vec::new();
-        let mut places: HashMap<String, &Span> = HashMap::new();
+        let mut places = IndexMap::new();
         for member in &listed {
             self.symbol_name(&member.name);
             let symbol = self.with_indexes(&member.name.text, member)?.into_owned();
-            match places.insert(symbol.clone(), &member.span) {
-                Some(first) => self.report(names::key_twice(&symbol, &member.span, first)),
-                None => symbols.push(symbol),
+            if let Some(first) = places.insert(symbol.clone(), &member.span) {
+                self.report(names::key_twice(&symbol, &member.span, first));
             }
         }
         // The symbol that a repeat was meant to be is missing, so no use of one can be judged.
-        let is_whole = symbols.len() == listed.len();
+        let is_whole = places.len() == listed.len();
         let unknown = match (&alphabet.unknown, &alphabet.other) {
             (None, None) => Unknown::Nothing,
             (Some(token), _) if token.is("_") => Unknown::EveryUnlisted,
@@ -145,14 +129,13 @@ impl<'a> Evaluator<'a> {
                 Unknown::Token(self.symbol_name(token))
             }
             (_, Some(other)) => {
-                let code = symbols.iter().position(|symbol| *symbol == other.text);
-                Unknown::Other(code.unwrap_or_else(|| {
-                    symbols.push(self.symbol_name(other));
-                    symbols.len() - 1
-                }) as u32)
+                if !places.contains_key(&other.text) {
+                    self.symbol_name(other);
+                }
+                Unknown::Other(places.insert_full(other.text.clone(), &other.span).0 as u32)
             }
         };
-        is_whole.then(|| Alphabet::custom(symbols, unknown))
+        is_whole.then(|| Alphabet::custom(places.into_keys().collect(), unknown))
     }
 
     /// A lone name that no `let` gives a set.
@@ -181,21 +164,16 @@ impl<'a> Evaluator<'a> {
             "amino" | "aa" | "amino_acids" => Some("protein"),
             _ => nearest(&name.text, ["dna", "rna", "protein"]),
         };
-        if is_track && !meant.is_some_and(|meant| name.is(meant)) {
-            return self.fail(tracks::unknown_kind(&name.text, &name.span, meant));
-        }
+        let (text, span) = (&name.text, &name.span);
         if !meant.is_some_and(|meant| name.is(meant)) {
-            let is_letters = name.quoted || !name.text.contains(char::is_lowercase);
-            let letters: Vec<String> = name
-                .text
-                .chars()
-                .map(|letter| spell_symbol(&letter.to_string()).into_owned())
-                .collect();
-            let listed =
-                (is_letters && !letters.is_empty()).then(|| format!("{{{}}}", letters.join(", ")));
-            self.report(names::unknown_alphabet(
-                &name.text, &name.span, meant, listed,
-            ));
+            if is_track {
+                return self.fail(tracks::unknown_kind(text, span, meant));
+            }
+            let is_letters =
+                !text.is_empty() && (name.quoted || !text.contains(char::is_lowercase));
+            let mut letters = text.split_inclusive(|_| true).map(spell_symbol);
+            let listed = is_letters.then(|| format!("{{{}}}", letters.join(", ")));
+            self.report(names::unknown_alphabet(text, span, meant, listed));
         }
         match meant.filter(|meant| meant.eq_ignore_ascii_case(&name.text))? {
             "dna" => Some(Alphabet::dna()),
@@ -234,10 +212,8 @@ impl<'a> Evaluator<'a> {
         let code = |part: &'t str| self.names.symbols.get(part).copied().ok_or(part);
         let word: Result<Vec<u32>, _> = if self.names.has_letters {
             let letters = text.split_inclusive(|_| true);
-            letters
-                .filter(|&letter| letter != " " || code(letter).is_ok())
-                .map(code)
-                .collect()
+            let letters = letters.filter(|&letter| letter != " " || code(letter).is_ok());
+            letters.map(code).collect()
         } else {
             text.split_whitespace().map(code).collect()
         };

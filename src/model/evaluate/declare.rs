@@ -1,13 +1,11 @@
 //! Gives every state, label and shared emission its name.
 
-use super::evaluator::{Evaluator, no_transitions};
-use super::walk::Descend;
+use super::evaluator::Evaluator;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{names, structure, syntax};
 use crate::model::source::State;
 use crate::syntax::tree::{Name, Reference, Statement, StatementKind};
 use crate::syntax::{RESERVED, is_bare_name, quote};
-use crate::tables::{Track, TrackKind};
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +23,7 @@ impl<'a> Evaluator<'a> {
         self.measure_tables();
     }
 
-    fn declare_statement(&mut self, statement: &'a Statement) -> Descend {
+    fn declare_statement(&mut self, statement: &'a Statement) {
         match &statement.kind {
             StatementKind::Model(name) if self.is_first("model", &statement.span) => {
                 self.check_name(name, true);
@@ -34,18 +32,17 @@ impl<'a> Evaluator<'a> {
             StatementKind::State(state) => {
                 self.declare_state(&state.name, state.label.as_ref(), Kind::Hidden)
             }
-            StatementKind::Silent(states) => states
-                .iter()
-                .for_each(|state| self.declare_state(state, None, Kind::Silent)),
-            StatementKind::Visible(states) => states
-                .iter()
-                .for_each(|state| self.declare_state(state, None, Kind::Visible)),
+            StatementKind::Silent(states) => {
+                (states.iter()).for_each(|state| self.declare_state(state, None, Kind::Silent))
+            }
+            StatementKind::Visible(states) => {
+                (states.iter()).for_each(|state| self.declare_state(state, None, Kind::Visible))
+            }
             StatementKind::Track { names, kind } => self.declare_tracks(names, kind),
             StatementKind::Emission { name, .. } => self.declare_emission(name),
             StatementKind::Mirror(body) => self.declare_mirror(&statement.span, body.span.start),
             _ => {}
         }
-        Descend::Yes
     }
 
     /// Reports a name that cannot be declared as it is written.
@@ -89,13 +86,9 @@ impl<'a> Evaluator<'a> {
             return;
         };
         if let Some(&first) = self.names.states.get(&name) {
-            self.report(names::declared_twice(
-                "state",
-                &name,
-                &reference.span,
-                &self.model.states[first].span,
-            ));
-            if self.scope.locals().next().is_some() {
+            let (span, first) = (&reference.span, &self.model.states[first].span);
+            self.report(names::declared_twice("state", &name, span, first));
+            if self.scope.is_in_loop() {
                 self.names.excuse(&reference.name);
                 self.names.excuse_source(&reference.name.text);
             }
@@ -108,22 +101,15 @@ impl<'a> Evaluator<'a> {
             self.names.emitting.push(index as u32);
         }
         if let Some(label) = &label {
-            self.names
-                .labels
-                .entry(label.clone())
-                .or_default()
-                .push(index);
+            let states = self.names.labels.entry(label.clone()).or_default();
+            states.push(index);
         }
-        let turn = self.turn(&reference.span);
         self.model.states.push(State {
             label: label.unwrap_or_else(|| name.clone()),
             name,
             span: reference.span.clone(),
-            turn,
-            parts: Vec::new(),
-            duration: None,
             mirror: self.mirror,
-            transitions: no_transitions(&reference.span),
+            ..State::default()
         });
     }
 
@@ -131,30 +117,19 @@ impl<'a> Evaluator<'a> {
         let Some(name) = self.declared_name(reference, false) else {
             return;
         };
-        match self.names.emissions.get(&name) {
-            Some((_, first)) => self.report(names::declared_twice(
-                "emission",
-                &name,
-                &reference.span,
-                first,
-            )),
-            None => {
-                let index = self.drafts.declare_shared(&name);
-                self.names
-                    .emissions
-                    .insert(name, (index, reference.span.clone()));
-            }
+        let span = &reference.span;
+        if let Some(first) = self.names.emissions.get(&name) {
+            return self.report(names::declared_twice("emission", &name, span, &first.span));
         }
+        self.names.emissions.entry(name).or_default().span = span.clone();
     }
 
     fn declare_mirror(&mut self, span: &Span, brace: usize) {
         let head = span.start..brace + 1;
         if let Some(outer) = self.mirror {
             let outer = self.model.mirrors[outer].start;
-            self.report(structure::nested_mirror(
-                &head,
-                &(outer..outer + "mirror".len()),
-            ));
+            let keyword = outer..outer + "mirror".len();
+            self.report(structure::nested_mirror(&head, &keyword));
         } else if self.model.alphabet.size() > 0 && !self.model.alphabet.is_nucleotide() {
             self.report(structure::mirror_without_strands(&head));
         }
@@ -202,8 +177,8 @@ impl<'a> Evaluator<'a> {
     fn claim(&mut self, name: &'a Name, taken: &mut HashMap<&'a str, &'a Span>) -> bool {
         let (text, span) = (&*name.text, &name.span);
         self.check_variable_name(name);
-        if let Some((_, emission)) = self.names.emissions.get(text) {
-            self.report(names::clash(text, span, "an emission", Some(emission)));
+        if let Some(shared) = self.names.emissions.get(text) {
+            self.report(names::clash(text, span, "an emission", Some(&shared.span)));
         }
         // A variable of a loop can name a state, so it must not be taken for one.
         let is_loop = |it: &&Statement| matches!(it.kind, StatementKind::For { .. });
@@ -231,13 +206,12 @@ impl<'a> Evaluator<'a> {
 
     /// An emission or a set can stand where a key can, so it needs a name that no key has.
     pub(super) fn check_clash(&mut self, name: &str, span: &Span) {
-        let of_track = |track: &Track| matches!(&track.kind, TrackKind::Symbols(it) if it.symbols.iter().any(|it| it == name));
         let (other, place) = if let Some(&state) = self.names.states.get(name) {
             ("a state", Some(&self.model.states[state].span))
         } else if self.names.symbols.contains_key(name) {
             ("a symbol", self.singles.get("alphabet"))
-        } else if let Some(track) = self.model.tracks.iter().position(of_track) {
-            ("a symbol", Some(&self.tracks.spans[track]))
+        } else if let Some(track) = self.tracks.with_symbol(name) {
+            ("a symbol", Some(&self.tracks.spans[track as usize]))
         } else {
             return;
         };

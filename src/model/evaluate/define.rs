@@ -3,19 +3,18 @@
 use super::evaluator::Evaluator;
 use super::keys::Keys;
 use super::sum::Subject;
-use super::walk::Descend;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{names, structure};
 use crate::model::source::{Begin, Expectation, Target, Transitions};
 use crate::syntax::INITIAL_VECTORS;
-use crate::syntax::tree::{Distribution, Expect, Form, Reference, Statement, StatementKind};
+use crate::syntax::tree::{Distribution, Expect, Reference, Statement, StatementKind};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn define(&mut self) {
         self.run(Self::define_statement);
     }
 
-    fn define_statement(&mut self, statement: &'a Statement) -> Descend {
+    fn define_statement(&mut self, statement: &'a Statement) {
         match &statement.kind {
             StatementKind::State(state) => self.define_state(state),
             StatementKind::Visible(states) => {
@@ -46,25 +45,23 @@ impl<'a> Evaluator<'a> {
             StatementKind::Expect(claim) => self.define_expectation(claim, &statement.span),
             _ => {}
         }
-        Descend::Yes
     }
 
     fn define_transitions(&mut self, reference: &'a Reference, row: &Distribution) {
         if reference.is("end") {
             return self.report(structure::out_of_end(&reference.span));
         }
-        let source = if reference.is("begin") {
-            Some(None)
-        } else {
-            self.source_state(reference).map(Some)
+        // `None` for an unknown state, and `Some(None)` for `begin`.
+        let source = match reference.is("begin") {
+            true => Some(None),
+            false => self.source_state(reference).map(Some),
         };
         let name = match source {
             Some(Some(state)) => self.model.states[state].name.clone(),
             _ => self.text(&reference.span).to_owned(),
         };
         let is_new = source.is_some_and(|source| self.claim_source(source, &name, reference));
-        if matches!(&row.form, Form::One(key) if key.is("stationary")) && source.flatten().is_none()
-        {
+        if row.is("stationary") && source.flatten().is_none() {
             if is_new {
                 self.model.begin = Begin::Stationary(row.span.clone());
             }
@@ -78,24 +75,16 @@ impl<'a> Evaluator<'a> {
             self.doubts.rows.insert(source);
         }
         let end = self.model.states.len();
-        let target = |key: u32| {
-            if key as usize == end {
-                Target::End
-            } else {
-                Target::State(key as usize)
-            }
+        let target = |(key, probability): (u32, f64)| match key as usize {
+            state if state < end => (Target::State(state), probability),
+            _ => (Target::End, probability),
         };
         let transitions = Transitions {
             tied: evaluated.tied_by_entry(),
-            targets: evaluated
-                .entries
-                .into_iter()
-                .map(|(key, probability)| (target(key), probability))
-                .collect(),
+            targets: evaluated.entries.into_iter().map(target).collect(),
             fixed: row.fixed,
             mirrored: row.mirrored,
             span: row.span.clone(),
-            turn: self.turn(&row.span),
         };
         match source {
             _ if !is_new => {}
@@ -140,16 +129,9 @@ impl<'a> Evaluator<'a> {
             Expect::Path { .. } => None,
         };
         // A loop can change only the number, and of two different numbers one must fail.
-        let earlier = self
-            .model
-            .expectations
-            .iter()
-            .rev()
-            .take_while(|_| self.scope.locals().next().is_some());
-        let repeats: Vec<_> = earlier
-            .filter(|earlier| earlier.span == *span)
-            .take(2)
-            .collect();
+        let earlier = self.model.expectations.iter().rev();
+        let earlier = earlier.take_while(|_| self.scope.is_in_loop());
+        let repeats: Vec<_> = earlier.filter(|it| it.span == *span).take(2).collect();
         if repeats.len() < 2 && repeats.iter().all(|earlier| earlier.value != value) {
             self.model.expectations.push(Expectation {
                 claim: claim.clone(),
@@ -163,11 +145,7 @@ impl<'a> Evaluator<'a> {
         if self.names.emitting.is_empty() {
             self.doubts.everything = true;
             if !self.doubts.states {
-                let first = self
-                    .file
-                    .statements
-                    .first()
-                    .map_or(0, |first| first.span.start);
+                let first = self.file.statements.first().map_or(0, |it| it.span.start);
                 self.report(structure::no_states(&(first..first)));
             }
             return;
@@ -184,27 +162,20 @@ impl<'a> Evaluator<'a> {
             let state = &self.model.states[index];
             if !self.names.is_excused_source(&state.name) && !self.has_error_at(&state.span) {
                 let spelled = self.model.spelling.name(&state.name);
-                self.report(structure::no_transitions(
-                    &spelled,
-                    &state.span,
-                    self.is_silent(index),
-                ));
+                let is_silent = self.is_silent(index);
+                self.report(structure::no_transitions(&spelled, &state.span, is_silent));
             }
         }
     }
 
     fn report_no_begin(&mut self) {
-        if ["begin"]
-            .iter()
-            .chain(INITIAL_VECTORS)
-            .any(|name| self.names.is_excused_source(name))
-        {
+        let mut spellings = INITIAL_VECTORS.iter().chain(&["begin"]);
+        if spellings.any(|name| self.names.is_excused_source(name)) {
             return;
         }
         let first = self.sources.values().min_by_key(|span| span.start);
         let first = first.unwrap_or(&self.model.states[0].span).start;
-        let place = self.file.statements_at(first)[0].span.start;
-        self.report(structure::no_begin(&(place..place), place));
+        self.report(structure::no_begin(self.outermost_start(first)));
     }
 
     pub(super) fn is_silent(&self, state: usize) -> bool {

@@ -4,7 +4,7 @@ use crate::diagnostic::Span;
 use crate::model::source::Duration;
 use crate::model::tracks::Assignment;
 use crate::syntax::tree::Emits;
-use std::collections::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 /// A part of an emission as it is written.
 #[derive(Clone)]
@@ -45,38 +45,34 @@ impl Draft {
     }
 }
 
+/// An `emission` statement.
+#[derive(Default)]
+pub struct Shared {
+    /// Its name.
+    pub span: Span,
+    /// `None` until it is evaluated.
+    pub parts: Option<Vec<Draft>>,
+    /// If it stands after `~`, the tracks of its first such use. It is evaluated for those.
+    pub tracks: Option<Vec<u32>>,
+    /// Whether it stands anywhere else.
+    pub is_used_whole: bool,
+    /// Whether it has been put in the place of its name.
+    pub is_expanded: bool,
+}
+
 /// A state's index, its parts, its duration and, unless it is `visible`, its text.
 pub type StateDraft<'a> = (usize, Vec<Draft>, Option<Duration>, Option<&'a Emits>);
 
 #[derive(Default)]
 pub struct Drafts<'a> {
-    /// Each `emission`: its name and its parts.
-    pub(super) shared: Vec<(String, Option<Vec<Draft>>)>,
     pub states: Vec<StateDraft<'a>>,
     pub null: Option<(Vec<Draft>, &'a Emits)>,
-    /// The index of each of the model's assignments.
-    pub(super) assignments: HashMap<Assignment, u32>,
+    /// The model's assignments so far.
+    pub(super) assignments: IndexSet<Assignment>,
     /// The emission that stands for the absent alphabet.
     pub(super) filler: Option<usize>,
-    /// The shared emissions that have been written out.
-    pub(super) used: HashSet<usize>,
     /// How many parts have been written out.
     pub(super) expanded: usize,
-}
-
-impl Drafts<'_> {
-    pub fn declare_shared(&mut self, name: &str) -> usize {
-        self.shared.push((name.to_owned(), None));
-        self.shared.len() - 1
-    }
-
-    pub fn define_shared(&mut self, index: usize, parts: Vec<Draft>) {
-        self.shared[index].1.get_or_insert(parts);
-    }
-
-    pub fn shared_names(&self) -> impl Iterator<Item = &str> {
-        self.shared.iter().map(|(name, _)| &**name)
-    }
 }
 
 /// Whose emission is being evaluated.

@@ -6,14 +6,13 @@ use super::sum::Subject;
 use crate::diagnostic::catalogue::limits::{self, cost};
 use crate::diagnostic::catalogue::{rows, tied};
 use crate::model::source::{Duration, Lengths};
-use crate::syntax::tree::{self, Distribution, Expr, ExprKind, Lasts};
+use crate::syntax::tree::{self, Distribution, Expr, Lasts};
 
 impl Evaluator<'_> {
     pub(super) fn duration(&mut self, lasts: &Lasts) -> Option<Duration> {
         let lengths = match &lasts.lengths {
             tree::Lengths::Exactly(length)
-                if let ExprKind::Name(name) = &length.kind
-                    && let Some(set) = self.set_as_row(name) =>
+                if let Some(set) = length.name().and_then(|name| self.set_as_row(name)) =>
             {
                 self.listed_lengths(&set?)?
             }
@@ -21,23 +20,17 @@ impl Evaluator<'_> {
             tree::Lengths::Range(first, last) => {
                 let (first, last) = self.length(first).zip(self.length(last))?;
                 if first > last {
-                    return self.fail(rows::backward_lengths(
-                        &lasts.span,
-                        first.into(),
-                        last.into(),
-                    ));
+                    return self.fail(rows::backward_lengths(&lasts.span, first, last));
                 }
-                self.count_lengths((last - first) as usize, &lasts.span)?;
+                self.count(limits::STATES, (last - first) as usize, &lasts.span)?;
                 let probability = 1.0 / f64::from(last - first + 1);
                 Lengths::Listed((first..=last).map(|length| (length, probability)).collect())
             }
-            tree::Lengths::Tail {
-                minimum,
-                mean: written,
-            } => {
-                let (minimum, mean) = self.length(minimum).zip(self.number(written))?;
+            tree::Lengths::Tail { minimum, mean } => {
+                let span = &mean.span;
+                let (minimum, mean) = self.length(minimum).zip(self.number(mean))?;
                 if mean < minimum.into() {
-                    return self.fail(rows::low_mean(&written.span, mean, minimum.into()));
+                    return self.fail(rows::low_mean(span, mean, minimum));
                 }
                 Lengths::Geometric { minimum, mean }
             }

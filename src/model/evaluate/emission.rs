@@ -12,14 +12,12 @@ use crate::diagnostic::catalogue::tied::Untrained;
 use crate::diagnostic::catalogue::{rows, tracks};
 use crate::model::source::{Emission, Table};
 use crate::syntax::tree::{self, Distribution, EmissionKind, Emits, Form, Reference, Set};
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn define_state(&mut self, state: &'a tree::State) {
-        let name = self
-            .spell(&state.name)
-            .unwrap_or(self.text(&state.name.span).into());
+        let name = self.spell_or_text(&state.name);
         let parts = self.parts(&state.emits, &name, None);
         let duration = state.lasts.as_ref().and_then(|lasts| self.duration(lasts));
         if let Some(&index) = self.names.states.get(&*name) {
@@ -27,10 +25,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// A name for messages, even if its indexes have an error.
+    fn spell_or_text(&mut self, reference: &'a Reference) -> Cow<'a, str> {
+        let spelled = self.spell(reference);
+        spelled.unwrap_or(self.text(&reference.span).into())
+    }
+
     pub(super) fn define_visible(&mut self, reference: &Reference) {
-        let state = self
-            .spell(reference)
-            .and_then(|name| self.names.states.get(&*name).copied());
+        let name = self.spell(reference);
+        let state = name.and_then(|name| self.names.states.get(&*name).copied());
         let Some((state, symbol)) = state.zip(self.symbol(reference, Wanted::Symbol)) else {
             self.doubts.emissions = true;
             return;
@@ -48,30 +51,17 @@ impl<'a> Evaluator<'a> {
             order: 0,
             probabilities,
         };
-        let emission = self.new_emission(table, vec![true], span);
+        let emission = Emission::new(table, vec![true], span);
         self.model.emissions.push(emission);
         self.model.emissions.len() - 1
     }
 
-    pub(super) fn new_emission(&mut self, table: Table, fixed: Vec<bool>, span: &Span) -> Emission {
-        Emission {
-            name: None,
-            table,
-            fixed,
-            tied: BTreeMap::new(),
-            span: span.clone(),
-            turn: self.turn(span),
-        }
-    }
-
-    pub(super) fn define_shared(&mut self, reference: &Reference, emits: &Emits) {
-        let name = self
-            .spell(reference)
-            .unwrap_or(self.text(&reference.span).into());
-        let index = self.names.emissions.get(&*name).map(|&(index, _)| index);
+    pub(super) fn define_shared(&mut self, reference: &'a Reference, emits: &Emits) {
+        let name = self.spell_or_text(reference);
+        let index = self.names.emissions.get_index_of(&*name);
         let parts = self.parts(emits, &name, index);
         if let Some(index) = index {
-            self.drafts.define_shared(index, parts);
+            self.names.emissions[index].parts.get_or_insert(parts);
         }
     }
 
@@ -106,21 +96,15 @@ impl<'a> Evaluator<'a> {
                 self.doubts.emissions |= origin.is_none();
                 let mut draft = Draft::new(origin.unwrap_or(Origin::Failed), &part.span);
                 draft.except.clone_from(&except);
-                draft
-                    .except
-                    .extend(last.iter().filter(|_| copy == copies).cloned());
+                if copy == copies {
+                    draft.except.extend_from_slice(&last);
+                }
                 drafts.push(draft);
             }
             if let Some(with) = &part.with {
-                let origin = (self.shared_origin(with, &with.span)).or_else(|| {
-                    self.track_origin(
-                        with,
-                        Owner {
-                            shared: None,
-                            ..owner
-                        },
-                    )
-                });
+                let unnamed = Owner { name, shared: None };
+                let origin = (self.shared_origin(with, &with.span))
+                    .or_else(|| self.track_origin(with, unnamed));
                 let with = Draft::new(origin.unwrap_or(Origin::Failed), &with.span);
                 if let Some(last) = drafts.last_mut() {
                     last.with = Some(Box::new(with));
@@ -156,15 +140,10 @@ impl<'a> Evaluator<'a> {
             return self.word(name, "word");
         }
         if self.names.indexed.contains(&*name.text) {
-            let spelled = self.with_indexes(&name.text, reference)?;
-            return self.unknown(Wanted::Set, &spelled, name, span);
+            return self.unknown_at(Wanted::Set, reference);
         }
-        self.fail(names::wrong_kind(
-            self.text(span),
-            span,
-            "a name with an index",
-            "a word",
-        ))
+        let kind = "a name with an index";
+        self.fail(names::wrong_kind(self.text(span), span, kind, "a word"))
     }
 
     /// The index of the shared emission that a distribution is the name of.
@@ -173,12 +152,7 @@ impl<'a> Evaluator<'a> {
             return None;
         };
         let name = self.spell(reference)?;
-        Some(self.names.emissions.get(&*name)?.0)
-    }
-
-    pub(super) fn shared_emission(&mut self, emission: &tree::Emission) -> Option<usize> {
-        matches!(emission.kind, EmissionKind::Symbol)
-            .then(|| self.shared_index(&emission.distribution))?
+        self.names.emissions.get_index_of(&*name)
     }
 
     /// The use of a shared emission, at `span` with its `fixed`.
@@ -195,9 +169,7 @@ impl<'a> Evaluator<'a> {
         let is_for_tracks = self.model.alphabet.is_absent()
             || has_family(distribution)
             || self.is_bare_family(distribution)
-            || owner
-                .shared
-                .is_some_and(|it| self.tracks.of_shared.contains_key(&it));
+            || self.shared_tracks(owner).is_some();
         let evaluated = match &emission.kind {
             EmissionKind::Symbol
                 if let Some(origin) = self.shared_origin(distribution, &emission.span) =>
@@ -226,31 +198,22 @@ impl<'a> Evaluator<'a> {
     }
 
     fn word_table(&mut self, distribution: &Distribution, subject: Subject) -> Option<Emission> {
-        let mut keys = Keys::Words(Words::default());
-        let mut row = self.row(distribution, &mut keys, subject);
-        let Keys::Words(words) = keys else {
-            unreachable!("the kind of keys does not change");
-        };
+        let (mut listed, span) = (Words::default(), &distribution.span);
+        let mut row = self.row(distribution, &mut Keys::Words(&mut listed), subject);
+        let all = Vec::from_iter(listed.list);
+        self.count_words(&all, span)?;
         // Each symbol of a word may become a node.
-        let symbols = words.list.iter().map(Vec::len).sum::<usize>();
-        self.count_words(&words.list, &distribution.span)?;
-        self.spend(symbols, cost::ITEM / 2, &distribution.span)?;
-        let entries = row
-            .entries
-            .iter()
-            .map(|&(key, probability)| (words.list[key as usize].clone(), probability));
-        let (words, probabilities) = entries.unzip();
+        self.spend(all.iter().map(Vec::len).sum(), cost::ITEM / 2, span)?;
+        let entries = row.entries.iter();
+        let (words, probabilities) = entries
+            .map(|&(key, p)| (all[key as usize].clone(), p))
+            .unzip();
         let table = Table::Words {
             words,
             probabilities,
         };
-        (row.has_every_key && !row.entries.is_empty()).then(|| Emission {
-            tied: (row
-                .tied_by_entry()
-                .into_iter()
-                .map(|tied| (0, Arc::new(tied))))
-            .collect(),
-            ..self.new_emission(table, vec![distribution.fixed], &distribution.span)
-        })
+        let mut emission = Emission::new(table, vec![distribution.fixed], span);
+        (emission.tied).extend(row.tied_by_entry().map(|tied| (0, Arc::new(tied))));
+        row.is_usable().then_some(emission)
     }
 }

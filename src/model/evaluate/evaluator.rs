@@ -3,13 +3,12 @@
 use super::drafts::Drafts;
 use super::tally::{Names, Sizes, Tracks};
 use super::values::Values;
-use super::variables::Scope;
+use super::variables::{Scope, Variable};
 use crate::diagnostic::catalogue::limits::Limit;
 use crate::diagnostic::catalogue::names;
 use crate::diagnostic::catalogue::tied::Untrained;
 use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS, Span};
-use crate::model::source::{Begin, SourceModel, Transitions};
-use crate::model::spelling::Spelling;
+use crate::model::source::SourceModel;
 use crate::syntax::tree::File;
 use crate::tables::{Alphabet, Unknown};
 use std::collections::{HashMap, HashSet};
@@ -62,29 +61,13 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn new(source: &'a str, file: &'a File, default_name: &str) -> Self {
+    pub(super) fn new(source: &'a str, file: &'a File) -> Self {
         Self {
             source,
             file,
             model: SourceModel {
-                name: default_name.to_owned(),
                 alphabet: Alphabet::custom(Vec::new(), Unknown::Nothing),
-                tracks: Vec::new(),
-                states: Vec::new(),
-                begin: Begin::Transitions(no_transitions(&(0..0))),
-                emissions: Vec::new(),
-                durations: Vec::new(),
-                distributions: Vec::new(),
-                assignments: Vec::new(),
-                tied: Vec::new(),
-                null: None,
-                null_assignments: Vec::new(),
-                mirrors: Vec::new(),
-                features: Vec::new(),
-                mask: None,
-                expectations: Vec::new(),
-                spelling: Spelling::default(),
-                memory: 0,
+                ..SourceModel::default()
             },
             doubts: Doubts {
                 everything: file.abandoned,
@@ -118,10 +101,8 @@ impl<'a> Evaluator<'a> {
 
     /// Records a problem, unless its place has one.
     pub(super) fn report(&mut self, mut diagnostic: Diagnostic) {
-        if !self
-            .reported
-            .insert((diagnostic.span.clone(), diagnostic.is_error()))
-        {
+        let place = (diagnostic.span.clone(), diagnostic.is_error());
+        if !self.reported.insert(place) {
             return;
         }
         let bindings = self.loop_variables_in(&diagnostic.span);
@@ -137,6 +118,29 @@ impl<'a> Evaluator<'a> {
     pub(super) fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
         self.report(diagnostic);
         None
+    }
+
+    /// Reports a key that a row, a table or a set has had already.
+    pub(super) fn report_repeat(&mut self, again: &Span, first: &Span) {
+        self.report(names::key_twice(self.text(again), again, first));
+    }
+
+    /// `i = 3` for each loop variable, if the text of a span depends on the turn.
+    fn loop_variables_in(&self, span: &Span) -> Vec<String> {
+        let is_mentioned = |variable: &Variable| {
+            let mut tokens = self.file.tokens_in(span).iter();
+            tokens.any(|token| token.text(self.source) == variable.name)
+        };
+        if !self.scope.locals().any(is_mentioned) {
+            return Vec::new();
+        }
+        let bindings = self.scope.loop_variables();
+        (bindings.map(|(name, value)| format!("{name} = {value}"))).collect()
+    }
+
+    /// The start of the statement, outside all blocks, that holds an offset.
+    pub(super) fn outermost_start(&self, offset: usize) -> usize {
+        self.file.statements_at(offset)[0].span.start
     }
 
     /// Gives up on the whole model if a count is past its limit.
@@ -155,16 +159,5 @@ impl<'a> Evaluator<'a> {
         }
         self.singles.insert(keyword, span.clone());
         true
-    }
-}
-
-pub fn no_transitions(span: &Span) -> Transitions {
-    Transitions {
-        targets: Vec::new(),
-        tied: None,
-        fixed: false,
-        mirrored: false,
-        span: span.clone(),
-        turn: Vec::new(),
     }
 }

@@ -1,31 +1,25 @@
 //! Families and point masses: the components of a mixture. A family is known by its signature alone.
 
 use super::evaluator::Evaluator;
-use super::variables::Bound;
-use crate::diagnostic::catalogue::families::{self as wording, Meant};
+use super::variables::{Bound, finite};
+use crate::diagnostic::catalogue::families as wording;
 use crate::diagnostic::catalogue::tied::Untrained;
 use crate::diagnostic::catalogue::{names, tracks};
-use crate::diagnostic::{Diagnostic, Edit, Span};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::families::{Family, Parameter, Support};
 use crate::model::tracks::{Component, Role, list_depth};
 use crate::syntax::TokenKind;
 use crate::syntax::tree::{Argument, Form, Name, Reference, Value};
 use crate::tables::{MAX_COUNT, TrackKind};
+use itertools::Itertools;
 
 /// A mixture as it is read.
-pub struct Mixture {
-    pub tracks: Vec<u32>,
+pub struct Mixture<'t> {
+    pub tracks: &'t [u32],
     pub components: Vec<Component>,
 }
 
-impl Mixture {
-    pub fn new(tracks: &[u32]) -> Self {
-        Self {
-            tracks: tracks.to_vec(),
-            components: Vec::new(),
-        }
-    }
-
+impl Mixture<'_> {
     /// Returns the component's key.
     fn add(&mut self, family: Family, parameters: Vec<f64>, roles: Vec<Role>, span: &Span) -> u32 {
         let span = span.clone();
@@ -39,37 +33,17 @@ impl Mixture {
     }
 }
 
-/// The slips in how one family is spelled. They get one message, whose fix mends them all.
-#[derive(Default)]
-struct Slips {
-    first: Option<Diagnostic>,
-    edits: Vec<Edit>,
-    is_beyond_fixing: bool,
-}
-
-impl Slips {
-    fn add(&mut self, slip: Diagnostic) {
-        self.is_beyond_fixing |= slip.fixes.is_empty();
-        self.edits
-            .extend(slip.fixes.iter().take(1).flat_map(|fix| fix.edits.clone()));
-        // A slip that no edit can mend has the most to tell.
-        if self
-            .first
-            .as_ref()
-            .is_none_or(|first| !first.fixes.is_empty() && slip.fixes.is_empty())
-        {
-            self.first = Some(slip);
-        }
+/// One message for all the slips in how a family is written. Its fix repairs them all.
+fn merged(mut slips: Vec<Diagnostic>) -> Option<Diagnostic> {
+    // A slip that no edit can repair has the most to tell.
+    if let Some(index) = slips.iter().position(|slip| slip.fixes.is_empty()) {
+        return Some(slips.swap_remove(index));
     }
-
-    fn merged(mut self) -> Option<Diagnostic> {
-        let mut first = self.first?;
-        self.edits.sort_by_key(|edit| edit.span.start);
-        if let Some(fix) = first.fixes.first_mut().filter(|_| !self.is_beyond_fixing) {
-            fix.edits = self.edits;
-        }
-        Some(first)
-    }
+    let edits = slips.iter().flat_map(|slip| slip.fixes[0].edits.clone());
+    let edits = edits.sorted_by_key(|edit| edit.span.start).collect();
+    let mut first = slips.into_iter().next()?;
+    first.fixes[0].edits = edits;
+    Some(first)
 }
 
 impl Evaluator<'_> {
@@ -79,38 +53,20 @@ impl Evaluator<'_> {
         key: &Reference,
         mixture: &mut Mixture,
     ) -> Option<u32> {
-        let (name, span) = (&key.name, &key.span);
-        let value = self.bound_at(key);
-        let spelled = match value {
+        let span = &key.span;
+        let spelled = match self.bound_at(key) {
             Some(Bound::Number(value)) => return self.add_point(value, span, mixture),
             Some(Bound::Failed) => return None,
             _ => self.spell(key)?,
         };
-        if let Some(value) = spelled.parse().ok().filter(|it: &f64| it.is_finite()) {
+        if let Some(value) = finite(&spelled) {
             return self.add_point(value, span, mixture);
         }
         if self.names.emissions.contains_key(&*spelled) {
             return self.fail(tracks::shared_in_mixture(&spelled, span));
         }
         let Some(family) = Family::named(&spelled) else {
-            if let Some(kind) = self.kind_of(&spelled) {
-                return self.fail(names::wrong_kind(
-                    &spelled,
-                    span,
-                    kind,
-                    "a family or a number",
-                ));
-            }
-            if self.names.is_excused(&name.text) {
-                return None;
-            }
-            let shared: Vec<&str> = self.drafts.shared_names().collect();
-            let meant = wording::family_meant_by(&spelled);
-            let error = wording::unknown_family(&spelled, span, meant, false, &shared);
-            self.doubts
-                .meant
-                .extend(error.fixes.iter().map(|fix| fix.edits[0].text.clone()));
-            return self.fail(error);
+            return self.not_a_family(&spelled, key);
         };
         self.check_support(family, span, mixture)?;
         if let Some(reason) = self.untrained {
@@ -118,6 +74,20 @@ impl Evaluator<'_> {
         }
         let roles = vec![Role::Free; family.signature().parameters.len()];
         Some(mixture.add(family, Vec::new(), roles, span))
+    }
+
+    fn not_a_family<T>(&mut self, spelled: &str, key: &Reference) -> Option<T> {
+        if let Some(kind) = self.kind_of(spelled) {
+            let wanted = "a family or a number";
+            return self.fail(names::wrong_kind(spelled, &key.span, kind, wanted));
+        }
+        if self.names.is_excused(&key.name.text) {
+            return None;
+        }
+        let shared: Vec<&str> = self.names.emission_names().collect();
+        let error = wording::unknown_family(spelled, &key.span, false, &shared);
+        (self.doubts.meant).extend(error.first_edit().map(|edit| edit.text.clone()));
+        self.fail(error)
     }
 
     fn add_point(&mut self, value: f64, span: &Span, mixture: &mut Mixture) -> Option<u32> {
@@ -130,20 +100,12 @@ impl Evaluator<'_> {
         }
         let is_same = |it: &Component| it.family == Family::PointMass && it.parameters == [value];
         // The same key again, which the row reports.
-        let key = mixture
-            .components
-            .iter()
-            .position(is_same)
-            .map(|key| key as u32);
+        if let Some(key) = mixture.components.iter().position(is_same) {
+            return Some(key as u32);
+        }
         // Adding 0 turns −0 into 0.
-        key.or_else(|| {
-            Some(mixture.add(
-                Family::PointMass,
-                vec![value + 0.0],
-                vec![Role::Fixed],
-                span,
-            ))
-        })
+        let (parameters, roles) = (vec![value + 0.0], vec![Role::Fixed]);
+        Some(mixture.add(Family::PointMass, parameters, roles, span))
     }
 
     fn check_support(&mut self, family: Family, span: &Span, mixture: &Mixture) -> Option<()> {
@@ -155,12 +117,8 @@ impl Evaluator<'_> {
         let Some(track) = tracks.find(|&it| !self.model.tracks[it].kind.accepts(support)) else {
             return Some(());
         };
-        self.fail(tracks::wrong_support(
-            family,
-            span,
-            &self.model.tracks[track],
-            &self.tracks.spans[track],
-        ))
+        let (declared, track) = (&self.tracks.spans[track], &self.model.tracks[track]);
+        self.fail(tracks::wrong_support(family, span, track, declared))
     }
 
     /// Adds a family with its parameters. `span` is the whole of it.
@@ -171,21 +129,15 @@ impl Evaluator<'_> {
         span: &Span,
         mixture: &mut Mixture,
     ) -> Option<u32> {
-        let mut slips = Slips::default();
+        let mut slips = Vec::new();
         let family = Family::named(&name.text).or_else(|| {
-            let meant = wording::family_meant_by(&name.text);
             let has_positions = arguments.iter().any(|it| it.name.is_none());
-            slips.add(wording::unknown_family(
-                &name.text,
-                &name.span,
-                meant,
-                has_positions,
-                &[],
-            ));
-            meant.map(|Meant { family, .. }| family)
+            let slip = wording::unknown_family(&name.text, &name.span, has_positions, &[]);
+            slips.push(slip);
+            wording::family_meant_by(&name.text)
         });
         let ordered = family.map(|family| self.in_order(family, arguments, span, &mut slips));
-        if let Some(error) = slips.merged() {
+        if let Some(error) = merged(slips) {
             return self.fail(error);
         }
         let family = family?;
@@ -210,7 +162,7 @@ impl Evaluator<'_> {
         family: Family,
         arguments: &'t [Argument],
         span: &Span,
-        slips: &mut Slips,
+        slips: &mut Vec<Diagnostic>,
     ) -> Vec<Option<&'t Argument>> {
         let parameters = family.signature().parameters;
         let mut ordered = vec![None::<&Argument>; parameters.len()];
@@ -219,7 +171,7 @@ impl Evaluator<'_> {
                 Some(name) => self.parameter_named(family, name, argument, slips),
                 None if position < parameters.len() => Some(position),
                 None => {
-                    slips.add(wording::extra_parameter(family, &argument.span));
+                    slips.push(wording::extra_parameter(family, &argument.span));
                     None
                 }
             };
@@ -228,17 +180,14 @@ impl Evaluator<'_> {
             };
             if let Some(first) = ordered[index].replace(argument) {
                 let name = parameters[index].name;
-                slips.add(wording::parameter_twice(name, &argument.span, &first.span));
+                slips.push(wording::parameter_twice(name, &argument.span, &first.span));
                 return ordered;
             }
         }
-        let missing = parameters
-            .iter()
-            .zip(&ordered)
-            .filter(|(_, it)| it.is_none());
-        let missing: Vec<&str> = missing.map(|(parameter, _)| parameter.name).collect();
+        let missing = ordered.iter().positions(Option::is_none);
+        let missing: Vec<&str> = missing.map(|index| parameters[index].name).collect();
         if !missing.is_empty() {
-            slips.add(wording::missing_parameters(family, span, &missing));
+            slips.push(wording::missing_parameters(family, span, &missing));
         }
         ordered
     }
@@ -249,29 +198,22 @@ impl Evaluator<'_> {
         family: Family,
         name: &Name,
         argument: &Argument,
-        slips: &mut Slips,
+        slips: &mut Vec<Diagnostic>,
     ) -> Option<usize> {
         let parameters = family.signature().parameters;
         let value = argument.value.span();
-        let index = parameters
-            .iter()
-            .position(|it| it.name == name.text)
-            .or_else(|| {
-                let (meant, slip) = wording::unknown_parameter(
-                    family,
-                    &name.text,
-                    &name.span,
-                    value,
-                    self.text(value),
-                );
-                slips.add(slip);
-                meant
-            });
+        let known = parameters.iter().position(|it| it.name == name.text);
+        let index = known.or_else(|| {
+            let (meant, slip) =
+                wording::unknown_parameter(family, &name.text, &name.span, value, self.text(value));
+            slips.push(slip);
+            meant
+        });
         let mut between = self.file.tokens_in(&(name.span.end..value.start)).iter();
         if let Some(equals) = between.find(|token| token.kind == TokenKind::Equals) {
             let is_spaced = self.source[equals.span.end..].starts_with(' ');
             let gap = name.span.end..equals.span.end;
-            slips.add(wording::equals_sign(&equals.span, &gap, is_spaced));
+            slips.push(wording::equals_sign(&equals.span, &gap, is_spaced));
         }
         index
     }
@@ -295,12 +237,8 @@ impl Evaluator<'_> {
             None => self.nested_numbers(value, depth, tracks, parameter, &mut numbers)?,
         }
         if !parameter.domain.contains(&numbers) {
-            return self.fail(wording::impossible(
-                family,
-                parameter,
-                value.span(),
-                &numbers,
-            ));
+            let span = value.span();
+            return self.fail(wording::impossible(family, parameter, span, &numbers));
         }
         let role = match tied {
             Some((index, _)) => Role::Tied(index),

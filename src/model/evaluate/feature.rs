@@ -4,34 +4,27 @@ use super::evaluator::Evaluator;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::structure;
-use crate::model::source::{Anchor, Extent, Feature, State, Table};
+use crate::model::source::{Anchor, Extent, Feature};
 use crate::syntax::tree;
 use crate::tables::MaskRule;
+use itertools::Itertools;
 
 impl Evaluator<'_> {
     pub(super) fn define_feature(&mut self, feature: &tree::Feature, span: &Span) {
         self.check_name(&feature.name, false);
         let extent = match &feature.extent {
             tree::Extent::Between { from, to } => Extent::Between {
-                from: from
-                    .iter()
-                    .filter_map(|anchor| self.anchor(anchor))
-                    .collect(),
+                from: from.iter().filter_map(|it| self.anchor(it)).collect(),
                 to: to.iter().filter_map(|anchor| self.anchor(anchor)).collect(),
             },
             tree::Extent::Over(references) => {
                 let mut states = Vec::new();
                 for reference in references {
-                    let named = self.states_of_label(reference).unwrap_or_default();
-                    states.extend(
-                        named
-                            .into_iter()
-                            .filter(|&state| self.can_be_in_feature(state, &reference.span)),
-                    );
+                    let mut named = self.states_of_label(reference).unwrap_or_default();
+                    named.retain(|&state| self.can_be_in_feature(state, &reference.span));
+                    states.extend(named);
                 }
-                states.sort_unstable();
-                states.dedup();
-                Extent::Over(states)
+                Extent::Over(states.into_iter().sorted().dedup().collect())
             }
         };
         let places = match &extent {
@@ -57,17 +50,12 @@ impl Evaluator<'_> {
             self.report(structure::mask_without_bases(span));
         }
         let named = (excluded.iter()).flat_map(|it| self.states_of_label(it).unwrap_or_default());
-        let mut states = Vec::from_iter(named.map(|state| state as u32));
-        states.retain(|&state| !self.is_silent(state as usize));
-        states.sort_unstable();
-        states.dedup();
-        let shortest = self.whole(shortest, "a length", 1..=u32::MAX.into());
-        self.model.mask = shortest
-            .filter(|_| !states.is_empty())
-            .map(|shortest| MaskRule {
-                shortest: shortest as u32,
-                states,
-            });
+        let emitting = named.sorted().dedup().filter(|&it| !self.is_silent(it));
+        let states: Vec<u32> = emitting.map(|state| state as u32).collect();
+        if let Some(shortest) = self.whole(shortest, "a length", 1..=u32::MAX.into()) {
+            let shortest = shortest as u32;
+            self.model.mask = (!states.is_empty()).then_some(MaskRule { shortest, states });
+        }
     }
 
     fn anchor(&mut self, anchor: &tree::Anchor) -> Option<Anchor> {
@@ -83,10 +71,8 @@ impl Evaluator<'_> {
 
     fn can_be_in_feature(&mut self, state: usize, span: &Span) -> bool {
         if self.is_silent(state) {
-            self.report(structure::silent_in_feature(
-                &self.model.states[state].name,
-                span,
-            ));
+            let name = &self.model.states[state].name;
+            self.report(structure::silent_in_feature(name, span));
         }
         !self.is_silent(state)
     }
@@ -94,39 +80,19 @@ impl Evaluator<'_> {
     /// Reports each `b.4` that lies outside its state.
     pub(super) fn check_anchors(&mut self) {
         let mut errors = Vec::new();
-        for feature in self
-            .model
-            .features
-            .iter()
-            .filter(|_| !self.doubts.emissions)
-        {
+        for feature in &self.model.features {
             let Extent::Between { from, to } = &feature.extent else {
                 continue;
             };
             for anchor in from.iter().chain(to) {
                 let state = &self.model.states[anchor.state];
-                let length = self.emission_length(state);
-                if anchor
-                    .symbol
-                    .is_some_and(|symbol| !(1..=length).contains(&(symbol as usize)))
-                {
+                let length = self.model.length_of(anchor.state);
+                let symbol = anchor.symbol.map(|it| it as usize);
+                if !self.doubts.emissions && symbol.is_some_and(|it| !(1..=length).contains(&it)) {
                     errors.push(structure::anchor_outside(&state.name, &anchor.span, length));
                 }
             }
         }
         errors.into_iter().for_each(|error| self.report(error));
-    }
-
-    /// How many symbols a state emits in each repeat.
-    fn emission_length(&self, state: &State) -> usize {
-        let lengths =
-            state
-                .parts
-                .iter()
-                .map(|part| match &self.model.emissions[part.emission].table {
-                    Table::Symbols { .. } => 1,
-                    Table::Words { words, .. } => words[0].len(),
-                });
-        lengths.sum()
     }
 }

@@ -2,28 +2,30 @@
 
 use super::evaluator::Evaluator;
 use super::family::Mixture;
-use crate::diagnostic::Span;
+use super::variables::finite;
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::{limits, rows, structure, syntax, tracks};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::model::source::SourceModel;
 use crate::syntax::tree::Reference;
-use crate::syntax::{RESERVED, quote};
-use std::collections::HashMap;
+use crate::syntax::{RESERVED, quote, spell_word};
+use indexmap::IndexSet;
 
 /// What the keys of a distribution are, and how they are numbered.
-pub enum Keys {
+pub enum Keys<'k, 't> {
     /// By their place in the alphabet.
     Symbols,
     /// States by their index, and `end` after the last.
     Targets,
     /// In the order that they are met in.
-    Words(Words),
+    Words(&'k mut Words),
     /// By themselves.
     Lengths,
     /// The families and point masses of a mixture, in the order that they are met in.
-    Components(Mixture),
+    Components(&'k mut Mixture<'t>),
 }
 
-impl Keys {
+impl Keys<'_, '_> {
     /// One key, with its article.
     pub fn describe(&self) -> &'static str {
         match self {
@@ -34,12 +36,24 @@ impl Keys {
             Self::Components(_) => "a family",
         }
     }
+
+    /// A key as a message or an editor shows it.
+    pub fn name(&self, key: u32, model: &SourceModel, source: &str) -> String {
+        let (index, symbols) = (key as usize, &model.alphabet.symbols);
+        match self {
+            Self::Symbols => symbols[index].clone(),
+            Self::Targets => model.states.get(index).map_or("end", |it| &it.name).into(),
+            Self::Words(words) => spell_word(symbols, &words.list[index]),
+            Self::Lengths => key.to_string(),
+            Self::Components(mixture) => source[mixture.components[index].span.clone()].into(),
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Words {
-    pub list: Vec<Vec<u32>>,
-    places: HashMap<Vec<u32>, u32>,
+    pub list: IndexSet<Vec<u32>>,
+    /// Where the first is written.
     first: Option<Span>,
 }
 
@@ -58,6 +72,11 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether an error may hide some of the keys that [`every_key`](Self::every_key) would give.
+    pub(super) fn may_lack_keys(&self, keys: &Keys) -> bool {
+        self.doubts.states && matches!(keys, Keys::Targets)
+    }
+
     /// `wanted` is what an unknown symbol is reported as.
     pub(super) fn key(
         &mut self,
@@ -66,10 +85,7 @@ impl Evaluator<'_> {
         wanted: Wanted,
     ) -> Option<u32> {
         let (name, span) = (&reference.name, &reference.span);
-        if reference
-            .plain()
-            .is_some_and(|name| !name.quoted && RESERVED.contains(&&*name.text))
-        {
+        if RESERVED.contains(&&*name.text) && reference.is(&name.text) {
             return self.reserved_key(&name.text, span, keys);
         }
         match keys {
@@ -82,44 +98,30 @@ impl Evaluator<'_> {
                     Some(value) => value,
                     None => self.spell(reference)?.into_owned(),
                 };
-                let Some(length) = spelled
-                    .parse()
-                    .ok()
-                    .filter(|length: &f64| length.is_finite())
-                else {
+                let Some(length) = finite(&spelled) else {
                     return self.unknown(Wanted::Number, &spelled, name, span);
                 };
-                Some(
-                    self.as_whole(length, span, "a length", 1..=limits::STATES.most as i64)? as u32,
-                )
+                let range = 1..=limits::STATES.most as i64;
+                Some(self.as_whole(length, span, "a length", range)? as u32)
             }
         }
     }
 
     fn reserved_key(&mut self, word: &str, span: &Span, keys: &Keys) -> Option<u32> {
-        let is_declared =
-            self.names.states.contains_key(word) || self.names.symbols.contains_key(word);
+        let is_declared = self.names.is_key(word);
+        let is_at_word = |earlier: &Diagnostic| self.text(&earlier.span) == word;
         match (word, keys) {
             ("end", Keys::Targets) => Some(self.model.states.len() as u32),
             // A declaration without quotes has its own message.
-            _ if is_declared
-                && self
-                    .diagnostics
-                    .iter()
-                    .any(|earlier| self.text(&earlier.span) == word) =>
-            {
-                None
-            }
+            _ if is_declared && self.diagnostics.iter().any(is_at_word) => None,
             _ if is_declared => self.fail(syntax::needs_quotes(span, word, &quote(word))),
             ("begin", Keys::Targets) => self.fail(structure::into_begin(span)),
             ("stationary", _) => self.fail(structure::misplaced_stationary(span)),
             ("rest", _) => self.fail(rows::rest_as_key(span)),
-            _ => self.fail(names::wrong_kind(
-                word,
-                span,
-                "a reserved word",
-                "a distribution or one of its keys",
-            )),
+            _ => {
+                let wanted = "a distribution or one of its keys";
+                self.fail(names::wrong_kind(word, span, "a reserved word", wanted))
+            }
         }
     }
 
@@ -127,24 +129,11 @@ impl Evaluator<'_> {
         let span = &reference.span;
         let (name, word) = (&reference.name, self.whole_word(reference)?);
         let first = words.first.get_or_insert(span.clone());
-        if let Some(length) = words
-            .list
-            .first()
-            .map(Vec::len)
-            .filter(|&length| length != word.len())
-        {
-            return self.fail(names::word_length(
-                &name.text,
-                span,
-                word.len(),
-                first,
-                length,
-            ));
+        let length = words.list.first().unwrap_or(&word).len();
+        if word.len() != length {
+            let error = names::word_length(&name.text, span, word.len(), first, length);
+            return self.fail(error);
         }
-        let next = words.list.len() as u32;
-        Some(*words.places.entry(word).or_insert_with_key(|word| {
-            words.list.push(word.clone());
-            next
-        }))
+        Some(words.list.insert_full(word).0 as u32)
     }
 }

@@ -9,7 +9,9 @@ use crate::diagnostic::catalogue::{rows, tracks};
 use crate::model::source::{Duration, Lengths, Part, Table};
 use crate::model::tracks::Assignment;
 use crate::syntax::tree::{Emits, Form};
-use std::collections::{HashMap, HashSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use std::collections::HashSet;
 
 /// A part with its shared emissions written out. It may still lack its symbols, or some tracks.
 #[derive(Default)]
@@ -27,15 +29,15 @@ type Pool = (Vec<(usize, Vec<u32>)>, bool, Vec<(u32, u64)>);
 
 impl Evaluator<'_> {
     pub(super) fn link(&mut self) {
-        let mut pools: HashMap<Pool, usize> = HashMap::new();
+        let mut pools = IndexMap::new();
         for (state, drafts, duration, emits) in std::mem::take(&mut self.drafts.states) {
             let name = self.model.states[state].name.clone();
             let parts = self.linked_parts(&drafts, &name, emits);
             self.model.states[state].duration = duration.map(|duration| {
-                *pools.entry(pool(&parts, &duration)).or_insert_with(|| {
-                    self.model.durations.push(duration);
-                    self.model.durations.len() - 1
-                })
+                let pool = pools.entry(pool(&parts, &duration));
+                let index = pool.index();
+                pool.or_insert(duration);
+                index
             });
             self.model.states[state].parts = parts;
         }
@@ -43,58 +45,56 @@ impl Evaluator<'_> {
         self.doubts.emitting = emitting
             .filter(|&state| self.model.states[state].parts.is_empty())
             .collect();
+        self.model.durations = pools.into_values().collect();
         self.link_null();
+        self.model.assignments = self.drafts.assignments.drain(..).collect();
         self.find_cycles();
     }
 
     /// An emission that no state uses may still be defined by itself.
     fn find_cycles(&mut self) {
         self.drafts.expanded = 0;
-        for shared in 0..self.drafts.shared.len() {
-            let parts = self.drafts.shared[shared].1.clone().unwrap_or_default();
-            let is_own =
-                |part: &Draft| matches!(part.origin, Origin::Own(_)) && part.with.is_none();
-            if !parts.iter().all(is_own) && !self.drafts.used.contains(&shared) {
-                self.expand(&parts, &mut vec![shared]);
+        for index in 0..self.names.emissions.len() {
+            let shared = &self.names.emissions[index];
+            let parts = shared.parts.clone().unwrap_or_default();
+            let is_own = |it: &Draft| matches!(it.origin, Origin::Own(_)) && it.with.is_none();
+            if !parts.iter().all(is_own) && !shared.is_expanded {
+                self.expand(&parts, &mut vec![index]);
             }
         }
     }
 
     fn link_null(&mut self) {
-        if let Some((drafts, emits)) = self.drafts.null.take() {
-            self.drafts.expanded = 0;
-            let is_plain = |this: &Self, part: &Part| {
-                part.except.is_empty()
-                    && matches!(
-                        this.model.emissions[part.emission].table,
-                        Table::Symbols { .. }
-                    )
-            };
-            let is_bare = |this: &Self, &index: &u32| {
-                let distribution = this.model.assignments[index as usize].distribution;
-                this.model.distributions[distribution].is_bare()
-            };
-            match &self.linked_parts(&drafts, "null", Some(emits))[..] {
-                [] => {}
-                [only] if only.assignments.iter().any(|index| is_bare(self, index)) => {
-                    self.report(tracks::bare_null(&emits.span))
-                }
-                [only] if is_plain(self, only) => {
-                    self.model.null = Some(only.emission);
-                    self.model.null_assignments.clone_from(&only.assignments);
-                }
-                _ => self.report(rows::bad_null(&emits.span)),
+        let Some((drafts, emits)) = self.drafts.null.take() else {
+            return;
+        };
+        self.drafts.expanded = 0;
+        let parts = self.linked_parts(&drafts, "null", Some(emits));
+        let is_plain = |part: &Part| {
+            let table = &self.model.emissions[part.emission].table;
+            part.except.is_empty() && matches!(table, Table::Symbols { .. })
+        };
+        let is_bare = |&index: &u32| {
+            let distribution = self.drafts.assignments[index as usize].distribution;
+            self.model.distributions[distribution].is_bare()
+        };
+        match &parts[..] {
+            [] => {}
+            [only] if only.assignments.iter().any(is_bare) => {
+                self.report(tracks::bare_null(&emits.span))
             }
+            [only] if is_plain(only) => {
+                self.model.null = Some(only.emission);
+                self.model.null_assignments.clone_from(&only.assignments);
+            }
+            _ => self.report(rows::bad_null(&emits.span)),
         }
     }
 
     /// The parts of a state or of the null model that have their symbols and all their tracks.
     fn linked_parts(&mut self, drafts: &[Draft], owner: &str, emits: Option<&Emits>) -> Vec<Part> {
-        let pieces = self.expand(drafts, &mut Vec::new());
-        let parts = pieces
-            .into_iter()
-            .filter_map(|piece| self.part(piece, owner, emits));
-        parts.collect()
+        let pieces = self.expand(drafts, &mut Vec::new()).into_iter();
+        (pieces.filter_map(|piece| self.part(piece, owner, emits))).collect()
     }
 
     fn part(&mut self, mut piece: Piece, owner: &str, emits: Option<&Emits>) -> Option<Part> {
@@ -113,33 +113,17 @@ impl Evaluator<'_> {
         let mut lacks = vec![!piece.is_doubtful && !self.doubts.tracks; self.model.tracks.len()];
         let covered = piece.assignments.iter().flat_map(|it| &it.tracks);
         covered.for_each(|&track| lacks[track as usize] = false);
-        let missing = self
-            .model
-            .tracks
-            .iter()
-            .zip(lacks)
-            .filter(|(_, lacks)| *lacks);
-        let missing: Vec<_> = missing
-            .map(|(it, _)| (it, self.model.spelling.name(&it.name)))
+        let missing = lacks.iter().positions(|&lacks| lacks);
+        let missing: Vec<_> = (missing.map(|track| &self.model.tracks[track]))
+            .map(|track| (track, self.model.spelling.name(&track.name)))
             .collect();
         if !missing.is_empty() {
             let place = emits.filter(|_| owner != "null").and_then(place_for_tracks);
             self.report(tracks::forgotten(owner, span, &missing, place));
             self.doubts.emissions = true;
         }
-        piece
-            .assignments
-            .sort_by_key(|it| it.tracks.iter().min().copied());
-        let number = |assignment| {
-            *self
-                .drafts
-                .assignments
-                .entry(assignment)
-                .or_insert_with_key(|new| {
-                    self.model.assignments.push(new.clone());
-                    self.model.assignments.len() as u32 - 1
-                })
-        };
+        (piece.assignments).sort_by_key(|it| it.tracks.iter().min().copied());
+        let number = |assignment| self.drafts.assignments.insert_full(assignment).0 as u32;
         Some(Part {
             emission,
             assignments: piece.assignments.into_iter().map(number).collect(),
@@ -164,10 +148,7 @@ impl Evaluator<'_> {
             let pairs = self.drafts.expanded.saturating_mul(self.model.tracks.len());
             self.limit(limits::STATE_TRACKS, pairs, span);
             self.spend(self.model.tracks.len(), cost::ITEM / 8, span);
-            if let Some(last) = pieces[own..]
-                .last_mut()
-                .filter(|_| !draft.except.is_empty())
-            {
+            if let ([.., last], [_, ..]) = (&mut pieces[own..], &draft.except[..]) {
                 last.except.extend(draft.except.iter().cloned());
                 last.span = span.clone();
             }
@@ -204,14 +185,18 @@ impl Evaluator<'_> {
             Origin::Shared(shared) if within.contains(&shared) => {
                 self.doubts.emissions = true;
                 // Emptied, it cannot be met a second time.
-                if self.drafts.shared[shared].1.take().is_some() {
-                    self.report(rows::circular_emission(&self.drafts.shared[shared].0, span));
+                if let Some((name, it)) = self.names.emissions.get_index_mut(shared)
+                    && it.parts.take().is_some()
+                {
+                    let error = rows::circular_emission(name, span);
+                    self.report(error);
                 }
                 return Vec::new();
             }
             Origin::Shared(shared) => {
-                let inner = self.drafts.shared[shared].1.clone().unwrap_or_default();
-                self.drafts.used.insert(shared);
+                let statement = &mut self.names.emissions[shared];
+                statement.is_expanded = true;
+                let inner = statement.parts.clone().unwrap_or_default();
                 within.push(shared);
                 let pieces = self.expand(&inner, within);
                 within.pop();
@@ -242,36 +227,30 @@ impl Evaluator<'_> {
     }
 
     fn assignment(&mut self, given: &Given, within: &mut Vec<usize>) -> Option<Assignment> {
-        let (tracks, span) = (given.tracks.clone(), &given.span);
-        if let Origin::Own(distribution) = given.origin {
-            return Some(Assignment {
-                tracks,
-                distribution,
-            });
-        }
-        let [shared] = &self.tracks_alone(&given.origin, span, within)?[..] else {
-            return self.fail(tracks::not_for_tracks(self.text(span), span));
+        let tracks = given.tracks.clone();
+        let distribution = match given.origin {
+            Origin::Own(distribution) => distribution,
+            _ => self.shared_distribution(given, within)?,
         };
-        let named = |tracks: &[u32]| -> Vec<_> {
-            tracks
-                .iter()
-                .map(|&it| &self.model.tracks[it as usize])
-                .collect()
-        };
-        let (first, here) = (named(&shared.tracks), named(&tracks));
-        if !(first.iter().map(|it| &it.kind)).eq(here.iter().map(|it| &it.kind)) {
-            return self.fail(tracks::shared_by_two_kinds(
-                self.text(span),
-                span,
-                &first,
-                &here,
-            ));
-        }
-        let distribution = shared.distribution;
         Some(Assignment {
             tracks,
             distribution,
         })
+    }
+
+    /// The distribution of the `emission` that stands after a `~`.
+    fn shared_distribution(&mut self, given: &Given, within: &mut Vec<usize>) -> Option<usize> {
+        let (name, span) = (self.text(&given.span), &given.span);
+        let [shared] = &self.tracks_alone(&given.origin, span, within)?[..] else {
+            return self.fail(tracks::not_for_tracks(name, span));
+        };
+        let track = |&index: &u32| &self.model.tracks[index as usize];
+        let [first, here] =
+            [&shared.tracks, &given.tracks].map(|it| it.iter().map(track).collect_vec());
+        if !(first.iter().map(|it| &it.kind)).eq(here.iter().map(|it| &it.kind)) {
+            return self.fail(tracks::shared_by_two_kinds(name, span, &first, &here));
+        }
+        Some(shared.distribution)
     }
 
     /// Gives what follows `with` to each piece that does not have those tracks yet.
@@ -281,11 +260,8 @@ impl Evaluator<'_> {
         };
         let mut is_used = vec![pieces.is_empty(); assignments.len()];
         for piece in pieces {
-            let had: HashSet<u32> = piece
-                .assignments
-                .iter()
-                .flat_map(|it| it.tracks.clone())
-                .collect();
+            let had = piece.assignments.iter().flat_map(|it| &it.tracks);
+            let had: HashSet<u32> = had.copied().collect();
             for (assignment, is_used) in assignments.iter().zip(&mut is_used) {
                 if !assignment.tracks.iter().any(|track| had.contains(track)) {
                     piece.assignments.push(assignment.clone());
@@ -303,14 +279,7 @@ impl Evaluator<'_> {
 /// Where more tracks can be written, and whether that is inside braces that have some.
 fn place_for_tracks(emits: &Emits) -> Option<(usize, bool)> {
     let last = emits.parts.last()?;
-    match (
-        &last
-            .with
-            .as_deref()
-            .unwrap_or(&last.emission.distribution)
-            .form,
-        &last.with,
-    ) {
+    match (&last.distributions().last()?.form, &last.with) {
         (Form::Tracks(assignments), _) => Some((assignments.last()?.span.end, true)),
         (_, None) => Some((last.span.end, false)),
         (_, Some(_)) => None,
@@ -319,19 +288,10 @@ fn place_for_tracks(emits: &Emits) -> Option<(usize, bool)> {
 
 fn pool(parts: &[Part], duration: &Duration) -> Pool {
     let lengths = match &duration.lengths {
-        Lengths::Listed(lengths) => lengths
-            .iter()
-            .map(|&(length, probability)| (length, probability.to_bits()))
-            .collect(),
+        Lengths::Listed(lengths) => lengths.iter().map(|&(it, p)| (it, p.to_bits())).collect(),
         // No listed length is 0.
         Lengths::Geometric { minimum, mean } => vec![(0, 0), (*minimum, mean.to_bits())],
     };
-    (
-        (parts
-            .iter()
-            .map(|part| (part.emission, part.assignments.clone())))
-        .collect(),
-        duration.fixed,
-        lengths,
-    )
+    let emitted = parts.iter().map(|it| (it.emission, it.assignments.clone()));
+    (emitted.collect(), duration.fixed, lengths)
 }

@@ -41,19 +41,16 @@ impl<'a> Evaluator<'a> {
                 StatementKind::Mirror(body) => self.read_declared_indexes(&body.statements),
                 StatementKind::For { .. } | StatementKind::Transitions { .. } => {}
                 _ => walk(statement, &mut |node| {
-                    let Node::Reference(
-                        new,
-                        NewEmission | NewLabel | NewState | NewTrack | NewVariable,
-                    ) = node
-                    else {
-                        return;
-                    };
-                    let names = new.indexes.iter().filter_map(|index| match &index.kind {
-                        ExprKind::Name(name) => Some(name.plain()?.text.clone()),
-                        _ => None,
-                    });
-                    let is_free = |name: &String| !self.names.variables.contains_key(&**name);
-                    self.model.spelling.indexes.extend(names.filter(is_free));
+                    if let Node::Reference(new, place) = node
+                        && matches!(
+                            place,
+                            NewEmission | NewLabel | NewState | NewTrack | NewVariable
+                        )
+                    {
+                        let names = new.indexes.iter().filter_map(|it| it.name()?.plain());
+                        let free = names.filter(|it| !self.names.variables.contains_key(&*it.text));
+                        (self.model.spelling.indexes).extend(free.map(|it| it.text.clone()));
+                    }
                 }),
             }
         }
@@ -65,12 +62,9 @@ impl<'a> Evaluator<'a> {
                 return;
             };
             self.names.broken.insert(broken.keyword);
-            let may_be = |keywords: &[&str]| {
-                broken
-                    .keyword
-                    .is_none_or(|keyword| keywords.contains(&keyword))
-            };
-            self.doubts.states |= may_be(&["state", "silent", "visible"]);
+            let may_be = |words: &[&str]| broken.keyword.is_none_or(|it| words.contains(&it));
+            let may_be_state = may_be(&["state", "silent", "visible"]);
+            self.doubts.states |= may_be_state;
             self.doubts.emissions |= may_be(&["state", "visible", "emission"]);
             self.doubts.tracks |= may_be(&["track"]);
             self.names.may_lack_members |= may_be(&["let", "for"]);
@@ -78,9 +72,7 @@ impl<'a> Evaluator<'a> {
                 if may_be(&["->"]) {
                     self.names.excuse_source(&name.text);
                 }
-                if may_be(&[
-                    "state", "silent", "visible", "let", "tied", "for", "emission",
-                ]) {
+                if may_be_state || may_be(&["let", "tied", "for", "emission"]) {
                     self.names.excuse(name);
                 }
             }
@@ -127,22 +119,35 @@ impl<'a> Evaluator<'a> {
         });
     }
 
+    /// What a name without indexes holds, if it is a variable.
+    pub(super) fn bound(&self, name: &Name) -> Option<&Bound> {
+        Some(&self.scope.get(&name.text).filter(|_| !name.quoted)?.value)
+    }
+
+    /// As [`bound`](Self::bound), for a name that may have indexes.
+    pub(super) fn bound_at(&mut self, reference: &Reference) -> Option<Bound> {
+        let name = &reference.name;
+        if reference.indexes.is_empty() {
+            return self.bound(name).cloned();
+        }
+        if name.quoted || !self.names.indexed.contains(&*name.text) {
+            return None;
+        }
+        match self.with_indexes(&name.text, reference) {
+            Some(spelled) => Some(self.scope.get(&spelled)?.value.clone()),
+            None => Some(Bound::Failed),
+        }
+    }
+
     /// A name as output spells it: `M[3]`. A loop variable stands for its value, but a symbol or a
     /// state comes before one that holds a number.
     pub(super) fn spell<'r>(&mut self, reference: &'r Reference) -> Option<Cow<'r, str>> {
         let name = &reference.name;
-        let is_local = || {
-            self.scope
-                .locals()
-                .any(|variable| variable.name == name.text)
-        };
-        let is_declared = || {
-            self.names.states.contains_key(&name.text)
-                || self.names.symbols.contains_key(&name.text)
-        };
+        let text = &name.text;
+        let is_local = || self.scope.locals().any(|it| it.name == *text);
         let value = self.bound(name).filter(|value| match value {
             Bound::Name(_) => true,
-            Bound::Number(_) | Bound::Failed => is_local() && !is_declared(),
+            Bound::Number(_) | Bound::Failed => is_local() && !self.names.is_key(text),
             Bound::Tied(_) | Bound::Set(_) => false,
         });
         match value {
@@ -163,11 +168,8 @@ impl<'a> Evaluator<'a> {
         if reference.indexes.is_empty() {
             return Some(base.into());
         }
-        let indexes: Vec<Option<String>> = reference
-            .indexes
-            .iter()
-            .map(|index| self.index(index))
-            .collect();
+        // Each index is evaluated, so that an error in one hides none in the others.
+        let indexes = Vec::from_iter(reference.indexes.iter().map(|it| self.index(it)));
         let indexes: Vec<String> = indexes.into_iter().collect::<Option<_>>()?;
         Some(format!("{base}[{}]", indexes.join(",")).into())
     }
@@ -214,10 +216,15 @@ impl<'a> Evaluator<'a> {
             .or_else(|| self.unknown(wanted, &name, &reference.name, &reference.span))
     }
 
+    /// Reports a reference that stands for nothing.
+    pub(super) fn unknown_at<T>(&mut self, wanted: Wanted, reference: &Reference) -> Option<T> {
+        let spelled = self.with_indexes(&reference.name.text, reference)?;
+        self.unknown(wanted, &spelled, &reference.name, &reference.span)
+    }
+
     pub(super) fn state(&mut self, reference: &Reference) -> Option<usize> {
-        self.find(reference, Wanted::State, |names, name| {
-            names.states.get(name).copied()
-        })
+        let table = |names: &Names, name: &str| names.states.get(name).copied();
+        self.find(reference, Wanted::State, table)
     }
 
     /// The states that have a label, with the one that has it as its name.
@@ -231,8 +238,6 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn symbol(&mut self, reference: &Reference, wanted: Wanted) -> Option<u32> {
         self.alphabet_size()?;
-        self.find(reference, wanted, |names, name| {
-            names.symbols.get(name).copied()
-        })
+        self.find(reference, wanted, |it, name| it.symbols.get(name).copied())
     }
 }

@@ -1,18 +1,13 @@
 //! Holds a model to the limits on its size, before any of it is built.
 
 use super::evaluator::Evaluator;
-use super::walk::Descend;
 use crate::diagnostic::Span;
-use crate::diagnostic::catalogue::limits::{self, cost};
+use crate::diagnostic::catalogue::limits::{self, Limit, cost};
+use crate::model;
 use crate::syntax::tree::{
     Constant, Distribution, EmissionKind, Emits, ExprKind, Form, Key, Statement, StatementKind,
-    Value, each_statement,
+    Value, all_statements,
 };
-
-fn add(total: &mut usize, count: usize, times: usize) -> usize {
-    *total = total.saturating_add(count.saturating_mul(times));
-    *total
-}
 
 impl<'a> Evaluator<'a> {
     /// Counts some things of `cost` bytes each, and returns nothing if the model is then too large.
@@ -24,6 +19,17 @@ impl<'a> Evaluator<'a> {
         (!self.doubts.everything).then_some(())
     }
 
+    /// Counts some things of one limit, and returns nothing if they are then too many.
+    pub(super) fn count(&mut self, limit: Limit, count: usize, span: &Span) -> Option<()> {
+        if count > 0 {
+            let total = self.sizes.totals.entry(limit.things).or_default();
+            *total = total.saturating_add(count);
+            let total = *total;
+            self.limit(limit, total, span);
+        }
+        (!self.doubts.everything).then_some(())
+    }
+
     /// The estimated bytes that compiling takes.
     pub(super) fn memory(&self) -> u64 {
         let (bytes, tokens) = (self.source.len() as u64, self.file.tokens.len() as u64);
@@ -32,27 +38,24 @@ impl<'a> Evaluator<'a> {
 
     /// Counts loop turns and states. An innermost loop is counted without being run.
     pub(super) fn measure(&mut self) {
-        self.run(|this, statement| {
+        self.run_while(&|this, statement| {
             let StatementKind::For { over, body, .. } = &statement.kind else {
                 this.count_statement(statement, 1);
-                return Descend::Yes;
+                return true;
             };
-            let turns = this.turns(over).map_or(0, |values| values.len());
-            let head = statement.span.start..body.span.start + 1;
+            let turns = this.turns(over).map_or(0, |values| values.size_hint().0);
             this.count_statement(statement, 1);
-            let total = add(&mut this.sizes.turns, turns, 1);
-            this.limit(limits::LOOP_TURNS, total, &head);
-            let mut is_innermost = true;
-            each_statement(&body.statements, &mut |inner| {
-                is_innermost &= !matches!(inner.kind, StatementKind::For { .. })
-            });
-            if !is_innermost {
-                return Descend::Yes;
+            this.count(
+                limits::LOOP_TURNS,
+                turns,
+                &(statement.span.start..body.span.start + 1),
+            );
+            let inner = all_statements(&body.statements);
+            let has_loop = (inner.iter()).any(|it| matches!(it.kind, StatementKind::For { .. }));
+            if !has_loop {
+                inner.iter().for_each(|it| this.count_statement(it, turns));
             }
-            each_statement(&body.statements, &mut |inner| {
-                this.count_statement(inner, turns)
-            });
-            Descend::No
+            has_loop
         });
     }
 
@@ -63,57 +66,37 @@ impl<'a> Evaluator<'a> {
             StatementKind::Silent(names) | StatementKind::Visible(names) => (names.len(), 0),
             StatementKind::Emission { emits, .. } => (0, emits.parts.len()),
             StatementKind::Feature(_) | StatementKind::Mirror(_) => (0, 1),
-            StatementKind::Let {
-                value: Constant::Tied(_),
-                ..
-            } => (0, 1),
+            StatementKind::Let { value, .. } if matches!(value, Constant::Tied(_)) => (0, 1),
             _ => (0, 0),
         };
-        let total = add(&mut self.sizes.states, states, times);
-        self.limit(limits::STATES, total, span);
-        let total = add(&mut self.sizes.declarations, declarations, times);
-        self.limit(limits::DECLARATIONS, total, span);
-        self.spend(
-            (states + declarations).saturating_mul(times),
-            cost::DECLARATION,
-            span,
-        );
-        let end = statement
-            .body()
-            .first()
-            .map_or(span.end, |first| first.span.start);
-        let total = add(&mut self.sizes.bytes, end - span.start, times);
-        self.limit(limits::UNROLLED_BYTES, total, span);
+        let in_all = |count: usize| count.saturating_mul(times);
+        self.count(limits::STATES, in_all(states), span);
+        self.count(limits::DECLARATIONS, in_all(declarations), span);
+        self.spend(in_all(states + declarations), cost::DECLARATION, span);
+        self.count(limits::UNROLLED_BYTES, in_all(statement.head().len()), span);
     }
 
     /// Counts transitions and emission entries, which takes the declared states.
     pub(super) fn measure_tables(&mut self) {
-        self.run(|this, statement| {
-            match &statement.kind {
-                StatementKind::Transitions { row, .. } => {
-                    let width = this.width(row);
-                    let total = add(&mut this.sizes.transitions, width, 1);
-                    this.limit(limits::TRANSITIONS, total, &row.span);
-                    this.spend(width, cost::TRANSITION, &row.span);
-                    this.sizes.needs_shares |=
-                        matches!(&row.form, Form::One(key) if key.is("stationary"));
-                }
-                StatementKind::State(state) => this.count_emissions(&state.emits),
-                StatementKind::Emission { emits, .. } | StatementKind::Null(emits) => {
-                    this.count_emissions(emits)
-                }
-                StatementKind::Visible(names) => this.count_rows(names.len(), &statement.span),
-                _ => {}
+        self.run(|this, statement| match &statement.kind {
+            StatementKind::Transitions { row, .. } => {
+                let width = this.width(row);
+                this.count(limits::TRANSITIONS, width, &row.span);
+                this.spend(width, cost::TRANSITION, &row.span);
+                this.sizes.needs_shares |= row.is("stationary");
             }
-            Descend::Yes
+            StatementKind::State(state) => this.count_emissions(&state.emits),
+            StatementKind::Emission { emits, .. } | StatementKind::Null(emits) => {
+                this.count_emissions(emits)
+            }
+            StatementKind::Visible(names) => this.count_rows(names.len(), &statement.span),
+            _ => {}
         });
         if self.sizes.needs_shares || !self.model.mirrors.is_empty() {
             let strands = if self.model.mirrors.is_empty() { 1 } else { 3 };
-            self.spend(
-                strands * self.sizes.transitions,
-                cost::SOLVED_TRANSITION,
-                &(0..0),
-            );
+            let transitions = self.sizes.totals.get(limits::TRANSITIONS.things);
+            let solved = strands * transitions.unwrap_or(&0);
+            self.spend(solved, cost::SOLVED_TRANSITION, &(0..0));
         }
     }
 
@@ -122,57 +105,36 @@ impl<'a> Evaluator<'a> {
             self.note_shared_tracks(part);
             let emission = &part.emission;
             let copies = self.copies(part).unwrap_or(0);
-            let total = add(
-                &mut self.sizes.copies,
-                copies,
-                usize::from(part.times.is_some()),
-            );
-            self.limit(limits::STATES, total, &part.span);
+            if part.times.is_some() {
+                self.sizes.copies = self.sizes.copies.saturating_add(copies);
+                self.limit(limits::STATES, self.sizes.copies, &part.span);
+            }
             let order = match &emission.kind {
                 EmissionKind::Order(order) => self.order(order).unwrap_or(0),
-                EmissionKind::Symbol if self.shared_emission(emission).is_none() => 0,
+                EmissionKind::Symbol if self.shared_index(&emission.distribution).is_none() => 0,
                 _ => continue,
             };
             let rows = self.model.alphabet.size().max(2).saturating_pow(order);
-            self.count_rows(
-                rows.saturating_mul(copies),
-                &(emission.span.start..emission.distribution.form_span.start + 1),
-            );
+            let head = emission.span.start..emission.distribution.form_span.start + 1;
+            self.count_rows(rows.saturating_mul(copies), &head);
         }
     }
 
-    /// Counts the states that a range of lengths adds, and returns nothing if they are too many.
-    pub(super) fn count_lengths(&mut self, lengths: usize, span: &Span) -> Option<()> {
-        let total = add(&mut self.sizes.states, lengths, 1);
-        self.limit(limits::STATES, total, span);
-        (!self.doubts.everything).then_some(())
-    }
-
-    /// Counts a copy of a set's members, in each run over the statements.
-    pub(super) fn count_members(&mut self, members: usize, span: &Span) -> Option<()> {
-        self.spend(members, cost::ITEM / 4, span)
-    }
-
-    /// Counts distributions of tracks with their numbers, and returns nothing if they are too many.
-    pub(super) fn count_distributions(
-        &mut self,
-        count: usize,
-        numbers: usize,
-        span: &Span,
-    ) -> Option<()> {
-        let total = add(&mut self.sizes.distributions, count, 1);
-        self.limit(limits::DISTRIBUTIONS, total, span);
-        let total = add(&mut self.sizes.emission_entries, numbers, 1);
-        self.limit(limits::EMISSION_ENTRIES, total, span);
-        self.spend(count, cost::DECLARATION, span)?;
-        self.spend(numbers, 2 * cost::EMISSION_ENTRY, span)
+    /// Counts the components of a track's distribution and their numbers.
+    pub(super) fn count_distribution(&mut self, it: &model::Distribution) -> Option<()> {
+        let parameters = it.components.iter().map(|it| it.parameters.len());
+        let numbers = it.row.len() + parameters.sum::<usize>();
+        let components = it.components.len().max(1);
+        self.count(limits::DISTRIBUTIONS, components, &it.span);
+        self.count(limits::EMISSION_ENTRIES, numbers, &it.span);
+        self.spend(components, cost::DECLARATION, &it.span)?;
+        self.spend(numbers, 2 * cost::EMISSION_ENTRY, &it.span)
     }
 
     fn count_rows(&mut self, rows: usize, span: &Span) {
         let span = span.start..self.source.ceil_char_boundary(span.end);
         let entries = rows.saturating_mul(self.model.alphabet.size().max(1));
-        let total = add(&mut self.sizes.emission_entries, entries, 1);
-        self.limit(limits::EMISSION_ENTRIES, total, &span);
+        self.count(limits::EMISSION_ENTRIES, entries, &span);
         self.spend(entries, cost::EMISSION_ENTRY, &span);
     }
 

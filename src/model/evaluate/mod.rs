@@ -19,7 +19,6 @@ mod lookup;
 mod measure;
 mod number;
 mod row;
-mod scope;
 mod set;
 mod sum;
 mod table;
@@ -33,7 +32,6 @@ mod variables;
 mod walk;
 
 pub use evaluator::Doubts;
-pub use sum::is_rounding;
 pub use unroll::unroll_loops;
 pub use values::{NumberValue, RowValue, Values};
 
@@ -60,7 +58,8 @@ pub struct Evaluation {
 
 /// Evaluates a file, however broken. `default_name` names a model without a `model` statement.
 pub fn evaluate(source: &str, file: &File, default_name: &str) -> Evaluation {
-    let mut evaluator = Evaluator::new(source, file, default_name);
+    let mut evaluator = Evaluator::new(source, file);
+    evaluator.model.name = default_name.to_owned();
     let steps = [
         Evaluator::read_variables,
         Evaluator::excuse_broken_statements,

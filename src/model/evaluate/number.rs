@@ -1,7 +1,7 @@
 //! The values of expressions.
 
 use super::evaluator::Evaluator;
-use super::variables::Bound;
+use super::variables::{Bound, finite};
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::{rows, tied};
@@ -14,12 +14,10 @@ const NOISE: f64 = 1e-9;
 impl<'a> Evaluator<'a> {
     /// A number, or the name or the set that a lone variable holds.
     pub(super) fn value(&mut self, expr: &Expr) -> Option<Bound> {
-        if let ExprKind::Name(name) = &expr.kind
-            && let value @ Some(Bound::Name(_) | Bound::Set(_)) = self.bound_at(name)
-        {
-            return value;
+        match expr.name().and_then(|name| self.bound_at(name)) {
+            held @ Some(Bound::Name(_) | Bound::Set(_)) => held,
+            _ => self.number(expr).map(Bound::Number),
         }
-        self.number(expr).map(Bound::Number)
     }
 
     /// A finite number.
@@ -60,20 +58,14 @@ impl<'a> Evaluator<'a> {
         self.as_whole(value, &expr.span, what, range)
     }
 
-    /// Blames the `let`s in a span for a fraction. Returns false if one is blamed already.
+    /// Notes each `let` in a span that holds a fraction. Returns false if one has had its message.
     fn blame_lets(&mut self, span: &Span) -> bool {
-        let words = self
-            .file
-            .tokens_in(span)
-            .iter()
-            .map(|token| token.text(self.source));
-        let is_fraction =
-            |value: &Bound| matches!(value, Bound::Number(value) if value.fract() != 0.0);
-        let mut fractions = words.filter(|word| {
-            self.scope
-                .get(word)
-                .is_some_and(|variable| is_fraction(&variable.value))
-        });
+        let words = self.file.tokens_in(span).iter();
+        let is_fraction = |word: &&str| {
+            let value = self.scope.get(word).map(|variable| &variable.value);
+            matches!(value, Some(Bound::Number(value)) if value.fract() != 0.0)
+        };
+        let mut fractions = words.map(|it| it.text(self.source)).filter(is_fraction);
         fractions.all(|name| self.names.blamed.insert(name))
     }
 
@@ -88,13 +80,7 @@ impl<'a> Evaluator<'a> {
         if (value - value.round()).abs() > NOISE {
             self.fail(rows::not_whole(span, what, value))
         } else if !range.contains(&whole) {
-            self.fail(rows::out_of_range(
-                span,
-                what,
-                value,
-                *range.start(),
-                *range.end(),
-            ))
+            self.fail(rows::out_of_range(span, what, value, range))
         } else {
             Some(whole)
         }
@@ -110,8 +96,8 @@ impl<'a> Evaluator<'a> {
         let kind = match self.bound_at(reference) {
             Some(Bound::Number(value)) => return Some(value),
             // The faces of a die are symbols, and numbers too.
-            Some(Bound::Name(name)) => match name.parse::<f64>() {
-                Ok(value) if value.is_finite() => return Some(value),
+            Some(Bound::Name(name)) => match finite(&name) {
+                Some(value) => return Some(value),
                 _ if self.names.symbols.contains_key(&*name) => "a symbol",
                 _ => "a name",
             },
@@ -121,10 +107,7 @@ impl<'a> Evaluator<'a> {
             Some(Bound::Set(_)) => "a set",
             Some(Bound::Failed) => return None,
             None if reference.name.quoted => "a quoted name",
-            None => {
-                let spelled = self.with_indexes(&reference.name.text, reference)?;
-                return self.unknown(Wanted::Number, &spelled, &reference.name, span);
-            }
+            None => return self.unknown_at(Wanted::Number, reference),
         };
         self.fail(names::wrong_kind(written, span, kind, "a number"))
     }
@@ -137,10 +120,9 @@ impl<'a> Evaluator<'a> {
                 Step::Name(name) => self.variable(name),
                 Step::Apply(operator) => {
                     let right = stack.pop()?;
-                    let left = if *operator == Operator::Negate {
-                        Some(0.0)
-                    } else {
-                        stack.pop()?
+                    let left = match operator {
+                        Operator::Negate => Some(0.0),
+                        _ => stack.pop()?,
                     };
                     left.zip(right)
                         .map(|(left, right)| apply(*operator, left, right))

@@ -2,14 +2,14 @@
 
 use super::evaluator::Evaluator;
 use super::keys::Keys;
-use super::sum::{Amount, Subject, Term};
+use super::sum::{Amount, Subject, Term, TermKeys};
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::tied::{self, Untrained};
 use crate::diagnostic::catalogue::{habits, rows, syntax, tracks};
 use crate::diagnostic::{Edit, Span};
 use crate::model::tied::TiedRow;
-use crate::syntax::tree::{Distribution, Entry, ExprKind, Form, Key, Value};
-use crate::syntax::{decimal_commas, spell_word};
+use crate::syntax::decimal_commas;
+use crate::syntax::tree::{Distribution, Entry, Form, Key, Value};
 use std::collections::HashMap;
 
 /// An evaluated distribution, or as much of one as errors allow.
@@ -26,6 +26,10 @@ pub struct Row {
 }
 
 impl Row {
+    /// Whether no error is in the way of using its entries.
+    pub fn is_usable(&self) -> bool {
+        self.has_every_key && !self.entries.is_empty()
+    }
     /// The tied shape, with indexes into [`entries`](Self::entries) in place of the keys.
     pub fn tied_by_entry(&mut self) -> Option<TiedRow> {
         let mut tied = self.tied.take()?;
@@ -79,34 +83,7 @@ impl Evaluator<'_> {
             has_every_key: true,
             ..Row::default()
         };
-        let terms = match &distribution.form {
-            Form::Uniform => self.every_key(keys, span).map(|all| {
-                row.covered.extend(all.iter().map(|&key| (key, None)));
-                vec![Term::each(all, Amount::Even, span)]
-            }),
-            Form::One(reference) => {
-                self.key(reference, keys, Wanted::SymbolOrEmission)
-                    .map(|key| {
-                        row.covered.push((key, Some(span.clone())));
-                        vec![Term::one(Some(key), Amount::Even, span)]
-                    })
-            }
-            Form::List(values) => self.list_terms(values, span, keys, &mut row),
-            Form::Map(entries) => self.map_terms(entries, span, keys, &mut row),
-            Form::Family(name, arguments) => {
-                let key = match keys {
-                    Keys::Components(mixture) => self.add_family(name, arguments, span, mixture),
-                    _ => self.fail(tracks::misplaced_family(
-                        &name.text,
-                        &name.span,
-                        keys.describe(),
-                    )),
-                };
-                key.map(|key| vec![Term::one(Some(key), Amount::Even, span)])
-            }
-            Form::Tracks(_) => self.fail(tracks::memory_on_track(span)),
-        };
-        let Some(mut terms) = terms else {
+        let Some(mut terms) = self.terms(distribution, keys, &mut row) else {
             return Row::default();
         };
         row.tied = self.tied_row(&mut terms, &distribution.span);
@@ -114,28 +91,45 @@ impl Evaluator<'_> {
         let is_named = |entry: &Entry| matches!(entry.key, Key::Name(_));
         let is_exact = row.has_every_key
             && matches!(&distribution.form, Form::Map(entries) if entries.iter().all(is_named));
-        row.has_every_key &= !self.doubts.states || !matches!(keys, Keys::Targets);
+        row.has_every_key &= !self.may_lack_keys(keys);
         let is_sound = self.share_out(&terms, normalize, span, subject, &mut row.entries);
         if is_sound && (row.has_every_key || is_exact) {
-            let model = &self.model;
-            self.values
-                .record_row(&distribution.span, &row.entries, |key| match &*keys {
-                    Keys::Symbols => model.alphabet.symbols[key as usize].clone(),
-                    Keys::Targets => model
-                        .states
-                        .get(key as usize)
-                        .map_or("end", |state| &state.name)
-                        .to_owned(),
-                    Keys::Words(words) => {
-                        spell_word(&model.alphabet.symbols, &words.list[key as usize])
-                    }
-                    Keys::Lengths => key.to_string(),
-                    Keys::Components(mixture) => {
-                        self.source[mixture.components[key as usize].span.clone()].to_owned()
-                    }
-                });
+            let name = |key| keys.name(key, &self.model, self.source);
+            (self.values).record_row(&distribution.span, &row.entries, name);
         }
         row
+    }
+
+    fn terms<'v>(
+        &mut self,
+        distribution: &'v Distribution,
+        keys: &mut Keys,
+        row: &mut Row,
+    ) -> Option<Vec<Term<'v>>> {
+        let span = &distribution.form_span;
+        let even = match (&distribution.form, keys) {
+            (Form::List(values), keys) => return self.list_terms(values, span, keys, row),
+            (Form::Map(entries), keys) => return self.map_terms(entries, span, keys, row),
+            (Form::Uniform, keys) => {
+                let all = self.every_key(keys, span)?;
+                row.covered.extend(all.iter().map(|&key| (key, None)));
+                TermKeys::Each(all)
+            }
+            (Form::One(reference), keys) => {
+                let key = self.key(reference, keys, Wanted::SymbolOrEmission)?;
+                row.covered.push((key, Some(span.clone())));
+                TermKeys::One(Some(key))
+            }
+            (Form::Family(name, arguments), Keys::Components(mixture)) => {
+                TermKeys::One(Some(self.add_family(name, arguments, span, mixture)?))
+            }
+            (Form::Family(name, _), keys) => {
+                let wanted = keys.describe();
+                return self.fail(tracks::misplaced_family(&name.text, &name.span, wanted));
+            }
+            (Form::Tracks(_), _) => return self.fail(tracks::memory_on_track(span)),
+        };
+        Some(vec![Term::new(even, Amount::Even, span)])
     }
 
     /// Reports the decimal commas of a row, if taking them for such leaves this many fewer items.
@@ -152,8 +146,7 @@ impl Evaluator<'_> {
     fn has_probabilities_first(&mut self, entries: &[Entry], keys: &Keys) -> bool {
         let is_reversed = |entry: &&Entry| match (&entry.key, &entry.value) {
             (Key::Name(key), Some(Value::Number(expr))) => {
-                let is_name =
-                    matches!(&expr.kind, ExprKind::Name(it) if self.bound(&it.name).is_none());
+                let is_name = expr.name().is_some_and(|it| self.bound(&it.name).is_none());
                 is_name && !key.name.quoted && key.name.text.contains('.')
             }
             _ => false,
@@ -161,22 +154,14 @@ impl Evaluator<'_> {
         if !is_reversed(&&entries[0]) || matches!(keys, Keys::Components(_)) {
             return false;
         }
-        let swap = |entry: &Entry| {
-            let (key, value) = (entry.key.span(), entry.value.as_ref()?.span());
-            Some([
-                Edit::new(key, self.text(value)),
-                Edit::new(value, self.text(key)),
-            ])
-        };
-        let edits = entries
-            .iter()
-            .filter(is_reversed)
-            .filter_map(swap)
-            .flatten();
-        self.report(habits::probability_first(
-            entries[0].key.span(),
-            edits.collect(),
-        ));
+        let mut edits = Vec::new();
+        for entry in entries.iter().filter(is_reversed) {
+            if let (key, Some(value)) = (entry.key.span(), &entry.value) {
+                edits.push(Edit::new(key, self.text(value.span())));
+                edits.push(Edit::new(value.span(), self.text(key)));
+            }
+        }
+        self.report(habits::probability_first(entries[0].key.span(), edits));
         true
     }
 
@@ -190,41 +175,25 @@ impl Evaluator<'_> {
         if let Some(Value::Row(inner)) = values.first() {
             return self.fail(rows::row_for_number(&inner.span));
         }
-        let all = self
-            .every_key(keys, span)
-            .filter(|_| !(self.doubts.states && matches!(keys, Keys::Targets)))?;
-        if values.len() != all.len() {
-            if !self.has_error_at(span)
-                && !self.has_decimal_commas(span, values.len().wrapping_sub(all.len()))
-            {
-                let (thing, names): (_, Vec<&str>) = match keys {
-                    Keys::Targets => (
-                        "emitting state",
-                        all.iter()
-                            .map(|&state| &*self.model.states[state as usize].name)
-                            .collect(),
-                    ),
-                    _ => (
-                        "symbol",
-                        self.model
-                            .alphabet
-                            .symbols
-                            .iter()
-                            .map(String::as_str)
-                            .collect(),
-                    ),
-                };
-                self.report(rows::list_length(span, values.len(), thing, &names));
+        let all = (self.every_key(keys, span)).filter(|_| !self.may_lack_keys(keys))?;
+        let surplus = values.len().wrapping_sub(all.len());
+        if surplus != 0 {
+            if self.has_error_at(span) || self.has_decimal_commas(span, surplus) {
+                return None;
             }
-            return None;
+            let thing = match keys {
+                Keys::Targets => "emitting state",
+                _ => "symbol",
+            };
+            let name = |&key: &u32| keys.name(key, &self.model, self.source);
+            let names: Vec<String> = all.iter().map(name).collect();
+            return self.fail(rows::list_length(span, values.len(), thing, &names));
         }
         row.covered.extend(all.iter().map(|&key| (key, None)));
-        let terms = all.into_iter().zip(values);
-        Some(
-            terms
-                .map(|(key, value)| Term::one(Some(key), self.amount(value), value.span()))
-                .collect(),
-        )
+        let term = |(key, value): (u32, &'v Value)| {
+            Term::new(TermKeys::One(Some(key)), self.amount(value), value.span())
+        };
+        Some(all.into_iter().zip(values).map(term).collect())
     }
 
     fn map_terms<'v>(
@@ -254,10 +223,8 @@ impl Evaluator<'_> {
             let (amount, span) = match &entry.value {
                 Some(value) => (self.amount(value), value.span()),
                 None if is_mixed => {
-                    self.report(rows::missing_probability(
-                        self.text(&entry.span),
-                        &entry.span,
-                    ));
+                    let key = self.text(&entry.span);
+                    self.report(rows::missing_probability(key, &entry.span));
                     (Amount::Failed, &entry.span)
                 }
                 None => (Amount::Even, &entry.span),
@@ -267,57 +234,42 @@ impl Evaluator<'_> {
             {
                 return self.fail(names::key_twice("_", place, first));
             }
-            terms.push(self.term(&entry.key, amount, span, keys, row));
+            let own = self.term_keys(&entry.key, keys, row);
+            terms.push(Term::new(own, amount, span));
         }
         if self.has_repeated_key(row) {
             terms[0].amount = Amount::Failed;
         }
         if let Some((index, span)) = others {
-            terms[index] = self.others(&terms[index], span, keys, row)?;
+            terms[index].keys = TermKeys::Each(self.unlisted(span, keys, row)?);
+            if !row.has_every_key || self.may_lack_keys(keys) {
+                terms[index].amount = Amount::Failed;
+            }
         }
         Some(terms)
     }
 
-    fn term<'v>(
-        &mut self,
-        key: &Key,
-        amount: Amount<'v>,
-        span: &'v Span,
-        keys: &mut Keys,
-        row: &mut Row,
-    ) -> Term<'v> {
-        match key {
-            Key::Name(reference) if let Some(set) = self.set_as_row(reference) => match set {
-                // An empty set takes nothing, as `_` does when every key is listed.
-                Some(set) if matches!(&set.form, Form::Map(members) if members.is_empty()) => {
-                    Term::each(Vec::new(), amount, span)
-                }
-                Some(set) => self.group(&set, amount, span, keys, row),
-                None => {
-                    row.has_every_key = false;
-                    Term::one(None, amount, span)
-                }
-            },
-            Key::Name(reference) => {
-                let key = self.key(reference, keys, Wanted::Symbol);
-                row.has_every_key &= key.is_some();
-                row.covered
-                    .extend(key.map(|key| (key, Some(reference.span.clone()))));
-                Term::one(key, amount, span)
+    fn term_keys(&mut self, key: &Key, keys: &mut Keys, row: &mut Row) -> TermKeys {
+        let reference = match key {
+            Key::Name(reference) => reference,
+            Key::Others(_) => return TermKeys::One(None),
+            Key::Group(group) => return self.group(group, keys, row),
+        };
+        let key = match self.set_as_row(reference) {
+            // An empty set takes nothing, as `_` does when every key is listed.
+            Some(Some(set)) if matches!(&set.form, Form::Map(members) if members.is_empty()) => {
+                return TermKeys::Each(Vec::new());
             }
-            Key::Others(_) => Term::one(None, amount, span),
-            Key::Group(group) => self.group(group, amount, span, keys, row),
-        }
+            Some(Some(set)) => return self.group(&set, keys, row),
+            Some(None) => None,
+            None => self.key(reference, keys, Wanted::Symbol),
+        };
+        row.has_every_key &= key.is_some();
+        (row.covered).extend(key.map(|key| (key, Some(reference.span.clone()))));
+        TermKeys::One(key)
     }
 
-    fn group<'v>(
-        &mut self,
-        group: &Distribution,
-        amount: Amount<'v>,
-        span: &'v Span,
-        keys: &mut Keys,
-        row: &mut Row,
-    ) -> Term<'v> {
+    fn group(&mut self, group: &Distribution, keys: &mut Keys, row: &mut Row) -> TermKeys {
         let is_component = matches!(keys, Keys::Components(_))
             && matches!(group.form, Form::Family(..) | Form::One(_));
         if group.fixed && !is_component {
@@ -330,7 +282,7 @@ impl Evaluator<'_> {
         }
         row.has_every_key &= inner.has_every_key;
         row.covered.extend(inner.covered);
-        Term::group(inner.entries, amount, span)
+        TermKeys::Group(inner.entries)
     }
 
     /// Sorts the covered keys, and reports those that are written out twice.
@@ -341,7 +293,7 @@ impl Evaluator<'_> {
             if let [(key, Some(first)), (next, Some(second))] = pair
                 && key == next
             {
-                self.report(names::key_twice(self.text(second), second, first));
+                self.report_repeat(second, first);
                 row.has_every_key = false;
                 return true;
             }
@@ -349,31 +301,11 @@ impl Evaluator<'_> {
         false
     }
 
-    /// The term of `_`, once the other keys are known.
-    fn others<'v>(
-        &mut self,
-        term: &Term<'v>,
-        span: &Span,
-        keys: &Keys,
-        row: &mut Row,
-    ) -> Option<Term<'v>> {
+    /// The keys of `_`, once the others are known and sorted.
+    fn unlisted(&mut self, span: &Span, keys: &Keys, row: &mut Row) -> Option<Vec<u32>> {
         let mut unlisted = self.every_key(keys, span)?;
-        unlisted.retain(|key| {
-            row.covered
-                .binary_search_by_key(key, |(covered, _)| *covered)
-                .is_err()
-        });
+        unlisted.retain(|key| row.covered.binary_search_by_key(key, |it| it.0).is_err());
         row.covered.extend(unlisted.iter().map(|&key| (key, None)));
-        let is_certain =
-            row.has_every_key && !(self.doubts.states && matches!(keys, Keys::Targets));
-        Some(Term::each(
-            unlisted,
-            if is_certain {
-                term.amount
-            } else {
-                Amount::Failed
-            },
-            term.span,
-        ))
+        Some(unlisted)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::evaluator::Evaluator;
 use super::variables::Bound;
+use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::rows;
 use crate::syntax::tree::{Distribution, Entry, Form, Key, Name, Reference, Set};
@@ -16,7 +17,7 @@ impl Evaluator<'_> {
         }
         match self.bound_at(reference)? {
             Bound::Set(members) => {
-                self.count_members(members.len(), &reference.span)?;
+                self.spend(members.len(), cost::ITEM / 4, &reference.span)?;
                 Some(Some(members))
             }
             Bound::Failed => Some(None),
@@ -68,8 +69,7 @@ impl Evaluator<'_> {
         if is_number && statement.is_some_and(|it| !it.body().is_empty()) {
             return self.fail(rows::loop_over_number(span));
         }
-        let spelled = self.with_indexes(&name.text, reference)?;
-        self.unknown(Wanted::Set, &spelled, name, span)
+        self.unknown_at(Wanted::Set, reference)
     }
 
     /// The members of a `let` or a `for`, each once. They keep their meaning wherever they are used.

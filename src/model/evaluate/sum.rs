@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{rows, shown};
 use crate::syntax::tree::{Expr, Value};
 use crate::syntax::{last_digit, spell_name};
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 /// A row this close to 1 is scaled in silence.
 const SILENT_GAP: f64 = 1e-6;
@@ -16,12 +16,12 @@ const NOISE: f64 = 1e-12;
 
 /// One entry of a row.
 pub struct Term<'a> {
-    keys: TermKeys,
+    pub keys: TermKeys,
     pub amount: Amount<'a>,
     pub span: &'a Span,
 }
 
-enum TermKeys {
+pub enum TermKeys {
     /// `None` if the key has an error.
     One(Option<u32>),
     /// Each key gets the amount, unless it is `rest`.
@@ -42,19 +42,12 @@ pub enum Amount<'a> {
 }
 
 impl<'a> Term<'a> {
-    pub fn one(key: Option<u32>, amount: Amount<'a>, span: &'a Span) -> Self {
-        let keys = TermKeys::One(key);
+    pub fn new(keys: TermKeys, amount: Amount<'a>, span: &'a Span) -> Self {
         Self { keys, amount, span }
     }
 
-    pub fn each(keys: Vec<u32>, amount: Amount<'a>, span: &'a Span) -> Self {
-        let keys = TermKeys::Each(keys);
-        Self { keys, amount, span }
-    }
-
-    pub fn group(shares: Vec<(u32, f64)>, amount: Amount<'a>, span: &'a Span) -> Self {
-        let keys = TermKeys::Group(shares);
-        Self { keys, amount, span }
+    pub fn is_tied(&self) -> bool {
+        matches!(self.amount, Amount::Tied(..))
     }
 
     /// Each key, with its share of the amount.
@@ -122,36 +115,27 @@ impl Evaluator<'_> {
         subject: Subject,
         entries: &mut Vec<(u32, f64)>,
     ) -> bool {
-        let has_failed = terms
-            .iter()
-            .any(|term| matches!(term.amount, Amount::Failed));
+        let has_failed = terms.iter().any(|it| matches!(it.amount, Amount::Failed));
         let is_even = terms.iter().all(|term| matches!(term.amount, Amount::Even));
         // Weights near the largest number would overflow their sum.
         let unit = terms.iter().map(Term::weight).fold(0.0, f64::max);
         let unit = if unit > 1e200 { unit } else { 1.0 };
-        let sum: f64 = terms
-            .iter()
-            .map(|term| term.weight() / unit * term.count())
-            .sum();
+        let sum: f64 = terms.iter().map(|it| it.weight() / unit * it.count()).sum();
         let rest = match self.rest_term(terms, normalize) {
             _ if has_failed => None,
             None => None,
             Some(Some(term)) => self.rest(term, sum * unit, subject),
             Some(None) if normalize && sum == 0.0 => self.fail(rows::zero_weights(span)),
             Some(None) if normalize || is_even => Some(0.0),
-            Some(None) => self
-                .check_sum(terms, sum * unit, span, subject)
-                .then_some(0.0),
+            Some(None) if self.check_sum(terms, sum * unit, span, subject) => Some(0.0),
+            Some(None) => None,
         };
         // A row that is off by no more than its arithmetic is left alone, so that 0.1 stays 0.1.
         let is_exact = (sum - 1.0).abs() <= terms.len() as f64 * f64::EPSILON;
-        let total = if rest == Some(0.0) && !is_exact {
-            sum
-        } else {
-            1.0
-        };
+        let is_scaled = rest == Some(0.0) && !is_exact;
+        let total = if is_scaled { sum } else { 1.0 };
         // A tied row keeps its shape, even where a number is 0 for now.
-        let is_tied = terms.iter().any(|it| matches!(it.amount, Amount::Tied(..)));
+        let is_tied = terms.iter().any(Term::is_tied);
         for term in terms {
             let share = match term.amount {
                 Amount::Rest => rest.unwrap_or(1.0),
@@ -161,10 +145,7 @@ impl Evaluator<'_> {
             let shares = term.shares().map(|(key, part)| (key, part * share));
             entries.extend(shares.filter(|&(_, probability)| keeps_zeros || probability > 0.0));
         }
-        if terms
-            .iter()
-            .any(|term| matches!(term.keys, TermKeys::Group(_)))
-        {
+        if terms.iter().any(|it| matches!(it.keys, TermKeys::Group(_))) {
             merge_repeats(entries);
         }
         rest.is_some()
@@ -176,9 +157,7 @@ impl Evaluator<'_> {
         terms: &'t [Term],
         normalize: bool,
     ) -> Option<Option<&'t Term<'t>>> {
-        let mut rests = terms
-            .iter()
-            .filter(|term| matches!(term.amount, Amount::Rest));
+        let mut rests = terms.iter().filter(|it| matches!(it.amount, Amount::Rest));
         match (rests.next(), rests.next()) {
             (Some(first), _) if normalize => self.fail(rows::rest_of_weights(first.span)),
             (Some(first), Some(second)) => self.fail(rows::second_rest(second.span, first.span)),
@@ -205,30 +184,28 @@ impl Evaluator<'_> {
 
     /// Whether a row is close enough to 1 to be scaled.
     fn check_sum(&mut self, terms: &[Term], sum: f64, span: &Span, subject: Subject) -> bool {
-        if is_rounding(sum, 0, None) {
+        let gap = (sum - 1.0).abs() - NOISE;
+        if gap <= SILENT_GAP {
             return true;
         }
         let digits = terms.iter().filter_map(|term| match term.amount {
             Amount::Number(_, expr) => self.literal(expr).map(last_digit),
             _ => None,
         });
+        // Each entry may be off by half a unit of the row's finest digit.
         let entries: f64 = terms.iter().map(Term::count).sum();
-        let is_rounded = is_rounding(sum, entries as usize, digits.min());
+        let rounding = (digits.min()).map_or(0.0, |digit| entries * 0.5 * 10_f64.powi(digit));
+        let is_rounded = gap <= rounding.min(ROUNDED_GAP);
+        let (numbers, last) = (subject.describe(), &terms[terms.len() - 1]);
         self.report(if is_rounded {
-            rows::rounded(&subject.describe(), span, sum)
+            rows::rounded(&numbers, span, sum)
         } else if let Some(source) = self.unlisted_source(terms, subject).filter(|_| sum < 1.0) {
-            let last = terms[terms.len() - 1].span;
-            rows::no_stay(&subject.describe(), span, sum, last, &spell_name(source))
+            rows::no_stay(&numbers, span, sum, last.span, &spell_name(source))
         } else {
-            let last = &terms[terms.len() - 1];
             let rest = 1.0 - (sum - last.weight() * last.count());
             let is_plausible = rest > NOISE && last.count() > 0.0 && last.weight() <= 1.0;
-            rows::wrong_sum(
-                &subject.describe(),
-                span,
-                sum,
-                is_plausible.then_some((last.span, rest)),
-            )
+            let repair = is_plausible.then_some((last.span, rest));
+            rows::wrong_sum(&numbers, span, sum, repair)
         });
         is_rounded
     }
@@ -242,28 +219,18 @@ impl Evaluator<'_> {
         let is_other =
             |term: &Term| matches!(term.keys, TermKeys::One(Some(key)) if key as usize != state);
         // In a loop or with an index, the source text spells the state another way.
-        let is_plain = self.scope.locals().next().is_none() && !name.contains('[');
+        let is_plain = !self.scope.is_in_loop() && !name.contains('[');
         (is_plain && !self.is_silent(state) && terms.iter().all(is_other)).then_some(name)
     }
 }
 
-/// Whether a row may be scaled to 1. `finest_digit` is the lowest [`last_digit`] of its entries,
-/// if any is written as a plain number.
-pub fn is_rounding(sum: f64, entries: usize, finest_digit: Option<i32>) -> bool {
-    let rounding = finest_digit.map_or(0.0, |digit| entries as f64 * 0.5 * 10_f64.powi(digit));
-    (sum - 1.0).abs() - NOISE <= rounding.clamp(SILENT_GAP, ROUNDED_GAP)
-}
-
 /// Adds up the shares of a key that `uniform`, `_` or a list in a group covers once more.
 fn merge_repeats(entries: &mut Vec<(u32, f64)>) {
-    let mut places = HashMap::new();
-    for (key, share) in std::mem::take(entries) {
-        let place = *places.entry(key).or_insert(entries.len());
-        match entries.get_mut(place) {
-            Some((_, total)) => *total += share,
-            None => entries.push((key, share)),
-        }
+    let mut totals = IndexMap::new();
+    for (key, share) in entries.drain(..) {
+        *totals.entry(key).or_insert(0.0) += share;
     }
+    entries.extend(totals);
 }
 
 /// What a message calls the numbers of a row.

@@ -9,7 +9,7 @@ use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::tied::Untrained;
 use crate::diagnostic::catalogue::{names, rows};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::model::source::{Emission, Table};
+use crate::model::source::{Emission, Table, row_of};
 use crate::model::tied::TiedRow;
 use crate::syntax::spell_word;
 use crate::syntax::tree::{Distribution, Entry, ExprKind, Form, Key, Name, Value};
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
             }
             _ => {
                 let row = self.row(distribution, &mut Keys::Symbols, subject);
-                self.doubts.emissions |= !row.has_every_key || row.entries.is_empty();
+                self.doubts.emissions |= !row.is_usable();
                 rows.set(0..contexts, row, distribution.fixed);
             }
         }
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         };
         (size > 0).then(|| Emission {
             tied: rows.tied,
-            ..self.new_emission(table, rows.fixed, &distribution.span)
+            ..Emission::new(table, rows.fixed, &distribution.span)
         })
     }
 
@@ -99,7 +99,7 @@ impl Evaluator<'_> {
     fn is_table(&mut self, entries: &[Entry], distribution: &Distribution) -> bool {
         let values = || entries.iter().map(|entry| entry.value.as_ref());
         let mut is_row = |value: &Value| match value {
-            Value::Number(expr) if let ExprKind::Name(name) = &expr.kind => {
+            Value::Number(expr) if let Some(name) = expr.name() => {
                 !matches!(self.bound_at(name), Some(Bound::Number(_) | Bound::Tied(_)))
             }
             _ => self.lone_symbol(value).is_some(),
@@ -116,18 +116,13 @@ impl Evaluator<'_> {
         let is_symbol = self.names.symbols.contains_key(self.text(&expr.span));
         let key = match &expr.kind {
             ExprKind::Name(name) => {
-                let is_number = matches!(
-                    self.bound(&name.name),
-                    Some(Bound::Number(_) | Bound::Tied(_))
-                );
+                let held = self.bound(&name.name);
+                let is_number = matches!(held, Some(Bound::Number(_) | Bound::Tied(_)));
                 (is_symbol || !is_number).then(|| (**name).clone())?
             }
-            ExprKind::Number(_) if is_symbol => Name {
-                text: self.text(&expr.span).to_owned(),
-                quoted: false,
-                span: expr.span.clone(),
+            ExprKind::Number(_) if is_symbol => {
+                Name::read(self.source, expr.span.clone(), false).into()
             }
-            .into(),
             _ => return None,
         };
         Some(Distribution::of(key))
@@ -151,7 +146,7 @@ impl Evaluator<'_> {
                 continue;
             };
             if let Some(first) = listed.insert(context, span) {
-                self.report(names::key_twice(self.text(span), span, first));
+                self.report_repeat(span, first);
                 has_every_context = false;
             }
             match context {
@@ -161,32 +156,22 @@ impl Evaluator<'_> {
         }
         let unlisted =
             (0..rows.fixed.len()).filter(|&context| !listed.contains_key(&Some(context)));
-        match others {
-            Some((row, fixed)) => rows.set(unlisted, row, fixed),
-            None if listed.len() == rows.fixed.len() => {}
-            None => {
-                self.doubts.emissions = true;
-                if has_every_context {
-                    let first: Vec<String> = unlisted
-                        .take(MOST_MISSING_SHOWN)
-                        .map(|context| self.spell_context(context, order))
-                        .collect();
-                    let brace = table.form_span.start..table.form_span.start + 1;
-                    self.report(rows::missing_contexts(
-                        &brace,
-                        &first,
-                        rows.fixed.len() - listed.len(),
-                    ));
-                }
-            }
+        if let Some((row, fixed)) = others {
+            return rows.set(unlisted, row, fixed);
+        }
+        let missing = rows.fixed.len() - listed.len();
+        self.doubts.emissions |= missing > 0;
+        if missing > 0 && has_every_context {
+            let alphabet = &self.model.alphabet;
+            let spell = |row| spell_word(&alphabet.symbols, &alphabet.context(row, order as u32));
+            let first: Vec<String> = unlisted.take(MOST_MISSING_SHOWN).map(spell).collect();
+            let brace = table.form_span.start..table.form_span.start + 1;
+            self.report(rows::missing_contexts(&brace, &first, missing));
         }
     }
 
     fn context_row(&mut self, entry: &Entry, table: &Distribution) -> (Row, bool) {
-        let lone_symbol = entry
-            .value
-            .as_ref()
-            .and_then(|value| self.lone_symbol(value));
+        let lone_symbol = entry.value.as_ref().and_then(|it| self.lone_symbol(it));
         let distribution = match (&entry.value, &lone_symbol) {
             (Some(Value::Row(distribution)), _) => distribution,
             (_, Some(distribution)) => distribution,
@@ -197,13 +182,9 @@ impl Evaluator<'_> {
             }
         };
         let subject = Subject::Context(self.text(entry.key.span()));
-        let row = self.row_with(
-            distribution,
-            distribution.normalize || table.normalize,
-            &mut Keys::Symbols,
-            subject,
-        );
-        self.doubts.emissions |= !row.has_every_key || row.entries.is_empty();
+        let normalize = distribution.normalize || table.normalize;
+        let row = self.row_with(distribution, normalize, &mut Keys::Symbols, subject);
+        self.doubts.emissions |= !row.is_usable();
         (row, distribution.fixed || table.fixed)
     }
 
@@ -216,26 +197,9 @@ impl Evaluator<'_> {
         };
         let word = self.word(name, "context")?;
         if word.len() != order {
-            return self.fail(names::context_length(
-                &name.text,
-                &name.span,
-                word.len(),
-                order,
-            ));
+            let error = names::context_length(&name.text, &name.span, word.len(), order);
+            return self.fail(error);
         }
-        let size = self.model.alphabet.size();
-        Some(Some(
-            word.iter()
-                .fold(0, |number, &symbol| number * size + symbol as usize),
-        ))
-    }
-
-    fn spell_context(&self, context: usize, order: usize) -> String {
-        let size = self.model.alphabet.size();
-        let digit = |place| (context / size.pow(place as u32) % size) as u32;
-        spell_word(
-            &self.model.alphabet.symbols,
-            &(0..order).rev().map(digit).collect::<Vec<_>>(),
-        )
+        Some(Some(row_of(&word, self.model.alphabet.size())))
     }
 }

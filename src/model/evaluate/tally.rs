@@ -1,8 +1,10 @@
 //! What the evaluator has found so far: names, tracks and sizes.
 
+use super::drafts::Shared;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::names::Wanted;
 use crate::syntax::tree::Name;
+use indexmap::IndexMap;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
@@ -21,8 +23,7 @@ pub struct Names<'a> {
     pub emitting: Vec<u32>,
     pub tracks: HashMap<String, u32>,
     pub labels: HashMap<String, Vec<usize>>,
-    /// Each `emission`: its index among the drafts, and its name's place.
-    pub emissions: HashMap<String, (usize, Span)>,
+    pub emissions: IndexMap<String, Shared>,
     /// The first place where each `let` and loop variable is made, and whether it is a `let`.
     pub variables: HashMap<&'a str, (&'a Span, bool)>,
     /// The variables that are made with indexes, by their name without them.
@@ -47,6 +48,15 @@ impl<'a> Names<'a> {
         self.broken.contains(&Some(keyword))
     }
 
+    /// Whether a name is that of a state or a symbol.
+    pub fn is_key(&self, name: &str) -> bool {
+        self.states.contains_key(name) || self.symbols.contains_key(name)
+    }
+
+    pub fn emission_names(&self) -> impl Iterator<Item = &str> {
+        self.emissions.keys().map(String::as_str)
+    }
+
     pub fn is_excused(&self, name: &str) -> bool {
         self.excused.contains(&None) || self.excused.contains(&Some(name))
     }
@@ -60,13 +70,8 @@ impl<'a> Names<'a> {
     }
 
     pub fn is_excused_source(&self, name: &str) -> bool {
-        let is_excused = |name: Option<&str>| {
-            self.excused_sources
-                .contains(&name.map(|name| name.to_owned().into()))
-        };
-        [None, Some(name), Some(base(name))]
-            .into_iter()
-            .any(is_excused)
+        let mut names = [None, Some(name), Some(base(name))].into_iter();
+        names.any(|it| self.excused_sources.contains(&it.map(Cow::from)))
     }
 }
 
@@ -78,14 +83,10 @@ pub fn base(name: &str) -> &str {
 /// How much of each limited thing has been counted.
 #[derive(Default)]
 pub struct Sizes {
-    pub(super) turns: usize,
-    pub(super) bytes: usize,
-    pub(super) states: usize,
-    pub(super) declarations: usize,
-    pub(super) transitions: usize,
-    pub(super) emission_entries: usize,
-    pub(super) distributions: usize,
+    /// By the name of what each limit counts.
+    pub(super) totals: foldhash::HashMap<&'static str, usize>,
     pub(super) needs_shares: bool,
+    /// The parts that `times` makes.
     pub(super) copies: usize,
     /// The estimated bytes of all that has been counted but the source itself.
     pub memory: u64,
@@ -98,9 +99,12 @@ pub struct Tracks {
     pub spans: Vec<Span>,
     /// For each track of symbols, their codes.
     pub(super) codes: HashMap<u32, HashMap<String, u32>>,
-    /// For each shared emission that stands after `~`, the tracks of its first use. It is
-    /// evaluated for those.
-    pub of_shared: HashMap<usize, Vec<u32>>,
-    /// The shared emissions that stand anywhere else.
-    pub(super) used_whole: HashSet<usize>,
+}
+
+impl Tracks {
+    /// The first track that has a symbol.
+    pub fn with_symbol(&self, name: &str) -> Option<u32> {
+        let tracks = self.codes.iter().filter(|(_, it)| it.contains_key(name));
+        tracks.map(|(&track, _)| track).min()
+    }
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::tied::{self as wording, Untrained};
 use crate::model::tied::{TiedRow, TiedTerm};
-use crate::syntax::tree::{Expr, ExprKind};
+use crate::syntax::tree::Expr;
 
 impl Evaluator<'_> {
     /// Evaluates numbers that training leaves alone, if there is a `reason`.
@@ -25,18 +25,12 @@ impl Evaluator<'_> {
 
     /// The index and the value of the tied number that is the whole of an expression.
     pub(super) fn tied(&mut self, expr: &Expr) -> Option<(usize, f64)> {
-        let ExprKind::Name(name) = &expr.kind else {
-            return None;
-        };
-        let Bound::Tied(index) = self.bound_at(name)? else {
+        let Bound::Tied(index) = self.bound_at(expr.name()?)? else {
             return None;
         };
         if let Some(reason) = self.untrained {
-            self.report(wording::untrained(
-                self.text(&expr.span),
-                &expr.span,
-                reason,
-            ));
+            let name = self.text(&expr.span);
+            self.report(wording::untrained(name, &expr.span, reason));
         }
         let value = self.model.tied[index].value;
         self.values.record_number(&expr.span, value);
@@ -46,35 +40,23 @@ impl Evaluator<'_> {
     /// The shape of a row that has tied entries, with its keys for indexes. A row of another
     /// shape is an error.
     pub(super) fn tied_row(&mut self, terms: &mut [Term], row: &Span) -> Option<TiedRow> {
-        let first = terms
-            .iter()
-            .find(|it| matches!(it.amount, Amount::Tied(..)))?
-            .span;
+        let first = terms.iter().find(|it| it.is_tied())?.span;
         let has = |test: fn(&Amount) -> bool| terms.iter().find(|term| test(&term.amount));
         let plain = has(|it| matches!(it, Amount::Number(value, _) if *value > 0.0));
         let has_rest = has(|it| matches!(it, Amount::Rest | Amount::Failed)).is_some();
         let name = self.text(first);
         let error = match plain {
             Some(plain) => {
-                let others = terms
-                    .iter()
-                    .filter(|it| !matches!(it.amount, Amount::Tied(..)));
-                wording::plain_entry(plain.span, name, first, others.count() == 1)
+                let others = terms.iter().filter(|it| !it.is_tied()).count();
+                wording::plain_entry(plain.span, name, first, others == 1)
             }
-            None if !has_rest => {
-                let last = terms
-                    .iter()
-                    .rfind(|it| matches!(it.amount, Amount::Tied(..)))?;
-                wording::no_rest(last.span)
-            }
+            None if !has_rest => wording::no_rest(terms.iter().rfind(|it| it.is_tied())?.span),
             None => {
                 let terms: Vec<TiedTerm> = terms.iter().filter_map(tied_term).collect();
                 let shares = terms.iter().map(|term| term.shares.len() + 4).sum();
                 self.spend(shares, cost::EMISSION_ENTRY, first);
-                return Some(TiedRow {
-                    terms,
-                    span: row.clone(),
-                });
+                let span = row.clone();
+                return Some(TiedRow { terms, span });
             }
         };
         terms[0].amount = Amount::Failed;
@@ -88,11 +70,7 @@ fn tied_term(term: &Term) -> Option<TiedTerm> {
         Amount::Rest => (None, term.count()),
         _ => return None,
     };
-    let shares = term
-        .shares()
-        .map(|(key, share)| (key as usize, share / divisor));
-    Some(TiedTerm {
-        tied,
-        shares: shares.collect(),
-    })
+    let share = |(key, share): (u32, f64)| (key as usize, share / divisor);
+    let shares = term.shares().map(share).collect();
+    Some(TiedTerm { tied, shares })
 }

@@ -4,19 +4,21 @@ use super::drafts::{Given, Origin, Owner};
 use super::evaluator::Evaluator;
 use super::family::Mixture;
 use super::keys::Keys;
+use super::row::Row;
 use super::sum::Subject;
-use crate::diagnostic::catalogue::names::{self, Wanted};
+use super::tally::Names;
+use crate::diagnostic::catalogue::limits::cost;
+use crate::diagnostic::catalogue::names::Wanted;
 use crate::diagnostic::catalogue::tied::Untrained;
 use crate::diagnostic::catalogue::{limits, tracks as wording};
 use crate::diagnostic::{Edit, Span};
 use crate::families::{Family, Support};
 use crate::model;
-use crate::model::source::Table;
 use crate::syntax::tree::{
-    self, Assignment, Distribution, Form, Key, Reference, StatementKind, each_statement,
+    self, Assignment, Distribution, Form, Key, Reference, StatementKind, all_statements,
 };
 use crate::syntax::walk::{Node, walk};
-use crate::tables::{Alphabet, Track, TrackKind};
+use crate::tables::{Track, TrackKind};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -34,18 +36,17 @@ impl<'a> Evaluator<'a> {
     /// Whether a model has tracks, or lacks only the statement that declares them.
     pub(super) fn means_to_have_tracks(&self) -> bool {
         let mut has_tracks = self.names.is_broken("track");
-        each_statement(
-            &self.file.statements,
-            &mut |statement| match statement.kind {
-                StatementKind::Track { .. } => has_tracks = true,
+        for statement in all_statements(&self.file.statements) {
+            match statement.kind {
+                StatementKind::Track { .. } => return true,
                 StatementKind::State(_) | StatementKind::Emission { .. } => {
                     walk(statement, &mut |node| {
                         has_tracks |= matches!(node, Node::Distribution(it) if has_family(it));
                     })
                 }
                 _ => {}
-            },
-        );
+            }
+        }
         has_tracks
     }
 
@@ -59,17 +60,14 @@ impl<'a> Evaluator<'a> {
             };
             let is_same = |track: &Track| track.name.to_lowercase() == name.to_lowercase();
             if let Some(first) = self.model.tracks.iter().position(is_same) {
-                self.report(wording::declared_twice(
-                    &name,
-                    span,
-                    &self.tracks.spans[first],
-                ));
+                let first = &self.tracks.spans[first];
+                self.report(wording::declared_twice(&name, span, first));
                 self.doubts.tracks = true;
                 continue;
             }
             let index = self.model.tracks.len() as u32;
             if let TrackKind::Symbols(alphabet) = &kind {
-                self.count_members(alphabet.size(), span);
+                self.spend(alphabet.size(), cost::ITEM / 4, span);
                 let codes = alphabet.symbols.iter().cloned().zip(0..).collect();
                 self.tracks.codes.insert(index, codes);
             }
@@ -85,11 +83,7 @@ impl<'a> Evaluator<'a> {
             Some("real") => TrackKind::Real,
             Some("count") => TrackKind::Count,
             Some("flag") => TrackKind::Flag,
-            _ => {
-                return self
-                    .declared_alphabet(written, true)
-                    .map(TrackKind::Symbols);
-            }
+            _ => return Some(TrackKind::Symbols(self.declared_alphabet(written, true)?)),
         };
         match written.unknown.as_ref().or(written.other.as_ref()) {
             Some(token) => self.fail(wording::unknown_on_numbers(&token.span)),
@@ -102,25 +96,29 @@ impl<'a> Evaluator<'a> {
         if self.model.tracks.is_empty() || self.names.emissions.is_empty() {
             return;
         }
-        let own = &part.emission.distribution;
-        let whole = self.shared_index(own);
-        self.tracks.used_whole.extend(whole);
-        if let Some(shared) = part.with.as_ref().and_then(|with| self.shared_index(with)) {
-            self.tracks.used_whole.insert(shared);
-            if self.model.tracks.len() == 1 {
-                self.tracks.of_shared.entry(shared).or_insert(vec![0]);
+        for (position, distribution) in part.distributions().enumerate() {
+            if let Some(index) = self.shared_index(distribution) {
+                let shared = &mut self.names.emissions[index];
+                shared.is_used_whole = true;
+                // After `with`, it stands for the model's only track.
+                if position > 0 && self.model.tracks.len() == 1 {
+                    shared.tracks.get_or_insert(vec![0]);
+                }
             }
-        }
-        for distribution in [own].into_iter().chain(part.with.as_deref()) {
             let Form::Tracks(assignments) = &distribution.form else {
                 continue;
             };
             for (tracks, assignment) in self.assigned(assignments).unwrap_or_default() {
                 if let Some(shared) = self.shared_index(&assignment.distribution) {
-                    self.tracks.of_shared.entry(shared).or_insert(tracks);
+                    self.names.emissions[shared].tracks.get_or_insert(tracks);
                 }
             }
         }
+    }
+
+    /// The tracks that an `emission` statement is evaluated for, if it stands after `~`.
+    pub(super) fn shared_tracks(&self, owner: Owner) -> Option<&Vec<u32>> {
+        self.names.emissions[owner.shared?].tracks.as_ref()
     }
 
     /// Each assignment with its tracks. `_ ~ D` comes last, once for each track that it covers.
@@ -131,6 +129,7 @@ impl<'a> Evaluator<'a> {
         if self.doubts.tracks {
             return None;
         }
+        let table = |names: &Names, name: &str| names.tracks.get(name).copied();
         let mut places: HashMap<Option<u32>, &Span> = HashMap::new();
         let (mut assigned, mut others, mut is_sound) = (Vec::new(), None, true);
         for assignment in assignments {
@@ -138,18 +137,11 @@ impl<'a> Evaluator<'a> {
             for reference in &assignment.tracks {
                 let track = match assignment.is_for_others() {
                     true => Some(None),
-                    false => (self.find(reference, Wanted::Track, |names, name| {
-                        names.tracks.get(name).copied()
-                    }))
-                    .map(Some),
+                    false => self.find(reference, Wanted::Track, table).map(Some),
                 };
                 let first = track.and_then(|track| places.insert(track, &reference.span));
                 if let Some(first) = first {
-                    self.report(names::key_twice(
-                        self.text(&reference.span),
-                        &reference.span,
-                        first,
-                    ));
+                    self.report_repeat(&reference.span, first);
                 }
                 is_sound &= track.is_some() && first.is_none();
                 tracks.extend(track.flatten());
@@ -161,13 +153,10 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(others) = others {
             let all = 0..self.model.tracks.len() as u32;
-            let left: Vec<u32> = all
-                .filter(|&track| !places.contains_key(&Some(track)))
-                .collect();
-            let group = if is_joint(&others.distribution) {
-                left.len().max(1)
-            } else {
-                1
+            let left = Vec::from_iter(all.filter(|&it| !places.contains_key(&Some(it))));
+            let group = match is_joint(&others.distribution) {
+                true => left.len().max(1),
+                false => 1,
             };
             assigned.extend(left.chunks(group).map(|tracks| (tracks.to_vec(), others)));
         }
@@ -207,7 +196,7 @@ impl<'a> Evaluator<'a> {
 
     fn report_no_track(&mut self, written: &Distribution) {
         self.doubts.tracks = true;
-        let place = self.file.statements_at(written.span.start)[0].span.start;
+        let place = self.outermost_start(written.span.start);
         let family = match &written.form {
             Form::Family(name, _) if self.model.alphabet.is_absent() => Family::named(&name.text),
             _ => None,
@@ -217,7 +206,7 @@ impl<'a> Evaluator<'a> {
 
     /// The tracks of a distribution that has no `~` before it.
     fn unnamed_tracks(&mut self, written: &Distribution, owner: Owner) -> Option<Vec<u32>> {
-        if let Some(tracks) = owner.shared.and_then(|it| self.tracks.of_shared.get(&it)) {
+        if let Some(tracks) = self.shared_tracks(owner) {
             return Some(tracks.clone());
         }
         if self.has_colons_for_tildes(written) {
@@ -226,14 +215,10 @@ impl<'a> Evaluator<'a> {
         if self.model.tracks.len() == 1 || is_joint(written) {
             return Some((0..self.model.tracks.len() as u32).collect());
         }
+        let is_unused = |shared: usize| !self.names.emissions[shared].is_used_whole;
         match &written.form {
             // One that is never used has its warning, and no track to be checked against.
-            _ if owner
-                .shared
-                .is_some_and(|it| !self.tracks.used_whole.contains(&it)) =>
-            {
-                None
-            }
+            _ if owner.shared.is_some_and(is_unused) => None,
             Form::One(name) if Family::named(&name.name.text).is_none() => {
                 let spelled = self.spell(name)?;
                 self.unknown(Wanted::Emission, &spelled, &name.name, &name.span)
@@ -247,16 +232,14 @@ impl<'a> Evaluator<'a> {
         let Form::Map(entries) = &written.form else {
             return false;
         };
-        let is_symbol = |name: &str| self.tracks.codes.values().any(|it| it.contains_key(name));
-        let tilde = |entry: &tree::Entry| {
-            let is_track = match &entry.key {
-                Key::Name(key) => {
-                    self.names.tracks.contains_key(&key.name.text) && !is_symbol(&key.name.text)
-                }
-                _ => false,
-            };
-            let colon = entry.key.span().end..entry.value.as_ref()?.span().start;
-            is_track.then(|| Edit::new(&colon, " ~ "))
+        let is_track = |name: &str| {
+            self.names.tracks.contains_key(name) && self.tracks.with_symbol(name).is_none()
+        };
+        let tilde = |entry: &tree::Entry| match (&entry.key, &entry.value) {
+            (Key::Name(key), Some(value)) if is_track(&key.name.text) => {
+                Some(Edit::new(&(key.span.end..value.span().start), " ~ "))
+            }
+            _ => None,
         };
         let edits: Vec<Edit> = entries.iter().filter_map(tilde).collect();
         let has_them = !edits.is_empty();
@@ -286,42 +269,29 @@ impl<'a> Evaluator<'a> {
     ) -> Option<usize> {
         let mut distribution = model::Distribution {
             name: owner.shared_name(),
-            row: Vec::new(),
             fixed: written.fixed || self.untrained.is_some(),
-            tied: None,
-            components: Vec::new(),
             span: written.span.clone(),
-            turn: self.turn(&written.span),
+            ..Default::default()
         };
         let subject = Subject::Emissions(owner.name);
         if matches!(tracks, [only] if self.tracks.codes.contains_key(only)) && !has_family(written)
         {
             let emission =
                 self.with_alphabet_of(tracks[0], |this| this.symbol_table(0, written, subject))?;
-            let (Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. }) =
-                emission.table;
-            distribution.row = probabilities;
+            distribution.row = emission.table.probabilities().to_vec();
             distribution.tied = emission.tied.into_values().next().map(Arc::unwrap_or_clone);
         } else {
-            let mut keys = Keys::Components(Mixture::new(tracks));
-            let mut row = self.row(written, &mut keys, Subject::Mixture);
-            let Keys::Components(mixture) = keys else {
-                unreachable!("the kind of keys does not change");
-            };
-            if !row.has_every_key || row.entries.is_empty() {
-                return None;
-            }
+            let components = Vec::new();
+            let mut mixture = Mixture { tracks, components };
+            let keys = &mut Keys::Components(&mut mixture);
+            let mut row = Some(self.row(written, keys, Subject::Mixture)).filter(Row::is_usable)?;
             distribution.tied = row.tied_by_entry();
-            let component = |&(key, weight)| (mixture.components[key as usize].clone(), weight);
-            (distribution.components, distribution.row) = row
-                .entries
-                .iter()
-                .map(|it: &(u32, f64)| component(it))
-                .unzip();
+            for (key, weight) in row.entries {
+                distribution.row.push(weight);
+                (distribution.components).push(mixture.components[key as usize].clone());
+            }
         }
-        let parameters = distribution.components.iter().map(|it| it.parameters.len());
-        let numbers = distribution.row.len() + parameters.sum::<usize>();
-        self.count_distributions(distribution.components.len().max(1), numbers, &written.span)?;
+        self.count_distribution(&distribution)?;
         self.model.distributions.push(distribution);
         Some(self.model.distributions.len() - 1)
     }
@@ -338,11 +308,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn swap_alphabet(&mut self, track: u32) {
-        let alphabet: Option<&mut Alphabet> = match &mut self.model.tracks[track as usize].kind {
-            TrackKind::Symbols(alphabet) => Some(alphabet),
-            _ => None,
-        };
-        if let Some((alphabet, codes)) = alphabet.zip(self.tracks.codes.get_mut(&track)) {
+        if let TrackKind::Symbols(alphabet) = &mut self.model.tracks[track as usize].kind
+            && let Some(codes) = self.tracks.codes.get_mut(&track)
+        {
             std::mem::swap(alphabet, &mut self.model.alphabet);
             std::mem::swap(codes, &mut self.names.symbols);
         }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Edit, Span, nearest};
 use crate::syntax::tree::{Name, Reference};
 use crate::syntax::{spell_name, spell_symbol, spell_word};
 use crate::tables::AlphabetKind;
-use std::collections::HashSet;
+use itertools::{Itertools, chain};
 
 /// The nearest name is looked for only this many times, since each search reads every name.
 const MOST_SEARCHES: usize = 50;
@@ -30,10 +30,7 @@ impl Evaluator<'_> {
         if is_excused && wanted != Wanted::Symbol || self.has_error_at(span) {
             return None;
         }
-        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
-            && spelled == name.text
-            && self.respell(name, Some(1))
-        {
+        if wanted.is_symbol() && spelled == name.text && self.respell(name, Some(1)) {
             return None;
         }
         if wanted == Wanted::Symbol
@@ -45,11 +42,8 @@ impl Evaluator<'_> {
         }
         let key = (wanted, self.text(span).to_owned());
         if let Some(&index) = self.names.unknown.get(&key) {
-            let first = self.diagnostics[index]
-                .fixes
-                .first()
-                .map(|fix| &fix.edits[0].text);
-            self.add_use(index, span, first.map(|text| Edit::new(&name.span, text)));
+            let first = self.diagnostics[index].first_edit();
+            self.add_use(index, span, first.map(|it| Edit::new(&name.span, &it.text)));
             return None;
         }
         self.names.unknown.insert(key, self.diagnostics.len());
@@ -65,9 +59,8 @@ impl Evaluator<'_> {
         if alphabet.is_nucleotide() {
             upper = upper.replace(['T', 'U'], &alphabet.symbols[3]);
         }
-        let word = [upper, name.text.to_lowercase()]
-            .iter()
-            .find_map(|text| self.split_word(text).ok());
+        let spellings = [upper, name.text.to_lowercase()];
+        let word = spellings.iter().find_map(|it| self.split_word(it).ok());
         let Some(word) = word.filter(|word| length.is_none_or(|length| length == word.len()))
         else {
             return false;
@@ -81,10 +74,7 @@ impl Evaluator<'_> {
     pub(super) fn report_habit(&mut self, habit: &'static str, diagnostic: Diagnostic) {
         match self.habits.get(habit) {
             _ if self.has_error_at(&diagnostic.span) => {}
-            Some(&index) => {
-                let edit = diagnostic.fixes.first().map(|fix| fix.edits[0].clone());
-                self.add_use(index, &diagnostic.span, edit);
-            }
+            Some(&index) => self.add_use(index, &diagnostic.span, diagnostic.first_edit().cloned()),
             None => {
                 self.habits.insert(habit, self.diagnostics.len());
                 self.report(diagnostic);
@@ -100,9 +90,7 @@ impl Evaluator<'_> {
             *diagnostic = diagnostic.clone().related(span, names::ALSO_HERE);
         }
         if let Some((fix, edit)) = diagnostic.fixes.first_mut().zip(edit) {
-            let place = fix
-                .edits
-                .partition_point(|other| other.span.start < span.start);
+            let place = fix.edits.partition_point(|it| it.span.start < span.start);
             fix.edits.insert(place, edit);
         }
     }
@@ -110,10 +98,8 @@ impl Evaluator<'_> {
     /// The name that was offered for an unknown state.
     pub(super) fn state_meant_by(&self, reference: &Reference) -> Option<String> {
         let key = (Wanted::State, self.text(&reference.span).to_owned());
-        let fix = self.diagnostics[*self.names.unknown.get(&key)?]
-            .fixes
-            .first()?;
-        Some(fix.edits[0].text.trim_matches('"').to_owned())
+        let edit = self.diagnostics[*self.names.unknown.get(&key)?].first_edit()?;
+        Some(edit.text.trim_matches('"').to_owned())
     }
 
     fn explain_unknown(
@@ -131,23 +117,16 @@ impl Evaluator<'_> {
                 return names::unknown_variant(spelled, span, &siblings);
             }
         }
-        if let Some(&(definition, is_let)) = self
-            .names
-            .variables
-            .get(&*name.text)
-            .filter(|_| is_variable && !name.quoted && self.scope.get(&name.text).is_none())
-        {
+        let is_unbound = is_variable && !name.quoted && self.scope.get(&name.text).is_none();
+        if is_unbound && let Some(&(definition, is_let)) = self.names.variables.get(&*name.text) {
             return names::used_too_soon(spelled, span, definition, is_let);
         }
-        if matches!(wanted, Wanted::Symbol | Wanted::SymbolOrEmission)
-            && self.is_ambiguity_code(spelled)
-        {
+        if wanted.is_symbol() && self.is_ambiguity_code(spelled) {
             return names::ambiguity_code(spelled, span);
         }
-        let known = if self.names.unknown.len() > MOST_SEARCHES {
-            Vec::new()
-        } else {
-            self.known(wanted)
+        let known = match self.names.unknown.len() {
+            ..=MOST_SEARCHES => self.known(wanted),
+            _ => Vec::new(),
         };
         let mut family = known.iter().filter(|known| {
             base(known) == base(spelled) && matches!(wanted, Wanted::State | Wanted::StateOrLabel)
@@ -156,20 +135,13 @@ impl Evaluator<'_> {
             return names::unknown_index(spelled, span, first, family.next_back().unwrap_or(first));
         }
         let meant = self.meant(wanted, name, spelled, &known);
-        let is_case_slip = meant
-            .as_ref()
-            .is_some_and(|meant| meant.eq_ignore_ascii_case(spelled));
-        if let Some(states) = self
-            .names
-            .labels
-            .get(spelled)
-            .filter(|_| wanted == Wanted::State && !is_case_slip)
+        let is_case_slip = meant.iter().any(|it| it.eq_ignore_ascii_case(spelled));
+        if wanted == Wanted::State
+            && !is_case_slip
+            && let Some(states) = self.names.labels.get(spelled)
         {
-            let states: Vec<&str> = states
-                .iter()
-                .map(|&state| &*self.model.states[state].name)
-                .collect();
-            return names::label_for_state(spelled, span, &states);
+            let states = states.iter().map(|&it| &*self.model.states[it].name);
+            return names::label_for_state(spelled, span, &states.collect_vec());
         }
         if let Some(kind) = self.kind_of(spelled).filter(|_| !is_case_slip) {
             let belongs = match wanted {
@@ -189,9 +161,7 @@ impl Evaluator<'_> {
             diagnostic.message =
                 tracks::not_a_symbol(spelled, &self.model.tracks[track as usize].name);
         }
-        self.doubts
-            .meant
-            .extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
+        (self.doubts.meant).extend(meant.map(|meant| meant.trim_matches('"').to_owned()));
         diagnostic
     }
 
@@ -208,32 +178,21 @@ impl Evaluator<'_> {
     fn known(&self, wanted: Wanted) -> Vec<&str> {
         let states = self.model.states.iter();
         let symbols = self.model.alphabet.symbols.iter().map(String::as_str);
-        let mut known: Vec<&str> = match wanted {
-            Wanted::State => states.map(|state| &*state.name).collect(),
-            Wanted::StateOrLabel => states
-                .flat_map(|state| [&*state.name, &state.label])
-                .collect(),
-            Wanted::Symbol => symbols.collect(),
-            Wanted::SymbolOrEmission => symbols.chain(self.drafts.shared_names()).collect(),
-            Wanted::Number | Wanted::Index => self.scope.names().collect(),
-            Wanted::Set => Vec::new(),
-            Wanted::Emission => self.drafts.shared_names().collect(),
+        let variables = self.scope.names();
+        let sets = (self.scope.names()).filter(|it| self.model.spelling.sets.contains(*it));
+        let known: Vec<&str> = match wanted {
+            Wanted::State => states.map(|state| &*state.name).chain(sets).collect(),
+            Wanted::StateOrLabel => states.flat_map(|it| [&*it.name, &it.label]).collect(),
+            Wanted::Symbol => symbols.chain(sets).collect(),
+            Wanted::SymbolOrEmission => {
+                chain!(symbols, self.names.emission_names(), sets).collect()
+            }
+            Wanted::Number | Wanted::Index => variables.collect(),
+            Wanted::Set => sets.collect(),
+            Wanted::Emission => self.names.emission_names().collect(),
             Wanted::Track => self.model.tracks.iter().map(|it| &*it.name).collect(),
         };
-        if !matches!(
-            wanted,
-            Wanted::Number
-                | Wanted::Index
-                | Wanted::Track
-                | Wanted::Emission
-                | Wanted::StateOrLabel
-        ) {
-            let is_set = |name: &&str| self.model.spelling.sets.contains(*name);
-            known.extend(self.scope.names().filter(is_set));
-        }
-        let mut seen = HashSet::new();
-        known.retain(|name| seen.insert(*name));
-        known
+        known.into_iter().unique().collect()
     }
 
     /// The source text that a name was probably meant to be.
@@ -255,11 +214,8 @@ impl Evaluator<'_> {
         };
         let indexes = self.model.spelling.indexes.iter();
         let symbols = indexes.filter(|_| wanted == Wanted::Index);
-        let candidates = (known
-            .iter()
-            .filter(|known| known.contains('[') == has_indexes)
-            .map(|known| base(known)))
-        .chain(symbols.map(String::as_str));
+        let alike = known.iter().filter(|it| it.contains('[') == has_indexes);
+        let candidates = alike.map(|it| base(it)).chain(symbols.map(String::as_str));
 
         let meant = nearest(&name.text, candidates.chain(keywords.iter().copied()))
             .or(keywords.contains(&synonym).then_some(synonym))?;

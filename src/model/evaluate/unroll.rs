@@ -2,19 +2,24 @@
 
 use super::evaluator::Evaluator;
 use super::variables::Bound;
-use crate::diagnostic::{Edit, Span, apply};
+use crate::diagnostic::{Edit, Span, apply, apply_within};
 use crate::syntax::TokenKind;
 use crate::syntax::tree::{
-    Block, Constant, Emits, File, Form, Name, Reference, Set, Statement, StatementKind, Turns,
+    Block, Constant, Distribution, Emits, File, Form, Name, Part, Reference, Set, Statement,
+    StatementKind, Turns,
+};
+use crate::syntax::walk::Place::{
+    Emitted, Index, Length, NewVariable, Number, NumberOrSymbol, Target, Word,
 };
 use crate::syntax::walk::{Node, Place, walk};
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The source of a valid model in which each of the `places` stands for one thing alone: the
 /// outermost loop around it is unrolled, and so are its `times` and its `_ ~`. The model means the
 /// same. A loop's comments stay in its first turn.
 pub fn unroll_loops(source: &str, file: &File, places: &[Span]) -> String {
-    let mut evaluator = Evaluator::new(source, file, "");
+    let mut evaluator = Evaluator::new(source, file);
     evaluator.read_variables();
     evaluator.read_alphabet();
     evaluator.declare();
@@ -78,7 +83,8 @@ impl Unroller {
                 name,
                 value: value @ Constant::Tied(expr),
             } => {
-                let value_text = edited(source, &expr.span, &self.substitutions(this, statement));
+                let value_text =
+                    apply_within(source, &expr.span, &self.substitutions(this, statement));
                 this.bind(name, value);
                 let name = self.name_tied(this, &name.name);
                 edits.push(Edit::new(span, format!("tied {name} = {value_text}")));
@@ -92,11 +98,9 @@ impl Unroller {
                 over,
                 body,
             } => {
-                let head = source[span.start..body.span.start]
-                    .trim_end()
-                    .replace('\n', " ");
-                let title =
-                    comment(&format!("{head}, unrolled")) + if is_first { "\n" } else { "" };
+                let head = source[span.start..body.span.start].trim_end();
+                let title = comment(&format!("{}, unrolled", head.replace('\n', " ")))
+                    + if is_first { "\n" } else { "" };
                 let turns = self.turns(this, variable, over, body, is_first);
                 edits.push(Edit::new(span, title + &turns));
             }
@@ -124,7 +128,7 @@ impl Unroller {
     ) -> String {
         let mut turns = Vec::new();
         if let Some(values) = this.turns(over) {
-            this.each_turn(variable, &values, |this| {
+            this.each_turn(variable, values, |this| {
                 turns.push(self.turn(this, body, std::mem::take(&mut is_first)))
             });
         }
@@ -140,10 +144,9 @@ impl Unroller {
         let comments = tokens.filter(|token| !is_first && token.kind == TokenKind::Comment);
         edits.extend(comments.map(|comment| Edit::new(&comment.span, "")));
         keep_outermost(&mut edits);
-        let text = edited(this.source, &inside, &edits);
+        let text = apply_within(this.source, &inside, &edits);
         let lines = text.trim().lines().map(str::trim);
-        let lines = lines.filter(|line| is_first || !line.is_empty());
-        lines.collect::<Vec<_>>().join("\n")
+        lines.filter(|line| is_first || !line.is_empty()).join("\n")
     }
 
     /// A name for the tied number that was just bound: `sd_1`, `sd_2` and so on.
@@ -155,12 +158,7 @@ impl Unroller {
         }
         let index = this.model.tied.len() - 1;
         let mut new = name.text.clone();
-        for value in this
-            .scope
-            .locals()
-            .filter(|it| it.is_loop_variable)
-            .filter_map(|it| it.value.spelled())
-        {
+        for (_, value) in this.scope.loop_variables() {
             new.push('_');
             new.extend(value.chars().filter(|it| it.is_alphanumeric()));
         }
@@ -174,7 +172,7 @@ impl Unroller {
     /// Spells out the names that depend on the turn, and puts values in the place of its variables.
     fn substitutions(&self, this: &mut Evaluator, statement: &Statement) -> Vec<Edit> {
         let mut edits = Vec::new();
-        if this.scope.locals().next().is_some() {
+        if this.scope.is_in_loop() {
             walk(statement, &mut |node| {
                 if let Node::Reference(reference, place) = node {
                     let text = self.substitute(this, reference, place);
@@ -193,44 +191,34 @@ impl Unroller {
         place: Place,
     ) -> Option<String> {
         let own = this.with_indexes(&reference.name.text, reference)?;
-        let local = this
-            .scope
-            .locals()
-            .find(|it| it.name == own && !reference.name.quoted);
-        let value = local.map(|variable| variable.value.clone());
-        let is_number = matches!(place, Place::Number | Place::NumberOrSymbol | Place::Index);
+        let local = this.scope.locals().find(|it| it.name == own);
+        let value = (local.filter(|_| !reference.name.quoted)).map(|it| it.value.clone());
+        let is_number = matches!(place, Number | NumberOrSymbol | Index);
         let is_key = matches!(
             place,
-            Place::Target
-                | Place::Emitted
-                | Place::Length
-                | Place::Word
-                | Place::NumberOrSymbol
-                | Place::Number
+            Target | Emitted | Length | Word | NumberOrSymbol | Number
         );
         let spelled = this.spell(reference)?;
         let spelling = &this.model.spelling;
         Some(match value {
-            _ if place == Place::NewVariable => return None,
+            _ if place == NewVariable => return None,
             Some(Bound::Tied(index)) if is_number => self.tied_names[&index].clone(),
             Some(Bound::Number(value)) if is_number && value < 0.0 => format!("({value})"),
-            Some(Bound::Number(value)) if is_number || place == Place::Length => value.to_string(),
+            Some(Bound::Number(value)) if is_number || place == Length => value.to_string(),
             // A point mass.
             Some(Bound::Number(value))
-                if place == Place::Emitted
-                    && spelled != own
-                    && (value < 0.0 || value.fract() != 0.0) =>
+                if place == Emitted && spelled != own && (value < 0.0 || value.fract() != 0.0) =>
             {
                 value.to_string()
             }
-            Some(Bound::Name(name)) if place == Place::Index => spelling.index(&name),
+            Some(Bound::Name(name)) if place == Index => spelling.index(&name),
             Some(Bound::Set(members)) => {
                 let member = |it: &Reference| match it.is("end") {
                     true => "end".to_owned(),
                     false => spelling.key(&it.name.text),
                 };
-                let members = members.iter().map(member).collect::<Vec<_>>().join(", ");
-                if place == Place::Word {
+                let members = members.iter().map(member).join(", ");
+                if place == Word {
                     members
                 } else {
                     format!("{{{members}}}")
@@ -244,62 +232,49 @@ impl Unroller {
 
     /// Writes out each `_ ~ D` and each `times` that holds a place. `edits` are a statement's.
     fn write_out(&self, this: &mut Evaluator, emits: &Emits, edits: &mut Vec<Edit>) {
-        let source = this.source;
         for part in &emits.parts {
-            for distribution in [&part.emission.distribution]
-                .into_iter()
-                .chain(part.with.as_deref())
-            {
-                let Form::Tracks(assignments) = &distribution.form else {
-                    continue;
-                };
-                let mut copies = this.assigned(assignments).unwrap_or_default();
-                copies.retain(|(_, it)| it.is_for_others() && self.has_place_in(&it.span));
-                let Some(&(_, others)) = copies.first().filter(|_| copies.len() > 1) else {
-                    continue;
-                };
-                let text = edited(source, &others.distribution.span, edits);
-                let name = |tracks: &[u32]| {
-                    this.model
-                        .spelling
-                        .name(&this.model.tracks[tracks[0] as usize].name)
-                };
-                let lines: Vec<_> = copies
-                    .iter()
-                    .map(|(tracks, _)| format!("{} ~ {text}", name(tracks)))
-                    .collect();
-                edits.push(Edit::new(&others.span, lines.join("\n")));
+            for distribution in part.distributions() {
+                edits.extend(self.each_track(this, distribution, edits));
                 keep_outermost(edits);
             }
-            if let Some(times) = part
-                .times
-                .as_ref()
-                .filter(|_| self.has_place_in(&part.emission.span))
-            {
-                let count = this.copies(part).unwrap_or(1);
-                if count < 2 {
-                    continue;
-                }
-                let one = part.span.start
-                    ..part
-                        .except
-                        .as_ref()
-                        .map_or(&part.emission.span, Set::span)
-                        .end;
-                let mut text = vec![edited(source, &one, edits); count].join(" then ");
-                if let Some(last) = &times.except {
-                    // A part has room for a second `except` only after `times`.
-                    let keywords = if part.except.is_some() {
-                        " times 1 except "
-                    } else {
-                        " except "
-                    };
-                    text = text + keywords + &edited(source, last.span(), edits);
-                }
-                edits.push(Edit::new(&(one.start..times.span.end), text));
-                keep_outermost(edits);
-            }
+            edits.extend(self.each_copy(this, part, edits));
+            keep_outermost(edits);
         }
+    }
+
+    /// `_ ~ D` as a line for each track.
+    fn each_track(&self, this: &mut Evaluator, it: &Distribution, edits: &[Edit]) -> Option<Edit> {
+        let Form::Tracks(assignments) = &it.form else {
+            return None;
+        };
+        let mut copies = this.assigned(assignments)?;
+        copies.retain(|(_, it)| it.is_for_others() && self.has_place_in(&it.span));
+        let &(_, others) = copies.get(1)?;
+        let text = apply_within(this.source, &others.distribution.span, edits);
+        let mut lines = copies.iter().map(|(tracks, _)| {
+            let track = &this.model.tracks[tracks[0] as usize];
+            format!("{} ~ {text}", this.model.spelling.name(&track.name))
+        });
+        Some(Edit::new(&others.span, lines.join("\n")))
+    }
+
+    /// `E times 3` as `E then E then E`.
+    fn each_copy(&self, this: &mut Evaluator, part: &Part, edits: &[Edit]) -> Option<Edit> {
+        let times = (part.times.as_ref()).filter(|_| self.has_place_in(&part.emission.span))?;
+        let count = this.copies(part).filter(|&count| count > 1)?;
+        let last = part.except.as_ref().map_or(&part.emission.span, Set::span);
+        let one = apply_within(this.source, &(part.span.start..last.end), edits);
+        let mut text = vec![one; count].join(" then ");
+        if let Some(last) = &times.except {
+            // A part has room for a second `except` only after `times`.
+            text += if part.except.is_some() {
+                " times 1"
+            } else {
+                ""
+            };
+            text += &format!(" except {}", apply_within(this.source, last.span(), edits));
+        }
+        Some(Edit::new(&(part.span.start..times.span.end), text))
     }
 }
 
@@ -308,21 +283,4 @@ fn keep_outermost(edits: &mut Vec<Edit>) {
     edits.reverse();
     edits.sort_by_key(|edit| (edit.span.start, std::cmp::Reverse(edit.span.end)));
     edits.dedup_by(|inner, outer| inner.span.start < outer.span.end);
-}
-
-/// The text of a span, after those of some sorted edits that lie inside it.
-fn edited(source: &str, span: &Span, edits: &[Edit]) -> String {
-    let inside = edits
-        .iter()
-        .filter(|it| span.start <= it.span.start && it.span.end <= span.end);
-    let shift = |it: &Edit| {
-        Edit::new(
-            &(it.span.start - span.start..it.span.end - span.start),
-            &it.text,
-        )
-    };
-    apply(
-        &source[span.clone()],
-        &inside.map(shift).collect::<Vec<_>>(),
-    )
 }

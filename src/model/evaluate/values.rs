@@ -39,14 +39,11 @@ impl Values {
         if self.numbers.len() >= MOST_VALUES {
             return;
         }
-        let first = self
-            .numbers
-            .entry(span.start)
-            .or_insert_with(|| NumberValue {
-                span: span.clone(),
-                value,
-                varies: false,
-            });
+        let first = self.numbers.entry(span.start).or_insert(NumberValue {
+            span: span.clone(),
+            value,
+            varies: false,
+        });
         first.varies |= first.value != value;
     }
 

@@ -81,6 +81,16 @@ impl<'a> Scope<'a> {
         let first = self.first_local.unwrap_or(self.stack.len());
         self.stack[first..].iter().map(|(variable, _)| variable)
     }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.first_local.is_some()
+    }
+
+    /// The name and the value of each loop's variable, outermost first.
+    pub fn loop_variables(&self) -> impl Iterator<Item = (&str, String)> {
+        let variables = self.locals().filter(|it| it.is_loop_variable);
+        variables.filter_map(|it| Some((&*it.name, it.value.spelled()?)))
+    }
 }
 
 impl Bound {
@@ -103,4 +113,9 @@ impl Bound {
             Self::Set(_) => "a set",
         }
     }
+}
+
+/// The number that a name such as `6` or `0.5` spells.
+pub fn finite(name: &str) -> Option<f64> {
+    name.parse().ok().filter(|value: &f64| value.is_finite())
 }

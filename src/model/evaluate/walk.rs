@@ -2,62 +2,41 @@
 
 use super::evaluator::Evaluator;
 use super::variables::{Bound, Variable};
+use crate::diagnostic::Span;
+use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::{names, rows};
-use crate::model::tied::Tied;
+use crate::model::tied::{Binding, Tied};
 use crate::syntax::tree::{
-    Block, Constant, ExprKind, Name, Reference, Statement, StatementKind, Turns,
+    Constant, Expr, ExprKind, Name, Reference, Statement, StatementKind, Turns,
 };
-use std::ops::RangeInclusive;
 
-/// What one run over the statements does with each, loops and `mirror` blocks included.
-pub type Visit<'a> = fn(&mut Evaluator<'a>, &'a Statement) -> Descend;
+/// What one run over the statements does with each. It returns whether to run a block's body.
+type Visit<'v, 'a> = &'v dyn Fn(&mut Evaluator<'a>, &'a Statement) -> bool;
 
-/// Whether the body of a block is to be run.
-#[derive(PartialEq, Eq)]
-pub enum Descend {
-    Yes,
-    No,
-}
-
-/// What a loop's variable holds, turn by turn.
-pub enum Values {
-    Numbers(RangeInclusive<i64>),
-    Listed(Vec<Bound>),
-}
-
-impl Values {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Numbers(range) if range.is_empty() => 0,
-            Self::Numbers(range) => {
-                (range.end().abs_diff(*range.start()) as usize).saturating_add(1)
-            }
-            Self::Listed(values) => values.len(),
-        }
-    }
-
-    pub fn get(&self, turn: usize) -> Bound {
-        match self {
-            Self::Numbers(range) => Bound::Number((range.start() + turn as i64) as f64),
-            Self::Listed(values) => values[turn].clone(),
-        }
-    }
-}
+/// What a loop's variable holds, turn by turn. Its `size_hint` is the number of turns.
+type Values = Box<dyn Iterator<Item = Bound>>;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn run(&mut self, visit: Visit<'a>) {
+    pub(super) fn run(&mut self, visit: fn(&mut Self, &'a Statement)) {
+        self.run_while(&|this, statement| {
+            visit(this, statement);
+            true
+        });
+    }
+
+    pub(super) fn run_while(&mut self, visit: Visit<'_, 'a>) {
         self.mirrors_entered = 0;
         self.model.tied.clear();
         self.walk(&self.file.statements, visit);
         self.scope.truncate(0);
     }
 
-    fn walk(&mut self, statements: &'a [Statement], visit: Visit<'a>) {
+    fn walk(&mut self, statements: &'a [Statement], visit: Visit<'_, 'a>) {
         for statement in statements {
             if self.doubts.everything {
                 return;
             }
-            if visit(self, statement) == Descend::No {
+            if !visit(self, statement) {
                 continue;
             }
             match &statement.kind {
@@ -66,7 +45,12 @@ impl<'a> Evaluator<'a> {
                     variable,
                     over,
                     body,
-                } => self.repeat(variable, over, body, visit),
+                } => match self.turns(over) {
+                    Some(values) => {
+                        self.each_turn(variable, values, |it| it.walk(&body.statements, visit))
+                    }
+                    None => self.excuse_block(body),
+                },
                 StatementKind::Mirror(body) => {
                     let outer = self.mirror.replace(self.mirrors_entered);
                     self.mirrors_entered += 1;
@@ -103,11 +87,7 @@ impl<'a> Evaluator<'a> {
             self.model.spelling.sets.insert(name.to_string());
         }
         // A name without indexes is checked once, and not in each turn.
-        if let Some(first) = self
-            .scope
-            .get(&name)
-            .filter(|_| reference.plain().is_none())
-        {
+        if let (Some(first), None) = (self.scope.get(&name), reference.plain()) {
             self.report(names::declared_twice("variable", &name, span, first.span));
         }
         self.scope.push(Variable {
@@ -119,20 +99,27 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    fn repeat(&mut self, variable: &'a Name, over: &Turns, body: &'a Block, visit: Visit<'a>) {
-        match self.turns(over) {
-            Some(values) => {
-                self.each_turn(variable, &values, |this| this.walk(&body.statements, visit))
-            }
-            None => self.excuse_block(body),
+    /// The variables of the loops around a statement, as they stand now.
+    fn turn(&mut self, span: &Span) -> Vec<(String, Binding)> {
+        let (mut turn, mut bytes) = (Vec::new(), 0);
+        for Variable { name, value, .. } in self.scope.locals() {
+            let (binding, length) = match value {
+                Bound::Number(value) => (Binding::Number(*value), 0),
+                Bound::Name(text) => (Binding::Symbol(text.to_string()), text.len()),
+                _ => continue,
+            };
+            bytes += name.len() + length + cost::ITEM as usize / 2;
+            turn.push((name.to_string(), binding));
         }
+        self.spend(bytes, 1, span);
+        turn
     }
 
     /// Calls `body` once for each value, with the loop's variable bound to it.
     pub(super) fn each_turn(
         &mut self,
         variable: &'a Name,
-        values: &Values,
+        values: Values,
         mut body: impl FnMut(&mut Self),
     ) {
         let place = self.scope.height();
@@ -143,11 +130,11 @@ impl<'a> Evaluator<'a> {
             is_loop_variable: true,
             literal: None,
         });
-        for turn in 0..values.len() {
+        for value in values {
             if self.doubts.everything {
                 break;
             }
-            self.scope.set(place, values.get(turn));
+            self.scope.set(place, value);
             body(self);
             self.scope.truncate(place + 1);
         }
@@ -155,34 +142,32 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn turns(&mut self, over: &Turns) -> Option<Values> {
-        let (first, last) = match over {
-            Turns::Range(first, last) => (first, last),
+        let names: Vec<Bound> = match over {
+            Turns::Range(first, last) => return self.range(first, last),
             Turns::Set(set) => {
                 let members = self.set(set);
                 self.names.may_lack_members |= members.is_none();
                 let name = |member: &Reference| Bound::Name(member.name.text[..].into());
-                return Some(Values::Listed(members?.iter().map(name).collect()));
+                members?.iter().map(name).collect()
             }
-            Turns::Alphabet(_) if self.names.awaits_alphabet => {
-                return Some(Values::Listed(Vec::new()));
-            }
+            Turns::Alphabet(_) if self.names.awaits_alphabet => Vec::new(),
             Turns::Alphabet(_) => {
                 self.alphabet_size()?;
                 let symbols = self.model.alphabet.symbols.iter();
-                return Some(Values::Listed(
-                    symbols.map(|it| Bound::Name(it[..].into())).collect(),
-                ));
+                symbols.map(|it| Bound::Name(it[..].into())).collect()
             }
         };
+        Some(Box::new(names.into_iter()))
+    }
+
+    fn range(&mut self, first: &Expr, last: &Expr) -> Option<Values> {
         let ends =
             [first, last].map(|end| self.whole(end, "an end of a range", i64::MIN..=i64::MAX));
         let turns = ends[0]?..=ends[1]?;
-        let is_literal = [first, last]
-            .iter()
-            .all(|end| matches!(end.kind, ExprKind::Number(_)));
-        if is_literal && turns.start().saturating_sub(1) > *turns.end() {
+        let is_literal = |end: &Expr| matches!(end.kind, ExprKind::Number(_));
+        if is_literal(first) && is_literal(last) && turns.start().saturating_sub(1) > *turns.end() {
             self.report(rows::backward_loop(&(first.span.start..last.span.end)));
         }
-        Some(Values::Numbers(turns))
+        Some(Box::new(turns.map(|turn| Bound::Number(turn as f64))))
     }
 }

@@ -1,6 +1,6 @@
 //! Slips within a statement that come from another language or tool.
 
-use super::scene::Scene;
+use super::scene::{Scene, has};
 use crate::diagnostic::catalogue::habits as wording;
 use crate::diagnostic::{Diagnostic, Edit};
 use crate::syntax::grammar::Rule;
@@ -8,19 +8,17 @@ use crate::syntax::spelling::INITIAL_VECTORS;
 use crate::syntax::token::TokenKind::{
     Arrow, Colon, Equals, Newline, OpenBrace, OpenBracket, OpenParen, Word,
 };
+use itertools::Itertools;
 
 impl Scene<'_> {
     pub(super) fn habit(&self) -> Option<Diagnostic> {
         let (found, previous) = (self.token(0)?, self.token(-1)?);
         let called = self.text(-1).to_lowercase();
-        let has_emits = self.tokens[self.at..]
-            .iter()
-            .any(|token| token.text(self.source) == "emits");
+        let has_emits = self.ahead("emits").is_some();
         let is_before_emits = has_emits && self.expects(Rule::EMITS);
-        let has_arrow = self.tokens.iter().any(|token| token.kind == Arrow);
         let is_last = self.token(1).is_none();
         Some(match (found.kind, self.text(0)) {
-            _ if self.at == 1 && called == "states" && !has_emits && !has_arrow => {
+            _ if self.at == 1 && called == "states" && !has_emits && !self.has(Arrow) => {
                 wording::list_of_states(&previous.span)
             }
             (Equals | Colon, _) if self.at == 1 && self.is_matrix() => {
@@ -43,7 +41,7 @@ impl Scene<'_> {
             (Arrow, _)
                 if previous.kind.closes()
                     && self.expects(Rule::EOI)
-                    && self.tokens[..self.at].iter().any(|it| it.kind == Arrow) =>
+                    && has(&self.tokens[..self.at], Arrow) =>
             {
                 wording::row_in_chain(&found.span)
             }
@@ -59,22 +57,16 @@ impl Scene<'_> {
 
     /// Whether the statement holds a list of lists.
     fn is_matrix(&self) -> bool {
-        let mut marks = self
-            .tokens
-            .iter()
-            .filter(|token| token.kind != Newline)
-            .peekable();
-        std::iter::from_fn(|| Some((marks.next()?.kind, marks.peek()?.kind)))
-            .any(|pair| pair == (OpenBracket, OpenBracket))
+        let kinds = self.tokens.iter().map(|token| token.kind);
+        let mut pairs = kinds.filter(|&kind| kind != Newline).tuple_windows();
+        pairs.any(|(first, second)| first == OpenBracket && second == OpenBracket)
     }
 
     /// `state B label low emits uniform`.
     fn label_first(&self) -> Option<Diagnostic> {
         let label = self.token(-1)?.span.end..self.token(1)?.span.end;
-        let moved = Edit::new(&(self.end()..self.end()), &self.source[label.clone()]);
-        Some(wording::label_first(
-            &self.span(),
-            vec![Edit::new(&label, ""), moved],
-        ))
+        let moved = Edit::insert(self.end(), &self.source[label.clone()]);
+        let edits = vec![Edit::new(&label, ""), moved];
+        Some(wording::label_first(&self.span(), edits))
     }
 }

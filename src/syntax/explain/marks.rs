@@ -4,11 +4,12 @@ use super::scene::Scene;
 use crate::diagnostic::catalogue::syntax as wording;
 use crate::diagnostic::{Diagnostic, Edit};
 use crate::syntax::grammar::Rule;
-use crate::syntax::spelling::{INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, quote};
+use crate::syntax::spelling::{INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS};
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::{
     Arrow, Colon, Comma, Equals, Number, OpenBrace, OpenBracket, OpenParen, Stray, Word,
 };
+use itertools::Itertools;
 
 /// The commas among some tokens that seem to be decimal marks, as in `0,25`.
 pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
@@ -22,10 +23,8 @@ pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
     for three in tokens.windows(3).filter(is_decimal) {
         // Digits after one decimal mark cannot also come before the next.
-        if edits
-            .last()
-            .is_none_or(|last| last.span.end < three[0].span.start)
-        {
+        let is_free = |last: &Edit| last.span.end < three[0].span.start;
+        if edits.last().is_none_or(is_free) {
             edits.push(Edit::new(&three[1].span, "."));
         }
     }
@@ -35,10 +34,8 @@ pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
 impl Scene<'_> {
     /// Replaces this mark, and the others of its kind that follow it in the brackets.
     fn replace_all(&self, standard: &str) -> Vec<Edit> {
-        let same = self
-            .rest_of_brackets()
-            .iter()
-            .filter(|token| token.text(self.source) == self.text(0));
+        let is_same = |token: &&Token| token.text(self.source) == self.text(0);
+        let same = self.rest_of_brackets().iter().filter(is_same);
         let edit = |token: &Token| {
             let start = self.source[..token.span.start].trim_end_matches(' ').len();
             Edit::new(&(start..token.span.end), standard)
@@ -47,25 +44,16 @@ impl Scene<'_> {
     }
 
     pub(super) fn percentages(&self) -> Option<Diagnostic> {
-        let is_percentage = |index: usize| {
-            self.tokens[index].kind == Number
-                && self
-                    .tokens
-                    .get(index + 1)
-                    .is_some_and(|next| next.text(self.source) == "%")
-                && (self.tokens.get(index + 2))
-                    .is_none_or(|after| !matches!(after.kind, Number | OpenParen))
+        let as_fraction = |index: usize| {
+            let is_remainder = matches!(self.kind_at(index + 2), Some(Number | OpenParen));
+            if self.tokens[index].kind != Number || self.text_at(index + 1) != "%" || is_remainder {
+                return None;
+            }
+            let fraction: f64 = format!("{}e-2", self.text_at(index)).parse().ok()?;
+            let span = self.tokens[index].span.start..self.tokens[index + 1].span.end;
+            Some(Edit::new(&span, fraction.to_string()))
         };
-        let edits = (0..self.tokens.len())
-            .filter(|&index| is_percentage(index))
-            .filter_map(|index| {
-                let fraction: f64 = format!("{}e-2", self.tokens[index].text(self.source))
-                    .parse()
-                    .ok()?;
-                let span = self.tokens[index].span.start..self.tokens[index + 1].span.end;
-                Some(Edit::new(&span, fraction.to_string()))
-            });
-        let edits: Vec<Edit> = edits.collect();
+        let edits: Vec<Edit> = (0..self.tokens.len()).filter_map(as_fraction).collect();
         let follows = self.text(-1) == "%" || self.text(-2) == "%" && self.is(0, Colon);
         (follows && !edits.is_empty()).then(|| wording::percentage(edits))
     }
@@ -92,30 +80,20 @@ impl Scene<'_> {
     pub(super) fn wrong_mark(&self) -> Option<Diagnostic> {
         let found = self
             .token(0)
-            .filter(|token| matches!(token.kind, Colon | Equals | Arrow))?;
+            .filter(|it| matches!(it.kind, Colon | Equals | Arrow))?;
         let text = self.text(0);
         let only = |standard| vec![Edit::new(&found.span, standard)];
         if RESERVED.contains(&self.text(-1)) && self.expects(Rule::reference) && found.kind == Colon
         {
-            return Some(wording::needs_quotes(
-                &self.token(-1)?.span,
-                self.text(-1),
-                &quote(self.text(-1)),
-            ));
+            return Some(self.needs_quotes(self.token(-1)?.span.clone()));
         }
-        let follows_keyword = self.is(-1, Equals)
-            || [STATEMENT_KEYWORDS, INNER_KEYWORDS, &["order"]]
-                .concat()
-                .contains(&self.text(-1));
+        let keywords = [STATEMENT_KEYWORDS, INNER_KEYWORDS, &["order"]].concat();
+        let follows_keyword = self.is(-1, Equals) || keywords.contains(&self.text(-1));
         Some(if self.expects(Rule::COLON) {
             wording::wrong_mark(&found.span, text, ":", self.replace_all(":"))
         } else if self.expects(Rule::EQUALS) {
-            wording::wrong_mark(
-                &found.span,
-                text,
-                "=",
-                only(if self.touches_previous() { " =" } else { "=" }),
-            )
+            let spaced = if self.touches_previous() { " =" } else { "=" };
+            wording::wrong_mark(&found.span, text, "=", only(spaced))
         } else if self.expects(Rule::DOTS) {
             wording::wrong_mark(&found.span, text, "..", only(".."))
         } else if self.expects(Rule::IN) {
@@ -144,25 +122,17 @@ impl Scene<'_> {
         let is_colon = self.expects(Rule::COLON) && (!self.is(0, Word) || self.text(0) == "rest");
         let is_list =
             self.enclosing(self.at).is_some() || matches!(self.keyword(), "silent" | "visible");
-        let gaps = self
-            .rest_of_brackets()
-            .windows(2)
-            .filter(|pair| lacks_mark(&pair[0], &pair[1]));
-        let edits = gaps.map(|pair| {
-            let is_key = is_colon
-                && (pair[0].kind != Number
-                    || pair[1].kind == Number && !pair[0].text(self.source).contains('.'));
-            Edit::new(
-                &(pair[0].span.end..pair[0].span.end),
-                if is_key { ":" } else { "," },
+        let pairs = self.rest_of_brackets().iter().tuple_windows();
+        let gaps = pairs.filter(|(left, right)| lacks_mark(left, right));
+        let edits = gaps.map(|(left, right)| {
+            let may_be_key = left.kind != Number
+                || right.kind == Number && !left.text(self.source).contains('.');
+            Edit::insert(
+                left.span.end,
+                if is_colon && may_be_key { ":" } else { "," },
             )
         });
-        is_list.then(|| {
-            wording::missing_mark(
-                &self.span(),
-                if is_colon { ":" } else { "," },
-                edits.collect(),
-            )
-        })
+        let mark = if is_colon { ":" } else { "," };
+        is_list.then(|| wording::missing_mark(&self.span(), mark, edits.collect()))
     }
 }

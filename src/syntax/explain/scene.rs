@@ -3,9 +3,10 @@
 use crate::diagnostic::catalogue::syntax as wording;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::grammar::Rule;
-use crate::syntax::spelling::INNER_KEYWORDS;
+use crate::syntax::spelling::{INNER_KEYWORDS, quote};
 use crate::syntax::token::TokenKind::{Arrow, Newline, OpenParen};
 use crate::syntax::token::{Token, TokenKind};
+use itertools::Itertools;
 
 /// A statement, and the token at which it stopped making sense.
 pub struct Scene<'a> {
@@ -27,8 +28,25 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn text(&self, offset: isize) -> &'a str {
-        self.token(offset)
-            .map_or("", |token| token.text(self.source))
+        self.text_at(self.at.wrapping_add_signed(offset))
+    }
+
+    /// The text of the token at an index, or nothing past the end.
+    pub(super) fn text_at(&self, index: usize) -> &'a str {
+        (self.tokens.get(index)).map_or("", |token| token.text(self.source))
+    }
+
+    pub(super) fn kind_at(&self, index: usize) -> Option<TokenKind> {
+        Some(self.tokens.get(index)?.kind)
+    }
+
+    /// How many tokens after the failure a word comes.
+    pub(super) fn ahead(&self, word: &str) -> Option<usize> {
+        (self.at..self.tokens.len()).position(|index| self.text_at(index) == word)
+    }
+
+    pub(super) fn has(&self, kind: TokenKind) -> bool {
+        has(self.tokens, kind)
     }
 
     pub(super) fn keyword(&self) -> &'a str {
@@ -37,6 +55,10 @@ impl<'a> Scene<'a> {
 
     pub(super) fn expects(&self, rule: Rule) -> bool {
         self.expected.contains(&rule)
+    }
+
+    pub(super) fn expects_any(&self, rules: &[Rule]) -> bool {
+        rules.iter().any(|&rule| self.expects(rule))
     }
 
     pub(super) fn touches_previous(&self) -> bool {
@@ -81,49 +103,41 @@ impl<'a> Scene<'a> {
         &self.tokens[self.at.saturating_sub(1)..end.unwrap_or(self.tokens.len())]
     }
 
+    pub(super) fn needs_quotes(&self, span: Span) -> Diagnostic {
+        let name = &self.source[span.clone()];
+        wording::needs_quotes(&span, name, &quote(name))
+    }
+
     pub(super) fn unexpected(&self) -> Diagnostic {
-        let mut phrases: Vec<String> = Vec::new();
-        for phrase in self.expected.iter().filter_map(|&rule| phrase_of(rule)) {
-            if !phrases.contains(&phrase) {
-                phrases.push(phrase);
-            }
-        }
+        let expected = self.expected.iter().filter_map(|&rule| phrase_of(rule));
+        let mut phrases: Vec<String> = expected.unique().collect();
         // Wherever a probability can stand, so can the row of a table; few mean one.
         if self.expects(Rule::expression) && self.expects(Rule::REST) {
-            let is_in_call = self
-                .enclosing(self.at)
-                .is_some_and(|it| self.tokens[it].kind == OpenParen);
-            phrases = vec![
-                if is_in_call {
-                    "a number"
-                } else {
-                    "a probability"
-                }
-                .to_owned(),
-            ];
+            phrases = match self.enclosing(self.at).and_then(|it| self.kind_at(it)) {
+                Some(OpenParen) => vec!["a number".to_owned()],
+                _ => vec!["a probability".to_owned()],
+            };
         }
         if self.expects(Rule::distribution) && self.expects(Rule::CLOSE_BRACE) {
             phrases = vec!["a name".to_owned(), "`}`".to_owned()];
         }
         phrases.sort_by_key(|phrase| phrase.starts_with("the end"));
         let found = self.token(0).filter(|token| token.kind != Newline);
-        let span = match found {
-            Some(token) => token.span.clone(),
-            None => self
-                .token(-1)
-                .map_or(self.span(), |last| last.span.end..last.span.end),
+        let span = match (found, self.token(-1)) {
+            (None, Some(last)) => last.span.end..last.span.end,
+            _ => self.span(),
         };
-        let form = wording::form_of(
-            self.keyword(),
-            self.tokens.iter().any(|token| token.kind == Arrow),
-        );
-        wording::unexpected(
-            &span,
-            &phrases,
-            found.map(|token| token.text(self.source)),
-            form,
-        )
+        let keyword = if self.has(Arrow) {
+            "->"
+        } else {
+            self.keyword()
+        };
+        wording::unexpected(&span, &phrases, found.map(|_| self.text(0)), keyword)
     }
+}
+
+pub fn has(tokens: &[Token], kind: TokenKind) -> bool {
+    tokens.iter().any(|token| token.kind == kind)
 }
 
 /// The keyword that a rule starts with.

@@ -13,16 +13,16 @@ use crate::syntax::token::TokenKind::{
 impl Scene<'_> {
     /// `{x: normal(0, 1)}`, `{x = gamma}` or `{x poisson(3)}`.
     pub(super) fn missing_tilde(&self) -> Option<Diagnostic> {
-        let kind = |index: usize| self.tokens.get(index).map(|token| token.kind);
+        let kind = |index| self.kind_at(index);
         let is_family = |index: usize| {
-            let name = self.tokens[index].text(self.source);
+            let name = self.text_at(index);
             let is_called = kind(index + 1) == Some(OpenParen);
             Family::named(name).is_some() || is_called && families::family_meant_by(name).is_some()
         };
         let starts_item = |track: usize| {
             let first = match kind(track)? {
                 CloseParen => self.enclosing(track)?,
-                Word | Quoted if self.tokens[track].text(self.source) != "fixed" => track,
+                Word | Quoted if self.text_at(track) != "fixed" => track,
                 _ => return None,
             };
             let is_in_braces = kind(self.enclosing(first)?) == Some(OpenBrace);
@@ -56,11 +56,8 @@ impl Scene<'_> {
     pub(super) fn foreign_call(&self) -> Option<Diagnostic> {
         if self.is(0, OpenParen) && self.text(-1) == "c" {
             let opener = self.token(-1)?.span.start..self.span().end;
-            return Some(brackets::wrong_brackets(
-                &opener,
-                &self.tokens[self.closer(self.at)?].span,
-                false,
-            ));
+            let closer = &self.tokens[self.closer(self.at)?].span;
+            return Some(brackets::wrong_brackets(&opener, closer, false));
         }
         let is_in_path = |token: &&Token| token.kind == Word || token.text(self.source) == ".";
         let path = self.tokens[self.at..].iter().take_while(is_in_path);
@@ -69,15 +66,9 @@ impl Scene<'_> {
             return None;
         }
         let span = self.token(-1)?.span.start..self.token(last)?.span.end;
-        let meant = families::family_meant_by(self.text(last));
         let has_positions = !matches!(self.token(last + 3)?.kind, Colon | Equals);
-        Some(families::unknown_family(
-            &self.source[span.clone()],
-            &span,
-            meant,
-            has_positions,
-            &[],
-        ))
+        let name = &self.source[span.clone()];
+        Some(families::unknown_family(name, &span, has_positions, &[]))
     }
 
     /// `track x`, `track x real` or `track x = real`.
@@ -86,19 +77,13 @@ impl Scene<'_> {
             return None;
         }
         let name_end = self.token(-1)?.span.end;
-        let kind = match self.token(0).map(|token| token.kind) {
+        let kind = match self.kind_at(self.at) {
             None => return Some(wording::no_kind(&(name_end..name_end))),
-            Some(Word | OpenBrace) if self.tokens.iter().all(|it| it.kind != Colon) => {
-                self.token(0)?
-            }
-            Some(Word | Quoted | OpenBrace | Comma) => return None,
-            Some(_) => self
-                .token(1)
-                .filter(|_| ["=", "~", "->"].contains(&self.text(0)))?,
+            Some(Word | OpenBrace) if !self.has(Colon) => self.token(0)?,
+            _ if ["=", "~", "->"].contains(&self.text(0)) => self.token(1)?,
+            _ => return None,
         };
-        Some(wording::no_colon(
-            &self.span(),
-            &(name_end..kind.span.start),
-        ))
+        let gap = name_end..kind.span.start;
+        Some(wording::no_colon(&self.span(), &gap))
     }
 }

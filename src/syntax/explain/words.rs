@@ -20,17 +20,12 @@ impl Scene<'_> {
             token.kind == Operator
                 || token.kind == Stray && text != ";" && wording::is_visible(text)
         };
-        let wants_name = [Rule::word, Rule::entry, Rule::reference]
-            .iter()
-            .any(|&rule| self.expects(rule));
+        let wants_name = self.expects_any(&[Rule::word, Rule::entry, Rule::reference]);
         let follows_name = self.touches_previous() && self.token(-1)?.kind.is_atom();
         let is_in_formula = self.expects(Rule::operator) || self.text(-1) == "rest";
         let is_arrow = self.text(0) == ">" || self.text(1) == ">";
-        if !is_mark(self.token(0)?)
-            || is_in_formula
-            || is_arrow
-            || !(follows_name || wants_name && self.at > 0)
-        {
+        let may_be_name = follows_name || wants_name && self.at > 0;
+        if !is_mark(self.token(0)?) || is_in_formula || is_arrow || !may_be_name {
             return None;
         }
         let first = self.at - usize::from(follows_name);
@@ -39,9 +34,7 @@ impl Scene<'_> {
                 && (is_mark(right) || matches!(right.kind, Word | Number))
         };
         let run = self.tokens[first..].chunk_by(joins).next()?;
-        let span = run[0].span.start..run[run.len() - 1].span.end;
-        let name = &self.source[span.clone()];
-        Some(wording::needs_quotes(&span, name, &quote(name)))
+        Some(self.needs_quotes(run[0].span.start..run[run.len() - 1].span.end))
     }
 
     /// `label low gc` or `model my model`.
@@ -50,15 +43,9 @@ impl Scene<'_> {
             matches!(token.kind, Word | Number) && token.text(self.source) != "lasts"
         };
         let words = &self.tokens[self.at.checked_sub(1)?..];
-        if !matches!(self.text(-2), "label" | "model")
-            || words.len() < 2
-            || !words.iter().all(is_word)
-        {
-            return None;
-        }
-        let span = words[0].span.start..self.end();
-        let name = &self.source[span.clone()];
-        Some(wording::needs_quotes(&span, name, &quote(name)))
+        let takes_name = matches!(self.text(-2), "label" | "model");
+        (takes_name && words.len() > 1 && words.iter().all(is_word))
+            .then(|| self.needs_quotes(words[0].span.start..self.end()))
     }
 
     /// A statement that starts with no keyword and has no `->` after its first name.
@@ -70,7 +57,7 @@ impl Scene<'_> {
         if !self.expects(Rule::ARROW) || STATEMENT_KEYWORDS.contains(&word) {
             return None;
         }
-        let has_arrow = self.tokens.iter().any(|token| token.kind == Arrow);
+        let has_arrow = self.has(Arrow);
         let starts_row =
             |offset| self.is(offset, OpenBrace) || self.is(offset, OpenBracket) || word == "begin";
         let (name_end, found) = (self.token(-1)?.span.end, self.span());
@@ -98,19 +85,12 @@ impl Scene<'_> {
 
     pub(super) fn misspelled_keyword(&self) -> Option<Diagnostic> {
         let expected = self.expected.iter().filter_map(|&rule| keyword_of(rule));
-        let is_keyword = |word| {
-            [STATEMENT_KEYWORDS, INNER_KEYWORDS, RESERVED]
-                .concat()
-                .contains(&word)
-        };
+        let all = [STATEMENT_KEYWORDS, INNER_KEYWORDS, RESERVED].concat();
         let guess = |offset, keywords: Vec<&'static str>| {
-            let token = self.token(offset).filter(|token| token.kind == Word)?;
-            let word = Some(token.text(self.source)).filter(|word| !is_keyword(*word))?;
-            Some(wording::misspelled_keyword(
-                &token.span,
-                word,
-                nearest(word, keywords)?,
-            ))
+            let (token, word) = (self.token(offset)?, self.text(offset));
+            let meant =
+                nearest(word, keywords).filter(|_| token.kind == Word && !all.contains(&word))?;
+            Some(wording::misspelled_keyword(&token.span, word, meant))
         };
         // These are read as a name, so the failure comes one token later.
         let read_as_name = match self.keyword() {
@@ -126,17 +106,12 @@ impl Scene<'_> {
             return None;
         }
         let name_end = self.token(-1)?.span.end;
-        let has_emits = self.tokens[self.at..]
-            .iter()
-            .position(|token| token.text(self.source) == "emits");
-        Some(match (self.token(0).map(|token| token.kind), has_emits) {
+        Some(match (self.kind_at(self.at), self.ahead("emits")) {
             (None, _) => wording::missing_emits(&self.tokens[1].span, None),
             (Some(Comma), _) => wording::one_at_a_time(&self.span(), "state"),
             (Some(OpenBracket), Some(_)) => wording::detached_index(&(name_end..self.span().start)),
             (Some(Word | Number), Some(1)) => {
-                let span = self.tokens[1].span.start..self.span().end;
-                let name = &self.source[span.clone()];
-                wording::needs_quotes(&span, name, &quote(name))
+                self.needs_quotes(self.tokens[1].span.start..self.span().end)
             }
             (_, Some(_)) => return None,
             (Some(Colon | Equals), _) => {
@@ -150,18 +125,16 @@ impl Scene<'_> {
     /// Something that the language has, at a place where it cannot be, or something that it lacks.
     pub(super) fn misplaced(&self) -> Option<Diagnostic> {
         let (found, previous) = (self.token(0)?, self.token(-1)?);
+        let lacks_mark = self.expects_any(&[Rule::COLON, Rule::COMMA]);
         let is_row_end = matches!(found.kind, CloseBrace | CloseBracket);
+        let is_detached = previous.kind == Word && !self.touches_previous();
         let starts_statement = STATEMENT_KEYWORDS.contains(&self.text(0)) || self.is(1, Arrow);
         Some(match found.kind {
             OpenParen if previous.kind == Word && self.touches_previous() => {
                 wording::no_functions(&previous.span, self.text(-1))
             }
             Operator if self.text(-1) == "rest" => wording::rest_in_formula(&previous.span),
-            Word if self.text(0) == "rest"
-                && previous.kind != Word
-                && !self.expects(Rule::COLON)
-                && !self.expects(Rule::COMMA) =>
-            {
+            Word if self.text(0) == "rest" && previous.kind != Word && !lacks_mark => {
                 wording::rest_in_formula(&found.span)
             }
             OpenBrace | OpenBracket if self.text(-1) == "order" => {
@@ -171,11 +144,7 @@ impl Scene<'_> {
                 wording::needless_mark(&found.span, ",", ",", &found.span)
             }
             Dots if self.keyword() == "alphabet" => wording::range_of_symbols(&found.span),
-            OpenBracket
-                if previous.kind == Word
-                    && self.expects(Rule::COLON)
-                    && !self.touches_previous() =>
-            {
+            OpenBracket if is_detached && self.expects(Rule::COLON) => {
                 wording::detached_index(&(previous.span.end..found.span.start))
             }
             Word | Number if self.expects(Rule::quoted) && self.keyword() == "expect" => {

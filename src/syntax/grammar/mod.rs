@@ -14,13 +14,8 @@ use reader::{Builder, DISTRIBUTIONS, NAMES, Pair, all, child, find, nth, read};
 
 /// Parses one statement. A block comes without its body.
 pub fn parse(source: &str, text: &Text) -> Result<StatementKind, Failure> {
-    read(
-        source,
-        text,
-        Rule::statement,
-        &text.span(),
-        |builder, pair| builder.statement(&pair),
-    )
+    let build = |builder: &Builder, pair: Pair| builder.statement(&pair);
+    read(source, text, Rule::statement, &text.span(), build)
 }
 
 impl Builder<'_> {

@@ -110,13 +110,10 @@ impl Builder<'_> {
         for run in self.text.runs(self.span(bracket).start) {
             let earlier = std::iter::from_fn(|| own.next_if(|it| self.span(it).start < run.start));
             items.extend(earlier.map(|item| build(self, item)));
-            let built = read(
-                self.source,
-                self.text,
-                bracket.as_rule(),
-                &run,
-                |builder, pair| items.extend(all(&pair, rules).map(|item| build(builder, item))),
-            );
+            let add = |builder: &Builder, pair: Pair| {
+                items.extend(all(&pair, rules).map(|item| build(builder, item)))
+            };
+            let built = read(self.source, self.text, bracket.as_rule(), &run, add);
             if let Err(failure) = built {
                 self.failure.get_or_init(|| failure);
                 break;

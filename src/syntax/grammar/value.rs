@@ -2,7 +2,6 @@
 
 use super::reader::{Builder, DISTRIBUTIONS, Pair, Rule, all, child, find, nth};
 use crate::syntax::formula::Postfix;
-use crate::syntax::spelling::unquote;
 use crate::syntax::tree::{
     Argument, Assignment, Distribution, Entry, Expr, ExprKind, Form, Key, Name, Operator,
     Reference, Step, Value,
@@ -12,15 +11,7 @@ const VALUES: &[Rule] = &[Rule::expression, Rule::REST, Rule::distribution];
 
 impl Builder<'_> {
     pub fn name(&self, pair: &Pair) -> Name {
-        let span = self.span(pair);
-        let written = &self.source[span.clone()];
-        let quoted = pair.as_rule() == Rule::quoted;
-        let text = if quoted {
-            unquote(written)
-        } else {
-            written.to_owned()
-        };
-        Name { text, quoted, span }
+        Name::read(self.source, self.span(pair), pair.as_rule() == Rule::quoted)
     }
 
     pub fn reference(&self, pair: Pair) -> Reference {
@@ -30,11 +21,10 @@ impl Builder<'_> {
         let span = self.span(&pair);
         let mut children = pair.into_inner();
         let name = self.name(&children.next().expect("a reference starts with a name"));
-        let indexes = children.next().map_or_else(Vec::new, |indexes| {
-            self.items(&indexes, &[Rule::expression], |it, index| {
-                it.expression(index)
-            })
-        });
+        let index = |it: &Builder, index: Pair| it.expression(index);
+        let indexes = children
+            .next()
+            .map_or_else(Vec::new, |all| self.items(&all, &[Rule::expression], index));
         Reference {
             name,
             indexes,
@@ -54,17 +44,10 @@ impl Builder<'_> {
         }
         let span = self.span(&pair);
         let mut children = pair.into_inner();
-        let form = children
-            .next_back()
-            .expect("a distribution ends with its form");
-        let mut distribution = Distribution {
-            fixed: false,
-            normalize: false,
-            mirrored: false,
-            form_span: self.span(&form),
-            form: self.form(form),
-            span,
-        };
+        let form = children.next_back().expect("the form comes last");
+        let form_span = self.span(&form);
+        let mut distribution = Distribution::plain(self.form(form), &form_span);
+        distribution.span = span;
         for keyword in children {
             distribution.fixed |= keyword.as_rule() == Rule::FIXED;
             distribution.normalize |= keyword.as_rule() == Rule::NORMALIZE;

@@ -4,7 +4,7 @@ mod value;
 
 pub use value::*;
 
-use super::token::Token;
+use super::token::{Token, tokens_in};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// A parsed source text, however broken.
@@ -244,25 +244,28 @@ impl File {
 
     /// The tokens that lie inside a span.
     pub fn tokens_in(&self, span: &Span) -> &[Token] {
-        let before = |offset| {
-            self.tokens
-                .partition_point(|token| token.span.start < offset)
-        };
-        &self.tokens[before(span.start)..before(span.end)]
+        tokens_in(&self.tokens, span)
     }
 }
 
 impl Statement {
     /// The statements inside this one. Empty unless it is a block.
     pub fn body(&self) -> &[Statement] {
+        self.block().map_or(&[], |block| &block.statements)
+    }
+
+    pub fn block(&self) -> Option<&Block> {
         match &self.kind {
-            StatementKind::For { body, .. }
-            | StatementKind::Mirror(body)
-            | StatementKind::Broken(Broken {
-                body: Some(body), ..
-            }) => &body.statements,
-            _ => &[],
+            StatementKind::For { body, .. } | StatementKind::Mirror(body) => Some(body),
+            StatementKind::Broken(broken) => broken.body.as_ref(),
+            _ => None,
         }
+    }
+
+    /// The statement up to the first one inside it.
+    pub fn head(&self) -> Span {
+        let inner = self.body().first();
+        self.span.start..inner.map_or(self.span.end, |first| first.span.start)
     }
 }
 
@@ -272,6 +275,13 @@ pub fn each_statement<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'
         visit(statement);
         each_statement(statement.body(), visit);
     }
+}
+
+/// Each statement in order, those inside blocks too.
+pub fn all_statements(statements: &[Statement]) -> Vec<&Statement> {
+    let mut all = Vec::new();
+    each_statement(statements, &mut |statement| all.push(statement));
+    all
 }
 
 impl Constant {
@@ -293,6 +303,10 @@ impl Set {
 }
 
 impl Part {
+    /// The emission's distribution, and the one after `with`.
+    pub fn distributions(&self) -> impl Iterator<Item = &Distribution> {
+        std::iter::once(&self.emission.distribution).chain(self.with.as_deref())
+    }
     /// Whether this is an emission with nothing after it.
     pub fn is_plain(&self) -> bool {
         self.span == self.emission.span

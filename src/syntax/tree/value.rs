@@ -1,6 +1,7 @@
 //! What statements are made of: names, distributions and formulas.
 
 use crate::diagnostic::Span;
+use crate::syntax::spelling::unquote;
 
 /// A word or a quoted text.
 #[derive(Clone, Debug, PartialEq)]
@@ -125,6 +126,14 @@ pub enum Operator {
 }
 
 impl Name {
+    /// The name that a span of the source spells.
+    pub fn read(source: &str, span: Span, quoted: bool) -> Self {
+        let text = match &source[span.clone()] {
+            written if quoted => unquote(written),
+            written => written.to_owned(),
+        };
+        Self { text, quoted, span }
+    }
     /// Whether this is the given keyword: that word, and not in quotes.
     pub fn is(&self, keyword: &str) -> bool {
         !self.quoted && self.text == keyword
@@ -166,10 +175,25 @@ impl Distribution {
         }
     }
 
-    /// The distribution that is sure of one key.
+    /// Whether this is the given keyword alone.
+    pub fn is(&self, keyword: &str) -> bool {
+        matches!(&self.form, Form::One(key) if key.is(keyword))
+    }
+
+    /// The distribution that gives one key the probability 1.
     pub fn of(key: Reference) -> Self {
         let span = key.span.clone();
         Self::plain(Form::One(key), &span)
+    }
+}
+
+impl Expr {
+    /// The name that is the whole of this expression, if one is.
+    pub fn name(&self) -> Option<&Reference> {
+        match &self.kind {
+            ExprKind::Name(name) => Some(name),
+            _ => None,
+        }
     }
 }
 

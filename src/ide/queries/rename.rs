@@ -5,6 +5,7 @@ use crate::diagnostic::{Edit, Span, apply};
 use crate::model::names::{Definition, Kind};
 use crate::syntax::tree::{Expect, Name, StatementKind, each_statement};
 use crate::syntax::{is_bare_name, quote, spell_name};
+use itertools::Itertools;
 use std::collections::HashSet;
 
 /// The uses of a name, with the path of each `expect` that passes through it.
@@ -46,10 +47,8 @@ fn is_word(analysis: &Analysis, name: &str) -> bool {
 pub fn rename(analysis: &Analysis, offset: usize, typed: &str) -> Result<Vec<Edit>, String> {
     let definition = renamable(analysis, offset)?.definition;
     let typed = typed.trim();
-    let name = (typed
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"')))
-    .unwrap_or(typed);
+    let unquoted = typed.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+    let name = unquoted.unwrap_or(typed);
     if name == definition.name {
         return Ok(Vec::new());
     }
@@ -75,12 +74,9 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
             "`{name}` cannot name a variable: use letters, digits and `_`, and no reserved word"
         ));
     }
-    let scope = |variable: &Definition| {
-        let is_variable = variable.kind.is_variable();
-        let around = analysis
-            .loop_at(variable.declarations[0].start)
-            .filter(|_| is_variable);
-        around.map_or(0..analysis.text.len(), |around| around.span.clone())
+    let scope = |variable: &Definition| match analysis.loop_at(variable.declarations[0].start) {
+        Some(around) if variable.kind.is_variable() => around.span.clone(),
+        _ => 0..analysis.text.len(),
     };
     let own = scope(definition);
     let clashes = |other: &Definition| match (definition.kind, other.kind) {
@@ -102,13 +98,11 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
 fn check_outcome(before: &Analysis, edits: &[Edit]) -> Result<(), String> {
     let after = Analysis::new(apply(&before.text, edits));
     let known: HashSet<&str> = before.diagnostics().iter().map(|old| old.code).collect();
-    let added = after
-        .diagnostics()
-        .iter()
-        .find(|new| new.is_error() && !known.contains(new.code));
-    added.map_or(Ok(()), |error| {
-        Err(format!("that would cause an error: {}", error.message))
-    })
+    let mut errors = after.diagnostics().iter().filter(|new| new.is_error());
+    match errors.find(|new| !known.contains(new.code)) {
+        Some(error) => Err(format!("that would cause an error: {}", error.message)),
+        None => Ok(()),
+    }
 }
 
 fn is_declared_by(
@@ -176,26 +170,16 @@ fn renamed_path(path: &str, old: &str, new: &str, names: &HashSet<&str>) -> Stri
     let rename_word = |word: &str| {
         let unsigned = word.strip_prefix('-').unwrap_or(word);
         let base = unsigned.split_once('[').map_or(unsigned, |(base, _)| base);
-        if let Some(name) = [word, unsigned, base]
-            .into_iter()
-            .find(|name| names.contains(name))
-        {
-            return if name == old {
-                word.replacen(old, new, 1)
-            } else {
-                word.to_owned()
-            };
+        let mut spellings = [word, unsigned, base].into_iter();
+        match spellings.find(|name| names.contains(name)) {
+            Some(name) if name == old => return word.replacen(old, new, 1),
+            Some(_) => return word.to_owned(),
+            None => {}
         }
-        let letters: Vec<&str> = word.split_inclusive(|_| true).collect();
-        let needs_spaces = letters.contains(&old) && new.chars().count() > 1;
-        let letters: Vec<&str> = letters
-            .into_iter()
-            .map(|letter| if letter == old { new } else { letter })
-            .collect();
-        letters.join(if needs_spaces { " " } else { "" })
+        let letters = word.split_inclusive(|_| true);
+        let needs_spaces = letters.clone().contains(&old) && new.chars().count() > 1;
+        let mut renamed = letters.map(|letter| if letter == old { new } else { letter });
+        renamed.join(if needs_spaces { " " } else { "" })
     };
-    path.split(' ')
-        .map(rename_word)
-        .collect::<Vec<_>>()
-        .join(" ")
+    path.split(' ').map(rename_word).join(" ")
 }

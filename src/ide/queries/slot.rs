@@ -10,15 +10,14 @@ use crate::syntax::TokenKind::{
     Arrow, Colon, Comma, Comment, Dots, Equals, Newline, OpenBrace, OpenBracket, OpenParen,
     Operator, Quoted, Tilde,
 };
-use crate::syntax::tree::StatementKind;
-use crate::syntax::{STATEMENT_KEYWORDS, Token};
+use crate::syntax::{CLAUSES, STATEMENT_KEYWORDS, Token};
 use crate::tables;
 
 const NUMBER: &[Kind] = &[Let, LoopVariable];
 const PARAMETER: &[Kind] = &[Tied, Let, LoopVariable];
 const SYMBOL: &[Kind] = &[Symbol, Set, LoopVariable];
 const EMITTED: &[Kind] = &[Emission, Symbol, Set, LoopVariable];
-const CLAUSES: &[&str] = &["label", "then", "except", "times", "with", "lasts"];
+
 /// The words that a list may touch without being their index.
 const BEFORE_LIST: &[&str] = &["emits", "then", "null", "fixed", "normalize"];
 
@@ -41,29 +40,23 @@ fn slot(kinds: &'static [Kind], keywords: &[&'static str]) -> Slot {
 
 /// What fits a word that starts at an offset.
 pub fn slot_at(analysis: &Analysis, start: usize) -> Slot {
-    let before = analysis.build.syntax.tokens_in(&(0..start));
+    let file = &analysis.build.syntax;
+    let before = file.tokens_in(&(0..start));
     if before.last().is_some_and(|token| token.kind == Comment) {
         return Slot::default();
     }
     let mut new_statement = slot(&[State], &[STATEMENT_KEYWORDS, &["begin"]].concat());
-    let previous = before
-        .iter()
-        .rfind(|token| !matches!(token.kind, Comment | Newline));
+    let previous = (before.iter()).rfind(|token| !matches!(token.kind, Comment | Newline));
     let Some(statement) = previous.and_then(|token| analysis.statement_at(token.span.start)) else {
         return new_statement;
     };
-    let body = match &statement.kind {
-        StatementKind::For { body, .. } | StatementKind::Mirror(body) => Some(body),
-        StatementKind::Broken(broken) => broken.body.as_ref(),
-        _ => None,
-    };
-    if body.is_some_and(|body| body.span.start < start) {
+    if statement
+        .block()
+        .is_some_and(|body| body.span.start < start)
+    {
         return new_statement;
     }
-    let tokens = analysis
-        .build
-        .syntax
-        .tokens_in(&(statement.span.start..start));
+    let tokens = file.tokens_in(&(statement.span.start..start));
     let typed = Typed::read(&analysis.text, &analysis.build.tracks, tokens);
     match typed.open.last() {
         Some(bracket) => typed.inside(bracket),
@@ -140,11 +133,8 @@ impl<'a> Typed<'a> {
                 _ => {}
             }
             if open.is_empty() && token.kind != Newline {
-                outer.push(if token.kind == Arrow {
-                    "->"
-                } else {
-                    token.text(text)
-                });
+                let is_arrow = token.kind == Arrow;
+                outer.push(if is_arrow { "->" } else { token.text(text) });
             }
             last = Some(token);
         }
@@ -166,13 +156,10 @@ impl<'a> Typed<'a> {
 
     /// The last word that tells what a bracket after it holds.
     fn clause(&self) -> &'a str {
-        const WORDS: &[&str] = &[
-            "emits", "then", "except", "times", "with", "lasts", "label", "order", "words",
-        ];
+        let is_clause =
+            |word: &&str| CLAUSES.contains(word) || matches!(*word, "emits" | "order" | "words");
         let mut words = self.outer.iter().copied();
-        words
-            .rfind(|word| WORDS.contains(word))
-            .unwrap_or(self.keyword)
+        words.rfind(is_clause).unwrap_or(self.keyword)
     }
 
     fn further_clauses(&self) -> Vec<&'static str> {
@@ -186,11 +173,7 @@ impl<'a> Typed<'a> {
             "with" => self.tracks.is_empty(),
             _ => matches!(clause, "label" | "lasts") && self.has(clause),
         };
-        clauses
-            .iter()
-            .copied()
-            .filter(|clause| !is_spent(clause))
-            .collect()
+        clauses.iter().copied().filter(|it| !is_spent(it)).collect()
     }
 
     fn inside(&self, bracket: &Bracket) -> Slot {
@@ -242,11 +225,9 @@ impl<'a> Typed<'a> {
         let mut keywords = self.families(Some(track));
         keywords.extend(keywords.is_empty().then_some("uniform"));
         keywords.push("fixed");
-        let track = Some(track.to_owned());
         Slot {
-            kinds,
-            keywords,
-            track,
+            track: Some(track.to_owned()),
+            ..slot(kinds, &keywords)
         }
     }
 

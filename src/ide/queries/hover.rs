@@ -6,17 +6,21 @@ use crate::analysis::number::{percent, short};
 use crate::analysis::properties::Stay;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::number;
+use crate::driver::Compiled;
 use crate::model::names::Kind;
-use crate::model::{NumberValue, RowValue, SourceModel, State, Target};
+use crate::model::{NumberValue, RowValue, SourceModel, State};
 use crate::syntax::tree::StatementKind;
 use crate::syntax::walk::{Node, Place, walk};
 use crate::syntax::{Token, TokenKind};
+use itertools::Itertools;
 
 /// Of a state's targets, or of the states that a loop declares, no more are listed.
 const MOST_LISTED: usize = 12;
 /// A declaration is shown up to this many characters.
 const LONGEST_DECLARATION: usize = 100;
 const FIRST_TURN: &str = "These are the numbers of the loop's first turn.";
+const TIED: &str = "Training learns this as one parameter, wherever it is used.";
+const HAS_ERRORS: &str = "Lengths and shares are shown once the model has no errors.";
 
 #[derive(Default)]
 pub struct Hover {
@@ -63,28 +67,15 @@ pub fn hints(analysis: &Analysis, span: Span) -> Vec<(usize, String)> {
     let hint = |(_, value): (_, &NumberValue)| {
         let shown = (!value.varies && value.value.is_finite()).then(|| short(value.value))?;
         let before = analysis.text[..value.span.start].trim_end();
-        let key = before
-            .strip_suffix(':')
-            .map(str::trim_end)
-            .unwrap_or_default();
-        let is_shared = analysis
-            .atom_at(key.len())
-            .is_some_and(|key| key.text(&analysis.text) == "_");
-        let each = if is_shared && !key.is_empty() {
-            " each"
-        } else {
-            ""
-        };
+        let key = before.strip_suffix(':').map(str::trim_end);
+        let key = key.and_then(|key| analysis.atom_at(key.len()));
+        let is_shared = key.is_some_and(|key| key.text(&analysis.text) == "_");
+        let each = if is_shared { " each" } else { "" };
         (shown != analysis.text[value.span.clone()])
             .then(|| (value.span.end, format!("= {shown}{each}")))
     };
-    analysis
-        .build
-        .values
-        .numbers
-        .range(span)
-        .filter_map(hint)
-        .collect()
+    let numbers = analysis.build.values.numbers.range(span);
+    numbers.filter_map(hint).collect()
 }
 
 impl Hover {
@@ -107,14 +98,10 @@ impl Hover {
     }
 
     fn formula(&mut self, written: &str, value: &NumberValue) {
-        let written = written.split_whitespace().collect::<Vec<_>>().join(" ");
-        let turn = if value.varies {
-            "  # in the first turn"
-        } else {
-            ""
-        };
-        self.code
-            .push(format!("{written} = {}{turn}", number(value.value)));
+        let written = written.split_whitespace().join(" ");
+        let mut line = format!("{written} = {}", number(value.value));
+        line.extend(value.varies.then_some("  # in the first turn"));
+        self.code.push(line);
     }
 
     fn row(&mut self, row: &RowValue) {
@@ -124,9 +111,8 @@ impl Hover {
             self.code.push(String::new());
         }
         for (key, probability) in &row.entries {
-            let key = format!("{key}:");
-            self.code
-                .push(format!("{key:width$} {}", number(*probability)));
+            let (key, probability) = (format!("{key}:"), number(*probability));
+            self.code.push(format!("{key:width$} {probability}"));
         }
         self.more(row.more);
     }
@@ -140,15 +126,12 @@ impl Hover {
         let declarations = analysis.declarations(mention);
         match mention.definition.kind {
             Kind::State => self.states(analysis, mention, &declarations),
-            Kind::Label => self.label(analysis, mention),
+            Kind::Label => _ = self.label(analysis, mention),
             kind => {
                 self.declaration(analysis, declarations[0]);
-                let is_tied = kind == Kind::Tied;
-                (self.facts).extend(
-                    is_tied.then(|| {
-                        "Training learns this as one parameter, wherever it is used.".into()
-                    }),
-                );
+                if kind == Kind::Tied {
+                    self.facts.push(TIED.into());
+                }
                 let statement = analysis.statement_at(declarations[0].start);
                 if let Some(StatementKind::Let { value, .. }) = statement.map(|found| &found.kind)
                     && let Some(value) = analysis.build.values.numbers.get(&value.span().start)
@@ -161,16 +144,13 @@ impl Hover {
 
     /// The first line of the statement that declares a name, under the comments just above it.
     fn declaration(&mut self, analysis: &Analysis, name: &Span) {
-        let start = analysis
-            .statement_at(name.start)
-            .map_or(name.start, |found| found.span.start);
-        let (above, below) = analysis.text.split_at(start);
+        let statement = analysis.statement_at(name.start);
+        let (above, below) =
+            (analysis.text).split_at(statement.map_or(name.start, |it| it.span.start));
         let lines_above = above.rsplit('\n').skip(1).map(str::trim);
-        let comments: Vec<&str> = lines_above
-            .take_while(|line| line.starts_with('#'))
-            .collect();
-        self.code
-            .extend(comments.into_iter().rev().map(String::from));
+        let comments = lines_above.take_while(|line| line.starts_with('#'));
+        let comments: Vec<String> = comments.map(String::from).collect();
+        self.code.extend(comments.into_iter().rev());
         let line = below.split(['\r', '\n']).next().unwrap_or_default();
         let mut shown: String = line.chars().take(LONGEST_DECLARATION).collect();
         if shown.len() < line.len() || line.ends_with(['{', '[']) {
@@ -181,107 +161,50 @@ impl Hover {
 
     /// One state, or all that a name such as `M[i]` may stand for.
     fn states(&mut self, analysis: &Analysis, mention: &Mention, declarations: &[&Span]) {
-        let Some((compiled, properties)) =
-            analysis.build.compiled.as_ref().zip(analysis.properties())
-        else {
+        let Some((compiled, properties)) = analysis.properties() else {
             self.declaration(analysis, declarations[0]);
-            return self
-                .facts
-                .push("Lengths and shares are shown once the model has no errors.".into());
+            return self.facts.push(HAS_ERRORS.into());
         };
         let model = &compiled.model;
         let name = analysis.spelled(&mention.definition.name, mention.span);
         let all = model.states.iter().zip(&properties.states);
-        let spell = |state: &State| model.spelling.name(&state.name);
         if let Some((state, stay)) = all.clone().find(|(state, _)| state.name == name) {
             self.declaration(analysis, &state.span);
-            let targets = state
-                .transitions
-                .targets
-                .iter()
-                .map(|&(target, probability)| {
-                    let target = match target {
-                        Target::State(index) => spell(&model.states[index]),
-                        Target::End => "end".into(),
-                    };
-                    format!("{target}: {}", number(probability))
-                });
-            let mut listed: Vec<String> = targets.take(MOST_LISTED).collect();
-            listed.extend((state.transitions.targets.len() > MOST_LISTED).then(|| "…".into()));
-            let mirror = if state.transitions.mirrored {
-                "mirror "
-            } else {
-                ""
-            };
-            self.code.push(format!(
-                "{} -> {mirror}{{{}}}",
-                spell(state),
-                listed.join(", ")
-            ));
+            self.code.push(transitions(model, state));
             return self.stay(stay, model);
         }
         self.declaration(analysis, declarations[0]);
-        let is_declared = |state: &State| {
-            declarations
-                .binary_search_by_key(&state.span.start, |span| span.start)
-                .is_ok()
-        };
-        let mut family =
-            all.filter(|(state, stay)| is_declared(state) && stay.expected_length.is_some());
-        for (state, stay) in family.by_ref().take(MOST_LISTED) {
-            let length = stay
-                .expected_length
-                .map(|length| format!("expected length {}", short(length)));
-            let share = stay
-                .share
-                .map(|share| format!(", long-run share {}", percent(share)));
-            self.code.push(format!(
-                "# {}: {}{}",
-                spell(state),
-                length.unwrap_or_default(),
-                share.unwrap_or_default()
-            ));
+        let mut family = all.filter_map(|(state, stay)| {
+            (declarations.binary_search_by_key(&state.span.start, |span| span.start)).ok()?;
+            Some((&state.name, stay.expected_length?, stay.share))
+        });
+        for (name, length, share) in family.by_ref().take(MOST_LISTED) {
+            let name = model.spelling.name(name);
+            let mut line = format!("# {name}: expected length {}", short(length));
+            line.extend(share.map(|share| format!(", long-run share {}", percent(share))));
+            self.code.push(line);
         }
         self.more(family.count());
     }
 
-    fn label(&mut self, analysis: &Analysis, mention: &Mention) {
+    fn label(&mut self, analysis: &Analysis, mention: &Mention) -> Option<()> {
         let name = analysis.spelled(&mention.definition.name, mention.span);
-        let Some((compiled, properties)) =
-            analysis.build.compiled.as_ref().zip(analysis.properties())
-        else {
-            return;
-        };
-        let Some(label) = compiled
-            .tables
-            .labels
-            .iter()
-            .position(|label| *label == name)
-        else {
-            return;
-        };
-        let spelling = &compiled.model.spelling;
-        self.code.push(format!("label {}", spelling.name(&name)));
-        let mut states = compiled
-            .model
-            .states
-            .iter()
-            .filter(|state| state.label == name);
-        let listed = states
-            .by_ref()
-            .take(MOST_LISTED)
-            .map(|state| spelling.name(&state.name));
-        self.code
-            .push(format!("# {}", listed.collect::<Vec<_>>().join(", ")));
+        let (Compiled { model, tables }, properties) = analysis.properties()?;
+        let label = tables.labels.iter().position(|label| *label == name)?;
+        let spell = |name| model.spelling.name(name);
+        self.code.push(format!("label {}", spell(&name)));
+        let mut states = model.states.iter().filter(|state| state.label == name);
+        let mut listed = states.by_ref().take(MOST_LISTED).map(|it| spell(&it.name));
+        self.code.push(format!("# {}", listed.join(", ")));
         self.more(states.count());
-        self.stay(&properties.label(&compiled.tables, label), &compiled.model);
+        self.stay(&properties.label(tables, label), model);
+        Some(())
     }
 
     fn stay(&mut self, stay: &Stay, model: &SourceModel) {
-        let unit = if model.alphabet.is_absent() {
-            "position"
-        } else {
-            "symbol"
+        let unit = match model.alphabet.is_absent() {
+            true => "position",
+            false => "symbol",
         };
         let length = stay.expected_length.map(|length| match length {
             f64::INFINITY => "Expected length: unlimited, since it is never left.".into(),
@@ -292,4 +215,16 @@ impl Hover {
             (stay.share).map(|share| format!("Long-run share: {} of the {unit}s.", percent(share)));
         self.facts.extend(length.into_iter().chain(share));
     }
+}
+
+/// A state's transitions as a statement.
+fn transitions(model: &SourceModel, state: &State) -> String {
+    let row = &state.transitions;
+    let first = row.targets.iter().take(MOST_LISTED);
+    let mut listed = first.map(|&(to, p)| format!("{}: {}", model.spell_target(to), number(p)));
+    let mut listed = listed.join(", ");
+    listed.extend((row.targets.len() > MOST_LISTED).then_some(", …"));
+    let mirror = if row.mirrored { "mirror " } else { "" };
+    let name = model.spelling.name(&state.name);
+    format!("{name} -> {mirror}{{{listed}}}")
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::properties::Properties;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::driver::{self, Build};
+use crate::driver::{self, Build, Compiled};
 use crate::model::names::{Definition, definitions};
 use crate::syntax::tree::{Statement, StatementKind};
 use crate::syntax::{Token, TokenKind};
@@ -14,7 +14,7 @@ pub struct Analysis {
     pub text: String,
     pub build: Build,
     definitions: OnceCell<Vec<Definition>>,
-    properties: OnceCell<Option<Properties>>,
+    properties: OnceCell<Properties>,
 }
 
 /// A place where a name is written.
@@ -47,10 +47,10 @@ impl Analysis {
     }
 
     /// `None` while the model has errors.
-    pub fn properties(&self) -> Option<&Properties> {
-        let compiled = self.build.compiled.as_ref();
-        let of = || compiled.map(|compiled| Properties::of(&compiled.model, &compiled.tables));
-        self.properties.get_or_init(of).as_ref()
+    pub fn properties(&self) -> Option<(&Compiled, &Properties)> {
+        let compiled = self.build.compiled.as_ref()?;
+        let of = || Properties::of(&compiled.model, &compiled.tables);
+        Some((compiled, self.properties.get_or_init(of)))
     }
 
     /// The symbols of a track.
@@ -65,10 +65,7 @@ impl Analysis {
     pub fn atom_at(&self, offset: usize) -> Option<&Token> {
         let tokens = &self.build.syntax.tokens;
         let begun = &tokens[..tokens.partition_point(|token| token.span.start <= offset)];
-        let mut touched = begun
-            .iter()
-            .rev()
-            .take_while(|token| token.span.end >= offset);
+        let mut touched = begun.iter().rev().take_while(|it| it.span.end >= offset);
         touched.find(|token| token.kind.is_atom() || token.kind == TokenKind::Unclosed)
     }
 
@@ -105,16 +102,13 @@ impl Analysis {
     /// The declarations that a mention may stand for: of `M[3]`, those written `M[3]` if there are
     /// any, and else every one of `M`.
     pub fn declarations<'a>(&self, mention: &Mention<'a>) -> Vec<&'a Span> {
-        let Definition {
-            name, declarations, ..
-        } = mention.definition;
+        let (name, declarations) = (&mention.definition.name, &mention.definition.declarations);
         let wanted = self.spelled(name, mention.span);
         let is_alike = |span: &&Span| self.spelled(name, span) == wanted;
         let alike: Vec<&Span> = declarations.iter().filter(is_alike).collect();
-        if alike.is_empty() {
-            declarations.iter().collect()
-        } else {
-            alike
+        match alike.is_empty() {
+            true => declarations.iter().collect(),
+            false => alike,
         }
     }
 }

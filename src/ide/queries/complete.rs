@@ -5,7 +5,7 @@ use super::slot::slot_at;
 use crate::diagnostic::Span;
 use crate::model::names::{Definition, Kind};
 use crate::syntax::{spell_name, spell_symbol};
-use std::collections::HashSet;
+use itertools::Itertools;
 
 pub struct Completions {
     /// The part of a word that is typed already.
@@ -22,24 +22,15 @@ pub fn complete(analysis: &Analysis, offset: usize) -> Completions {
         .filter(|word| word.text(&analysis.text).ends_with('"'))
         .map_or(offset, |word| word.span.end);
     let slot = slot_at(analysis, start);
-    let mut items = Vec::new();
-    for &kind in slot.kinds {
-        items.extend(
-            names(analysis, kind, start, slot.track.as_deref())
-                .into_iter()
-                .map(|name| (name, Some(kind))),
-        );
-    }
-    items.extend(
-        slot.keywords
-            .iter()
-            .map(|&keyword| (keyword.to_owned(), None)),
-    );
-    let mut seen = HashSet::new();
-    items.retain(|(text, _)| seen.insert(text.clone()));
+    let names = slot.kinds.iter().flat_map(|&kind| {
+        let names = names(analysis, kind, start, slot.track.as_deref());
+        names.into_iter().map(move |name| (name, Some(kind)))
+    });
+    let keywords = slot.keywords.iter().map(|&it| (it.to_owned(), None));
+    let items = names.chain(keywords).unique_by(|(text, _)| text.clone());
     Completions {
         span: start..end,
-        items,
+        items: items.collect(),
     }
 }
 
@@ -61,9 +52,7 @@ fn names(analysis: &Analysis, kind: Kind, start: usize, track: Option<&str>) -> 
         _ => true,
     };
     let usable = analysis.definitions().iter().filter(is_usable);
-    usable
-        .map(|definition| spell_name(&definition.name).into())
-        .collect()
+    usable.map(|it| spell_name(&it.name).into()).collect()
 }
 
 fn is_in_scope(analysis: &Analysis, kind: Kind, declaration: &Span, offset: usize) -> bool {
@@ -73,9 +62,7 @@ fn is_in_scope(analysis: &Analysis, kind: Kind, declaration: &Span, offset: usiz
         offset < around.span.end
             || typed == around.span.end && !analysis.text[..typed].ends_with('}')
     });
-    let own = analysis
-        .statement_at(declaration.start)
-        .filter(|_| kind != Kind::LoopVariable);
+    let own = (analysis.statement_at(declaration.start)).filter(|_| kind != Kind::LoopVariable);
     is_inside
         && own.map_or(declaration.end < offset, |own| {
             own.span.end < typed

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::syntax::tree::{Statement, StatementKind};
+use itertools::Itertools;
 
 #[derive(Clone, Copy)]
 pub enum Section {
@@ -27,15 +28,11 @@ pub fn outline(text: &str, statements: &[Statement]) -> Vec<Heading> {
     let mut headings = Vec::new();
     for statement in statements {
         let mut add = |section, name: &Span, span: &Span| {
-            let words: Vec<&str> = text[name.clone()].split_whitespace().collect();
-            let arrow = if matches!(section, Section::Transitions) {
-                " ->"
-            } else {
-                ""
-            };
+            let mut title = text[name.clone()].split_whitespace().join(" ");
+            title.extend(matches!(section, Section::Transitions).then_some(" ->"));
             headings.push(Heading {
                 section,
-                title: words.join(" ") + arrow,
+                title,
                 name: name.clone(),
                 span: span.clone(),
                 children: outline(text, statement.body()),
@@ -46,9 +43,7 @@ pub fn outline(text: &str, statements: &[Statement]) -> Vec<Heading> {
             StatementKind::Let { name, .. } => add(Section::Let, &name.span, whole),
             StatementKind::State(state) => add(Section::State, &state.name.span, whole),
             StatementKind::Silent(states) | StatementKind::Visible(states) => {
-                states
-                    .iter()
-                    .for_each(|state| add(Section::State, &state.span, &state.span));
+                (states.iter()).for_each(|it| add(Section::State, &it.span, &it.span));
             }
             StatementKind::Emission { name, .. } => add(Section::Emission, &name.span, whole),
             StatementKind::Track { names, .. } => {
@@ -58,24 +53,18 @@ pub fn outline(text: &str, statements: &[Statement]) -> Vec<Heading> {
                 source, through, ..
             } => {
                 let last = through.last().unwrap_or(source);
-                add(
-                    Section::Transitions,
-                    &(source.span.start..last.span.end),
-                    whole,
-                )
+                let sources = source.span.start..last.span.end;
+                add(Section::Transitions, &sources, whole)
             }
             StatementKind::Feature(feature) => add(Section::Feature, &feature.name.span, whole),
-            StatementKind::For { body, .. } | StatementKind::Mirror(body) => {
-                add(Section::Block, &(whole.start..body.span.start), whole);
+            _ if let Some(body) = statement.block() => {
+                add(Section::Block, &(whole.start..body.span.start), whole)
             }
-            StatementKind::Broken(broken) => {
-                match (&broken.body, broken.keyword, &broken.subjects[..]) {
-                    (Some(body), ..) => add(Section::Block, &(whole.start..body.span.start), whole),
-                    (_, Some("state"), [_, name, ..]) => add(Section::State, &name.span, whole),
-                    (_, Some("->"), [source, ..]) => add(Section::Transitions, &source.span, whole),
-                    _ => {}
-                }
-            }
+            StatementKind::Broken(broken) => match (broken.keyword, &broken.subjects[..]) {
+                (Some("state"), [_, name, ..]) => add(Section::State, &name.span, whole),
+                (Some("->"), [source, ..]) => add(Section::Transitions, &source.span, whole),
+                _ => {}
+            },
             _ => {}
         }
     }
