@@ -9,11 +9,8 @@ pub fn unclosed_bracket(
     closing: &str,
     place: Option<usize>,
 ) -> Diagnostic {
-    let error = Diagnostic::error(
-        "unclosed",
-        span,
-        format!("this `{opening}` is never closed"),
-    );
+    let message = format!("this `{opening}` is never closed");
+    let error = Diagnostic::error("unclosed", span, message);
     let advice = format!("add the `{closing}`");
     match place {
         Some(place) => error.insert(advice, place, closing),
@@ -34,13 +31,10 @@ pub fn wrong_bracket(
     found: &str,
     right: &str,
 ) -> Diagnostic {
-    Diagnostic::error(
-        "unclosed",
-        opener,
-        format!("this `{opening}` is closed by `{found}`"),
-    )
-    .related(closer, format!("expected `{right}`"))
-    .fix(format!("close it with `{right}`"), closer, right)
+    let message = format!("this `{opening}` is closed by `{found}`");
+    Diagnostic::error("unclosed", opener, message)
+        .related(closer, format!("expected `{right}`"))
+        .fix(format!("close it with `{right}`"), closer, right)
 }
 
 pub fn unopened_bracket(span: &Span, closing: &str) -> Diagnostic {
@@ -62,21 +56,13 @@ pub fn wrong_brackets(opener: &Span, closer: &Span, braces: bool) -> Diagnostic 
 
 pub fn missing_braces(span: &Span) -> Diagnostic {
     let edits = vec![Edit::insert(span.start, "{"), Edit::insert(span.end, "}")];
-    Diagnostic::error(
-        "wrong-brackets",
-        span,
-        "these items need braces around them",
-    )
-    .fix_all("add them", edits)
+    let message = "these items need braces around them";
+    Diagnostic::error("wrong-brackets", span, message).fix_all("add them", edits)
 }
 
 pub fn missing_braces_and_commas(span: &Span, items: &str) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-brackets",
-        span,
-        "symbols go in braces, with commas between them",
-    )
-    .fix("add them", span, format!("{{{items}}}"))
+    let message = "symbols go in braces, with commas between them";
+    Diagnostic::error("wrong-brackets", span, message).fix("add them", span, format!("{{{items}}}"))
 }
 
 pub fn empty_brackets(span: &Span) -> Diagnostic {
@@ -85,10 +71,7 @@ pub fn empty_brackets(span: &Span) -> Diagnostic {
 }
 
 pub fn lone_transition(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-brackets",
-        span,
-        "a transition's probability goes in braces, with its target",
-    )
-    .help("give every transition out of a state in one statement: `B -> {B: 0.9, P: 0.1}`")
+    let message = "a transition's probability goes in braces, with its target";
+    Diagnostic::error("wrong-brackets", span, message)
+        .help("give every transition out of a state in one statement: `B -> {B: 0.9, P: 0.1}`")
 }

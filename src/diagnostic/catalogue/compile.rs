@@ -49,13 +49,10 @@ pub fn emptied_row(span: &Span, context: &str) -> Diagnostic {
 }
 
 pub fn emptied_words(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "except-empties-row",
-        span,
-        "`except` leaves no word to emit",
-    )
-    .label("every one of these words is ruled out")
-    .help("rule out fewer words, or list another")
+    let message = "`except` leaves no word to emit";
+    Diagnostic::error("except-empties-row", span, message)
+        .label("every one of these words is ruled out")
+        .help("rule out fewer words, or list another")
 }
 
 pub fn except_longer_than_words(span: &Span) -> Diagnostic {
@@ -66,18 +63,16 @@ pub fn except_longer_than_words(span: &Span) -> Diagnostic {
 }
 
 pub fn mirror_has_two_hosts(second: Named, first: Named) -> Diagnostic {
-    let message = format!(
-        "a `mirror` block is linked to both `{}` and `{}`",
-        first.0, second.0
-    );
+    let (one, other) = (first.0, second.0);
+    let message = format!("a `mirror` block is linked to both `{one}` and `{other}`");
     let error = Diagnostic::error("mirror-link", second.1, message)
-        .label(format!("this links it to `{}`", second.0))
+        .label(format!("this links it to `{other}`"))
         .note(ONE_HOST)
         .help("move one of them into the block, or reach both through one `silent` state");
     if first.1 == second.1 {
         return error;
     }
-    error.related(first.1, format!("this links it to `{}`", first.0))
+    error.related(first.1, format!("this links it to `{one}`"))
 }
 
 pub fn mirror_at_terminal(span: &Span, is_begin: bool) -> Diagnostic {
@@ -133,10 +128,8 @@ pub fn anchor_outside_mirror(span: &Span, name: &str) -> Diagnostic {
 }
 
 pub fn feature_not_balanced(feature: Named, state: Named) -> Diagnostic {
-    let message = format!(
-        "paths reach `{}` with different numbers of `{}` open",
-        state.0, feature.0
-    );
+    let (kind, name) = (feature.0, state.0);
+    let message = format!("paths reach `{name}` with different numbers of `{kind}` open");
     Diagnostic::error("feature-not-balanced", feature.1, message)
         .related(state.1, "the paths meet here")
         .note("every visit to a `from` state opens a feature, and every visit to a `to` state closes one")

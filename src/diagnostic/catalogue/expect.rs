@@ -40,12 +40,9 @@ pub fn not_a_value(cell: &str, column: &str) -> String {
 }
 
 pub fn bare(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-expect",
-        span,
-        "this cannot be tested, since a family has no numbers yet",
-    )
-    .help("train the model first, and put the `expect` in the trained file")
+    let message = "this cannot be tested, since a family has no numbers yet";
+    Diagnostic::error("bad-expect", span, message)
+        .help("train the model first, and put the `expect` in the trained file")
 }
 
 pub fn path_length(path: &Span, steps: usize, sequence: &Span, symbols: usize) -> Diagnostic {
@@ -76,11 +73,8 @@ pub fn impossible(span: &Span, position: usize, symbols: usize, has_path: bool) 
     } else {
         format!("{path} goes on to `end` after the last symbol")
     };
-    Diagnostic::error(
-        "failed-expect",
-        span,
-        format!("the probability of this is 0: {reason}"),
-    )
+    let message = format!("the probability of this is 0: {reason}");
+    Diagnostic::error("failed-expect", span, message)
 }
 
 /// `actual` is the Viterbi path, and `quoted` the same as source text.

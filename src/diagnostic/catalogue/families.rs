@@ -117,11 +117,8 @@ pub fn unknown_family(
     has_positions: bool,
     emissions: &[&str],
 ) -> Diagnostic {
-    let error = Diagnostic::error(
-        "unknown-family",
-        span,
-        format!("there is no family {}", shown(name)),
-    );
+    let message = format!("there is no family {}", shown(name));
+    let error = Diagnostic::error("unknown-family", span, message);
     // SciPy's `stats.norm` is known by its last word.
     let last = name.rsplit('.').next().unwrap_or(name).trim();
     // Parameters by position mean something else in some other tools' families.
@@ -182,12 +179,12 @@ pub fn unknown_parameter(
 
 /// `gap` runs from the end of the parameter's name to the end of the `=`.
 pub fn equals_sign(span: &Span, gap: &Span, is_spaced: bool) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-mark",
-        span,
-        "a parameter and its value are joined by `:`, not `=`",
+    let message = "a parameter and its value are joined by `:`, not `=`";
+    Diagnostic::error("wrong-mark", span, message).fix(
+        "write `:`",
+        gap,
+        if is_spaced { ":" } else { ": " },
     )
-    .fix("write `:`", gap, if is_spaced { ":" } else { ": " })
 }
 
 pub fn missing_parameters(family: Family, span: &Span, missing: &[&str]) -> Diagnostic {

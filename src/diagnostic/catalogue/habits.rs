@@ -6,11 +6,9 @@ use crate::diagnostic::{Diagnostic, Edit, Span};
 /// `lines` are two or more statements that each give one transition out of `source`. The first
 /// edit writes the whole row.
 pub fn one_transition_a_line(source: &str, lines: &[Span], edits: Vec<Edit>) -> Diagnostic {
-    let message = format!(
-        "the transitions out of {} go in one statement",
-        shown(source)
-    );
     let row = format!("{source} -> {}", edits[0].text);
+    let source = shown(source);
+    let message = format!("the transitions out of {source} go in one statement");
     let title = format!("join them: {}", shown(&row));
     Diagnostic::error("split-statement", &lines[0], message)
         .related(&lines[1], "this belongs with it")
@@ -18,24 +16,18 @@ pub fn one_transition_a_line(source: &str, lines: &[Span], edits: Vec<Edit>) -> 
 }
 
 pub fn items_without_braces(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-brackets",
-        span,
-        "these items need braces around them",
-    )
-    .note("indentation means nothing; inside braces, each item may have a line of its own")
-    .help("write `state B emits {A: 0.4, T: 0.6}`, or `B -> {B: 0.9, P: 0.1}`")
+    let message = "these items need braces around them";
+    Diagnostic::error("wrong-brackets", span, message)
+        .note("indentation means nothing; inside braces, each item may have a line of its own")
+        .help("write `state B emits {A: 0.4, T: 0.6}`, or `B -> {B: 0.9, P: 0.1}`")
 }
 
 /// `edits` take the block away and leave its statements.
 pub fn needless_block(span: &Span, word: &str, edits: Vec<Edit>) -> Diagnostic {
-    Diagnostic::error(
-        "no-such-block",
-        span,
-        format!("there is no {} block", shown(word)),
-    )
-    .note("statements stand on their own, in any order; only `for` and `mirror` have blocks")
-    .fix_all("remove it, and keep what is inside", edits)
+    let message = format!("there is no {} block", shown(word));
+    Diagnostic::error("no-such-block", span, message)
+        .note("statements stand on their own, in any order; only `for` and `mirror` have blocks")
+        .fix_all("remove it, and keep what is inside", edits)
 }
 
 pub fn condition(span: &Span, word: &str) -> Diagnostic {
@@ -65,21 +57,15 @@ pub fn range_function(span: &Span) -> Diagnostic {
 }
 
 pub fn weights_in_set(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        span,
-        "a set has only names, without probabilities",
-    )
-    .help("to name a distribution, write `emission NAME = {A: 0.4, T: 0.6}`")
+    let message = "a set has only names, without probabilities";
+    Diagnostic::error("syntax", span, message)
+        .help("to name a distribution, write `emission NAME = {A: 0.4, T: 0.6}`")
 }
 
 pub fn row_in_chain(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        span,
-        "only the last step of a chain can be a choice",
-    )
-    .help("end the chain here, and give each of these states a line of its own")
+    let message = "only the last step of a chain can be a choice";
+    Diagnostic::error("syntax", span, message)
+        .help("end the chain here, and give each of these states a line of its own")
 }
 
 pub fn matrix(span: &Span) -> Diagnostic {
@@ -89,21 +75,15 @@ pub fn matrix(span: &Span) -> Diagnostic {
 
 /// `span` runs from the name to the `=`.
 pub fn initial_vector(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "unknown-statement",
-        span,
-        "the first state's probabilities are the transitions out of `begin`",
-    )
-    .fix("write `begin ->`", span, "begin ->")
+    let message = "the first state's probabilities are the transitions out of `begin`";
+    Diagnostic::error("unknown-statement", span, message).fix("write `begin ->`", span, "begin ->")
 }
 
 pub fn two_way_arrow(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-mark",
-        span,
-        "a transition goes one way, from left to right",
+    let message = "a transition goes one way, from left to right";
+    Diagnostic::error("wrong-mark", span, message).help(
+        "give each state a line of its own: `B -> {B: 0.9, P: 0.1}` and `P -> {P: 0.8, B: 0.2}`",
     )
-    .help("give each state a line of its own: `B -> {B: 0.9, P: 0.1}` and `P -> {P: 0.8, B: 0.2}`")
 }
 
 pub fn probability_first(span: &Span, edits: Vec<Edit>) -> Diagnostic {
@@ -117,10 +97,6 @@ pub fn label_first(span: &Span, edits: Vec<Edit>) -> Diagnostic {
 }
 
 pub fn full_stop(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-mark",
-        span,
-        "a statement ends with its line, without `.`",
-    )
-    .fix("remove the `.`", span, "")
+    let message = "a statement ends with its line, without `.`";
+    Diagnostic::error("wrong-mark", span, message).fix("remove the `.`", span, "")
 }

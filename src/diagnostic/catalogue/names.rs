@@ -107,13 +107,10 @@ pub fn unknown_index(name: &str, span: &Span, first: &str, last: &str) -> Diagno
 
 /// A variable that is defined with other indexes, but not with these.
 pub fn unknown_variant(name: &str, span: &Span, defined: &[&str]) -> Diagnostic {
-    Diagnostic::error(
-        "unknown-name",
-        span,
-        format!("{} is not defined", shown(name)),
-    )
-    .note(format!("the model defines {}", listed(defined)))
-    .help("use one of these, or add a `let` for this one")
+    let message = format!("{} is not defined", shown(name));
+    Diagnostic::error("unknown-name", span, message)
+        .note(format!("the model defines {}", listed(defined)))
+        .help("use one of these, or add a `let` for this one")
 }
 
 pub const ALSO_HERE: &str = "and here";
@@ -125,11 +122,8 @@ pub fn in_turn(bindings: &[String]) -> String {
 
 /// `is` and `wanted` come with their articles: "a state".
 pub fn wrong_kind(name: &str, span: &Span, is: &str, wanted: &str) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-kind",
-        span,
-        format!("{} is {is}, but {wanted} belongs here", shown(name)),
-    )
+    let message = format!("{} is {is}, but {wanted} belongs here", shown(name));
+    Diagnostic::error("wrong-kind", span, message)
 }
 
 pub fn label_for_state(label: &str, span: &Span, states: &[&str]) -> Diagnostic {
@@ -142,13 +136,10 @@ pub fn label_for_state(label: &str, span: &Span, states: &[&str]) -> Diagnostic 
 /// The first of the symbols, words and contexts that are written in the wrong case, or with `U`
 /// for `T`. The others join its fix.
 pub fn respell(name: &str, span: &Span, right: &str) -> Diagnostic {
-    Diagnostic::error(
-        "unknown-name",
-        span,
-        format!("the alphabet has {}, not {}", shown(right), shown(name)),
-    )
-    .note("a model spells symbols as its alphabet does, though sequences need not")
-    .fix("respell it, and any others like it", span, right)
+    let message = format!("the alphabet has {}, not {}", shown(right), shown(name));
+    Diagnostic::error("unknown-name", span, message)
+        .note("a model spells symbols as its alphabet does, though sequences need not")
+        .fix("respell it, and any others like it", span, right)
 }
 
 pub fn several_symbols(name: &str, span: &Span) -> Diagnostic {
@@ -211,12 +202,8 @@ pub fn source_twice(source: &str, span: &Span, first: &Span) -> Diagnostic {
 
 /// `other` comes with its article.
 pub fn clash(name: &str, span: &Span, other: &str, other_span: Option<&Span>) -> Diagnostic {
-    let error = Diagnostic::error(
-        "duplicate",
-        span,
-        format!("{} is already the name of {other}", shown(name)),
-    )
-    .help("choose another name");
+    let message = format!("{} is already the name of {other}", shown(name));
+    let error = Diagnostic::error("duplicate", span, message).help("choose another name");
     match other_span {
         Some(other_span) => error.related(other_span, "declared here"),
         None => error,
@@ -225,11 +212,8 @@ pub fn clash(name: &str, span: &Span, other: &str, other_span: Option<&Span>) ->
 
 /// `quoted` is the name in quotes, where that would do.
 pub fn reserved(word: &str, span: &Span, quoted: Option<&str>) -> Diagnostic {
-    let mut error = Diagnostic::error(
-        "reserved-word",
-        span,
-        format!("`{word}` is a reserved word"),
-    );
+    let message = format!("`{word}` is a reserved word");
+    let mut error = Diagnostic::error("reserved-word", span, message);
     if matches!(word, "begin" | "end") {
         error =
             error.note("`begin` and `end` need no declaration: write `begin -> …` and `… -> end`");
@@ -247,11 +231,8 @@ pub fn bad_variable_name(name: &str, span: &Span) -> Diagnostic {
 }
 
 pub fn blank_name(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-name",
-        span,
-        "a name cannot be empty, or hold a tab or a control character",
-    )
+    let message = "a name cannot be empty, or hold a tab or a control character";
+    Diagnostic::error("bad-name", span, message)
 }
 
 pub fn symbol_with_space(span: &Span) -> Diagnostic {
@@ -266,12 +247,9 @@ pub fn unknown_alphabet(
     nearest: Option<&str>,
     letters: Option<String>,
 ) -> Diagnostic {
-    let error = Diagnostic::error(
-        "unknown-name",
-        span,
-        format!("there is no alphabet {}", shown(name)),
-    )
-    .note("the built-in alphabets are `dna`, `rna` and `protein`");
+    let message = format!("there is no alphabet {}", shown(name));
+    let error = Diagnostic::error("unknown-name", span, message)
+        .note("the built-in alphabets are `dna`, `rna` and `protein`");
     match (nearest, letters) {
         (Some(nearest), _) => did_you_mean(error, span, nearest),
         (None, Some(letters)) => error.fix("list your own symbols", span, letters),
@@ -281,27 +259,18 @@ pub fn unknown_alphabet(
 
 pub fn unknown_with_built_in(span: &Span, is_other: bool) -> Diagnostic {
     let keyword = if is_other { "other" } else { "unknown" };
-    Diagnostic::error(
-        "bad-alphabet",
-        span,
-        "a built-in alphabet has its own codes for an unknown symbol",
-    )
-    .help(format!(
+    let message = "a built-in alphabet has its own codes for an unknown symbol";
+    Diagnostic::error("bad-alphabet", span, message).help(format!(
         "remove `{keyword}`: `N` means any base, and `X` any amino acid"
     ))
 }
 
 pub fn unknown_is_symbol(name: &str, span: &Span, symbol: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-alphabet",
-        span,
-        format!(
-            "{} cannot be both a symbol and the unknown token",
-            shown(name)
-        ),
-    )
-    .related(symbol, "listed here")
-    .help("take it out of the list")
+    let name = shown(name);
+    let message = format!("{name} cannot be both a symbol and the unknown token");
+    Diagnostic::error("bad-alphabet", span, message)
+        .related(symbol, "listed here")
+        .help("take it out of the list")
 }
 
 /// `kind` is `context` or `word`.
@@ -332,13 +301,10 @@ pub fn word_length(
     first: &Span,
     first_length: usize,
 ) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-length",
-        span,
-        format!("the word {} has {}", shown(word), counted(length, "symbol")),
-    )
-    .related(first, format!("the first has {first_length}"))
-    .help("all words of an emission have one length; give the others a state of their own")
+    let message = format!("the word {} has {}", shown(word), counted(length, "symbol"));
+    Diagnostic::error("wrong-length", span, message)
+        .related(first, format!("the first has {first_length}"))
+        .help("all words of an emission have one length; give the others a state of their own")
 }
 
 /// `keyword` is `let`, `tied` or `emission`.

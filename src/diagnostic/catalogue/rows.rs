@@ -74,17 +74,11 @@ pub fn no_stay(subject: &str, span: &Span, sum: f64, last: &Span, source: &str) 
 }
 
 pub fn rounded(subject: &str, span: &Span, sum: f64) -> Diagnostic {
-    Diagnostic::warning(
-        "rounded-row",
-        span,
-        format!("{subject} sum to {}, and are scaled to 1", number(sum)),
-    )
-    .note("the gap is small enough to come from rounding")
-    .insert(
-        "if it does, say so with `normalize`",
-        span.start,
-        "normalize ",
-    )
+    let message = format!("{subject} sum to {}, and are scaled to 1", number(sum));
+    let title = "if it does, say so with `normalize`";
+    Diagnostic::warning("rounded-row", span, message)
+        .note("the gap is small enough to come from rounding")
+        .insert(title, span.start, "normalize ")
 }
 
 pub fn negative_rest(subject: &str, span: &Span, sum: f64) -> Diagnostic {
@@ -104,42 +98,26 @@ pub fn second_rest(span: &Span, first: &Span) -> Diagnostic {
 }
 
 pub fn rest_of_weights(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-rest",
-        span,
-        "`rest` has no meaning under `normalize`",
-    )
-    .help("give this key a weight, or remove `normalize`")
+    let message = "`rest` has no meaning under `normalize`";
+    Diagnostic::error("misplaced-rest", span, message)
+        .help("give this key a weight, or remove `normalize`")
 }
 
 pub fn rest_for_nothing(span: &Span, rest: f64) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-sum",
-        span,
-        format!(
-            "every key is listed, so `_` cannot take the {} that is left",
-            number(rest)
-        ),
-    )
-    .help("remove `_`, and make the others sum to 1")
+    let rest = number(rest);
+    let message = format!("every key is listed, so `_` cannot take the {rest} that is left");
+    Diagnostic::error("wrong-sum", span, message).help("remove `_`, and make the others sum to 1")
 }
 
 pub fn zero_weights(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-sum",
-        span,
-        "every weight is 0, so there is nothing to `normalize`",
-    )
-    .help("give at least one key a weight above 0")
+    let message = "every weight is 0, so there is nothing to `normalize`";
+    Diagnostic::error("wrong-sum", span, message).help("give at least one key a weight above 0")
 }
 
 pub fn missing_probability(key: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "missing-probability",
-        span,
-        format!("{} has no probability, but other keys have", shown(key)),
-    )
-    .help("give it a number or `rest`; for even shares, give no key a probability")
+    let message = format!("{} has no probability, but other keys have", shown(key));
+    Diagnostic::error("missing-probability", span, message)
+        .help("give it a number or `rest`; for even shares, give no key a probability")
 }
 
 /// `thing` is what the list needs one number for.
@@ -154,12 +132,8 @@ pub fn list_length(span: &Span, length: usize, thing: &str, keys: &[String]) -> 
 
 /// `things` is `words` or `lengths`.
 pub fn needs_keys(span: &Span, things: &str, example: &str) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-kind",
-        span,
-        format!("{things} must be listed one by one"),
-    )
-    .help(format!("as in `{example}`"))
+    let message = format!("{things} must be listed one by one");
+    Diagnostic::error("wrong-kind", span, message).help(format!("as in `{example}`"))
 }
 
 pub fn row_for_number(span: &Span) -> Diagnostic {
@@ -173,11 +147,8 @@ pub fn number_for_row(span: &Span) -> Diagnostic {
 }
 
 pub fn bad_context(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-kind",
-        span,
-        "a row of a table is for one context, or for `_`",
-    )
+    let message = "a row of a table is for one context, or for `_`";
+    Diagnostic::error("wrong-kind", span, message)
 }
 
 pub fn missing_contexts(span: &Span, first: &[String], count: usize) -> Diagnostic {
@@ -191,71 +162,43 @@ pub fn missing_contexts(span: &Span, first: &[String], count: usize) -> Diagnost
 }
 
 pub fn fixed_part(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-fixed",
-        span,
-        "`fixed` applies to a whole row, not to a part of one",
-    )
-    .help("put it before the outermost braces")
+    let message = "`fixed` applies to a whole row, not to a part of one";
+    Diagnostic::error("misplaced-fixed", span, message).help("put it before the outermost braces")
 }
 
 pub fn fixed_use(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-fixed",
-        span,
-        format!(
-            "{} is shared, so it is fixed everywhere or nowhere",
-            shown(name)
-        ),
-    )
-    .help("put `fixed` in its `emission` statement")
+    let name = shown(name);
+    let message = format!("{name} is shared, so it is fixed everywhere or nowhere");
+    Diagnostic::error("misplaced-fixed", span, message)
+        .help("put `fixed` in its `emission` statement")
 }
 
 pub fn circular_emission(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "circular-emission",
-        span,
-        format!("the emission {} is defined by itself", shown(name)),
-    )
+    let message = format!("the emission {} is defined by itself", shown(name));
+    Diagnostic::error("circular-emission", span, message)
 }
 
 pub fn bad_null(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-kind",
-        span,
-        "the null model emits one symbol at a time",
-    )
-    .help("give it a distribution or an `order` table, without `words`, `then` or `except`")
+    let message = "the null model emits one symbol at a time";
+    Diagnostic::error("wrong-kind", span, message)
+        .help("give it a distribution or an `order` table, without `words`, `then` or `except`")
 }
 
 pub fn backward_lengths(span: &Span, first: u32, last: u32) -> Diagnostic {
-    Diagnostic::error(
-        "bad-number",
-        span,
-        format!("no length lies in {first}..{last}"),
-    )
-    .help("put the shorter length first")
+    let message = format!("no length lies in {first}..{last}");
+    Diagnostic::error("bad-number", span, message).help("put the shorter length first")
 }
 
 pub fn low_mean(span: &Span, mean: f64, minimum: u32) -> Diagnostic {
-    Diagnostic::error(
-        "bad-number",
-        span,
-        format!(
-            "the mean, {}, is below the shortest length, {minimum}",
-            number(mean)
-        ),
-    )
-    .note("the mean is that of the whole length, not of the tail")
+    let mean = number(mean);
+    let message = format!("the mean, {mean}, is below the shortest length, {minimum}");
+    Diagnostic::error("bad-number", span, message)
+        .note("the mean is that of the whole length, not of the tail")
 }
 
 pub fn backward_loop(span: &Span) -> Diagnostic {
-    Diagnostic::warning(
-        "empty-loop",
-        span,
-        "this loop has no turns: a range counts upwards",
-    )
-    .help("put the lower number first")
+    let message = "this loop has no turns: a range counts upwards";
+    Diagnostic::warning("empty-loop", span, message).help("put the lower number first")
 }
 
 pub fn rest_as_key(span: &Span) -> Diagnostic {
@@ -275,11 +218,8 @@ pub fn many_rounded(mut first: Diagnostic, count: usize, table: usize) -> Diagno
 
 pub fn loop_over_number(span: &Span) -> Diagnostic {
     let message = "a loop runs over a range or a set, and this is one number";
-    Diagnostic::error("wrong-kind", span, message).insert(
-        "count up to it from 1",
-        span.start,
-        "1..",
-    )
+    let title = "count up to it from 1";
+    Diagnostic::error("wrong-kind", span, message).insert(title, span.start, "1..")
 }
 
 pub fn empty_set(name: &str, span: &Span) -> Diagnostic {

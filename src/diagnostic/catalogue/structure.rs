@@ -20,12 +20,9 @@ pub fn no_alphabet(span: &Span) -> Diagnostic {
 }
 
 pub fn mask_without_bases(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "mask-alphabet",
-        span,
-        "`mask` needs `alphabet dna` or `alphabet rna`",
-    )
-    .note("a masked base is one that is written in lower case, or as `N`")
+    let message = "`mask` needs `alphabet dna` or `alphabet rna`";
+    Diagnostic::error("mask-alphabet", span, message)
+        .note("a masked base is one that is written in lower case, or as `N`")
 }
 
 /// `place` is the start of a line where the statement can go.
@@ -55,30 +52,21 @@ pub fn out_of_end(span: &Span) -> Diagnostic {
 }
 
 pub fn into_begin(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-begin",
-        span,
-        "no transition leads back to `begin`",
-    )
-    .help("to start over, lead both `begin` and this state to one `silent` state")
+    let message = "no transition leads back to `begin`";
+    Diagnostic::error("misplaced-begin", span, message)
+        .help("to start over, lead both `begin` and this state to one `silent` state")
 }
 
 pub fn misplaced_stationary(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-stationary",
-        span,
-        "`stationary` can only be the whole of `begin -> stationary`",
-    )
+    let message = "`stationary` can only be the whole of `begin -> stationary`";
+    Diagnostic::error("misplaced-stationary", span, message)
 }
 
 pub fn stationary_with_end(span: &Span, end: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "stationary-with-end",
-        span,
-        "a model with `end` has no stationary distribution",
-    )
-    .related(end, "this leads to `end`")
-    .help("say where sequences begin, as in `begin -> uniform`")
+    let message = "a model with `end` has no stationary distribution";
+    Diagnostic::error("stationary-with-end", span, message)
+        .related(end, "this leads to `end`")
+        .help("say where sequences begin, as in `begin -> uniform`")
 }
 
 /// `cycle` lists each state once, with the span of its transitions.
@@ -102,16 +90,13 @@ fn also(mut diagnostic: Diagnostic, group: &[(&str, &Span)], message: &str) -> D
 }
 
 pub fn unreachable_end(span: &Span, sources: &[&str]) -> Diagnostic {
-    Diagnostic::error(
-        "unreachable-end",
-        span,
-        "`end` cannot be reached, so every sequence has probability 0",
-    )
-    .note(format!(
-        "it follows only {}, which no path from `begin` reaches",
-        listed(sources)
-    ))
-    .help("add a transition that leads there")
+    let message = "`end` cannot be reached, so every sequence has probability 0";
+    Diagnostic::error("unreachable-end", span, message)
+        .note(format!(
+            "it follows only {}, which no path from `begin` reaches",
+            listed(sources)
+        ))
+        .help("add a transition that leads there")
 }
 
 /// `group` is a state and those that can be reached only from it, with their declarations.
@@ -131,25 +116,19 @@ pub fn unreachable(group: &[(&str, &Span)], is_stationary: bool) -> Diagnostic {
 
 pub fn dead_ends(group: &[(&str, &Span)]) -> Diagnostic {
     let names = listed(group.iter().map(|&(name, _)| name));
-    let warning = Diagnostic::warning(
-        "dead-end",
-        group[0].1,
-        format!("no path leads from {names} to `end`"),
-    )
-    .note("every path must finish at `end`, so none can pass through here")
-    .help("add a transition to `end`, or to a state that leads there");
+    let message = format!("no path leads from {names} to `end`");
+    let warning = Diagnostic::warning("dead-end", group[0].1, message)
+        .note("every path must finish at `end`, so none can pass through here")
+        .help("add a transition to `end`, or to a state that leads there");
     also(warning, group, "nor from this")
 }
 
 /// `span` is the alphabet or the track that has the symbols.
 pub fn never_emitted(span: &Span, symbols: &[&str]) -> Diagnostic {
-    Diagnostic::warning(
-        "never-emitted",
-        span,
-        format!("no state emits {}", listed(symbols)),
-    )
-    .note("a sequence that holds such a symbol has probability 0")
-    .help("give it a probability in some state, or take it out of the alphabet")
+    let message = format!("no state emits {}", listed(symbols));
+    Diagnostic::warning("never-emitted", span, message)
+        .note("a sequence that holds such a symbol has probability 0")
+        .help("give it a probability in some state, or take it out of the alphabet")
 }
 
 pub fn nested_mirror(span: &Span, outer: &Span) -> Diagnostic {
@@ -159,31 +138,18 @@ pub fn nested_mirror(span: &Span, outer: &Span) -> Diagnostic {
 }
 
 pub fn mirror_without_strands(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-mirror",
-        span,
-        "`mirror` needs an alphabet with two strands",
-    )
-    .help("declare `alphabet dna` or `alphabet rna`")
+    let message = "`mirror` needs an alphabet with two strands";
+    Diagnostic::error("bad-mirror", span, message).help("declare `alphabet dna` or `alphabet rna`")
 }
 
 pub fn silent_in_feature(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-feature",
-        span,
-        format!(
-            "{} is silent, so it has no symbol to be part of a feature",
-            shown(name)
-        ),
-    )
-    .help("name a state that emits")
+    let name = shown(name);
+    let message = format!("{name} is silent, so it has no symbol to be part of a feature");
+    Diagnostic::error("bad-feature", span, message).help("name a state that emits")
 }
 
 pub fn anchor_outside(name: &str, span: &Span, length: usize) -> Diagnostic {
-    let message = format!(
-        "{} emits {}, counted from 1",
-        shown(name),
-        counted(length, "symbol")
-    );
+    let (name, length) = (shown(name), counted(length, "symbol"));
+    let message = format!("{name} emits {length}, counted from 1");
     Diagnostic::error("bad-feature", span, message).label("there is no such symbol")
 }

@@ -109,12 +109,8 @@ pub fn needless_mark(span: &Span, found: &str, after: &str, gap: &Span) -> Diagn
 }
 
 pub fn semicolon(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-mark",
-        span,
-        "a statement ends with its line, without `;`",
-    )
-    .fix("remove the `;`", span, "")
+    let message = "a statement ends with its line, without `;`";
+    Diagnostic::error("wrong-mark", span, message).fix("remove the `;`", span, "")
 }
 
 pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
@@ -176,11 +172,8 @@ pub fn stray_character(span: &Span, character: &str) -> Diagnostic {
 
 /// `between` is what lies between the two lines.
 pub fn split_statement(source: &str, first: &Span, between: &Span) -> Diagnostic {
-    let error = Diagnostic::error(
-        "split-statement",
-        first,
-        "a statement cannot go on to this line",
-    )
+    let message = "a statement cannot go on to this line";
+    let error = Diagnostic::error("split-statement", first, message)
     .note("it goes on only inside brackets, or before `then`, `except`, `times`, `with`, `lasts` or `label`");
     if source[between.clone()].contains('#') {
         error.help("move this to the line above")
@@ -190,20 +183,13 @@ pub fn split_statement(source: &str, first: &Span, between: &Span) -> Diagnostic
 }
 
 pub fn two_statements(span: &Span, between: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "two-statements",
-        span,
-        "each statement needs a line of its own",
-    )
-    .fix("break the line here", between, "\n")
+    let message = "each statement needs a line of its own";
+    Diagnostic::error("two-statements", span, message).fix("break the line here", between, "\n")
 }
 
 pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diagnostic {
-    let error = Diagnostic::error(
-        "unknown-statement",
-        span,
-        format!("no statement starts with {}", shown(word)),
-    );
+    let message = format!("no statement starts with {}", shown(word));
+    let error = Diagnostic::error("unknown-statement", span, message);
     match keyword {
         Some(keyword) => with_keyword(error, word, keyword),
         None => error
@@ -213,11 +199,8 @@ pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diag
 }
 
 pub fn misspelled_keyword(span: &Span, word: &str, keyword: &str) -> Diagnostic {
-    let error = Diagnostic::error(
-        "misspelled-keyword",
-        span,
-        format!("{} is not a keyword", shown(word)),
-    );
+    let message = format!("{} is not a keyword", shown(word));
+    let error = Diagnostic::error("misspelled-keyword", span, message);
     with_keyword(error, word, keyword)
 }
 
@@ -251,12 +234,12 @@ pub fn missing_emits(span: &Span, place: Option<Span>) -> Diagnostic {
 }
 
 pub fn word_before_source(span: &Span, word: &str) -> Diagnostic {
-    Diagnostic::error(
-        "unknown-statement",
+    let message = "transitions start with their source, and no keyword";
+    Diagnostic::error("unknown-statement", span, message).fix(
+        format!("remove {}", shown(word)),
         span,
-        "transitions start with their source, and no keyword",
+        "",
     )
-    .fix(format!("remove {}", shown(word)), span, "")
 }
 
 /// `thing` is `state` or `source`.
@@ -286,21 +269,16 @@ pub fn text_without_quotes(span: &Span, quoted: &str) -> Diagnostic {
 }
 
 pub fn no_functions(span: &Span, name: &str) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        span,
-        format!("there is no function {}", shown(name)),
-    )
-    .note("numbers are made with `+ - * / % ^` and parentheses, and indexes go in `[…]`")
+    let message = format!("there is no function {}", shown(name));
+    Diagnostic::error("syntax", span, message)
+        .note("numbers are made with `+ - * / % ^` and parentheses, and indexes go in `[…]`")
 }
 
 pub fn rest_in_formula(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-rest",
-        span,
-        "`rest` is not a number to compute with",
+    let message = "`rest` is not a number to compute with";
+    Diagnostic::error("misplaced-rest", span, message).help(
+        "let it stand alone after a key; to share it evenly, write `_: rest` or `{A, T}: rest`",
     )
-    .help("let it stand alone after a key; to share it evenly, write `_: rest` or `{A, T}: rest`")
 }
 
 pub fn order_without_number(span: &Span) -> Diagnostic {

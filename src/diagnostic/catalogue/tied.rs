@@ -11,9 +11,9 @@ pub enum Untrained {
 }
 
 pub fn not_alone(name: &str, span: &Span, definition: &Span) -> Diagnostic {
+    let name = shown(name);
     let message = format!(
-        "{} is tied, so it can only stand alone, as a family's parameter or a row's entry",
-        shown(name)
+        "{name} is tied, so it can only stand alone, as a family's parameter or a row's entry"
     );
     Diagnostic::error("misplaced-tied", span, message)
         .related(definition, "training learns this number")
@@ -48,29 +48,21 @@ pub fn plain_entry(span: &Span, name: &str, tied: &Span, can_be_rest: bool) -> D
 
 /// `last` is the last tied entry of the row.
 pub fn no_rest(last: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-tied",
-        last,
-        "a row with a tied entry needs a `rest`",
-    )
-    .note("`rest` keeps the row's sum at 1 while training changes the tied numbers")
-    .fix("let this entry take it", last, "rest")
+    let message = "a row with a tied entry needs a `rest`";
+    Diagnostic::error("misplaced-tied", last, message)
+        .note("`rest` keeps the row's sum at 1 while training changes the tied numbers")
+        .fix("let this entry take it", last, "rest")
 }
 
 pub fn in_inner_row(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-tied",
-        span,
-        "a tied entry cannot be inside another row's key",
-    )
-    .help("list these keys in the outer braces, each with a tied number")
+    let message = "a tied entry cannot be inside another row's key";
+    Diagnostic::error("misplaced-tied", span, message)
+        .help("list these keys in the outer braces, each with a tied number")
 }
 
 pub fn in_lengths(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "misplaced-tied",
-        span,
-        "the probabilities of `lasts` cannot be tied",
+    let message = "the probabilities of `lasts` cannot be tied";
+    Diagnostic::error("misplaced-tied", span, message).help(
+        "states with the same shared emission and the same `lasts` are trained as one already",
     )
-    .help("states with the same shared emission and the same `lasts` are trained as one already")
 }

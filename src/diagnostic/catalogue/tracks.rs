@@ -71,22 +71,16 @@ pub fn declared_twice(name: &str, span: &Span, first: &Span) -> Diagnostic {
 }
 
 pub fn weight_first(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        span,
-        "in a mixture, each family comes before its weight",
-    )
-    .help("write `{normal(0, 1): 0.9, normal(0, 5): rest}`")
+    let message = "in a mixture, each family comes before its weight";
+    Diagnostic::error("syntax", span, message)
+        .help("write `{normal(0, 1): 0.9, normal(0, 5): rest}`")
 }
 
 /// `end` is the place after the track's name.
 pub fn no_kind(end: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "syntax",
-        end,
-        "this track does not say what kind of values it holds",
-    )
-    .help("add `: real`, `: count`, `: flag`, or its symbols, as in `: {walk, shop}`")
+    let message = "this track does not say what kind of values it holds";
+    Diagnostic::error("syntax", end, message)
+        .help("add `: real`, `: count`, `: flag`, or its symbols, as in `: {walk, shop}`")
 }
 
 /// `gap` lies between the track's name and its kind.
@@ -99,21 +93,15 @@ pub fn no_colon(span: &Span, gap: &Span) -> Diagnostic {
 }
 
 pub fn unknown_on_numbers(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-alphabet",
-        span,
-        "`unknown` and `other` are for a track of symbols",
-    )
-    .help("remove it: an empty cell, `NA` and `NaN` are missing values already")
+    let message = "`unknown` and `other` are for a track of symbols";
+    Diagnostic::error("bad-alphabet", span, message)
+        .help("remove it: an empty cell, `NA` and `NaN` are missing values already")
 }
 
 /// `place` is the start of a line, where a track for the `family` can be declared.
 pub fn no_track(span: &Span, family: Option<Family>, place: usize) -> Diagnostic {
-    let error = Diagnostic::error(
-        "no-track",
-        span,
-        "this is a distribution of a track, and the model has no track",
-    );
+    let message = "this is a distribution of a track, and the model has no track";
+    let error = Diagnostic::error("no-track", span, message);
     match family.filter(|family| family.signature().support != Support::Reals) {
         Some(family) => {
             let statement = format!("track value: {}", kind_for(family).0);
@@ -151,10 +139,8 @@ pub fn forgotten(
 ) -> Diagnostic {
     let names = listed(missing.iter().map(|(track, _)| &track.name));
     let plural = if missing.len() == 1 { "" } else { "s" };
-    let message = format!(
-        "{} has no distribution for the track{plural} {names}",
-        shown(owner)
-    );
+    let owner = shown(owner);
+    let message = format!("{owner} has no distribution for the track{plural} {names}");
     let error = Diagnostic::error("missing-track", span, message)
         .note("every track needs one; `_ ~ D` covers those that are not named");
     let Some((place, is_inside)) = place else {
@@ -225,12 +211,9 @@ pub fn not_joint(family: Family, span: &Span, tracks: usize) -> Diagnostic {
         Family::PointMass => "a number".to_owned(),
         _ => shown(family.signature().name),
     };
-    Diagnostic::error(
-        "wrong-family",
-        span,
-        format!("{name} describes one track, and is given {tracks} at once"),
-    )
-    .help("give each track its own `~`; for tracks that vary together, use `mvnormal`")
+    let message = format!("{name} describes one track, and is given {tracks} at once");
+    Diagnostic::error("wrong-family", span, message)
+        .help("give each track its own `~`; for tracks that vary together, use `mvnormal`")
 }
 
 /// For `uniform`, `_` or a list on a track of numbers.
@@ -244,31 +227,23 @@ pub fn needs_family(track: &Track, span: &Span) -> Diagnostic {
 
 /// `wanted` comes with its article.
 pub fn misplaced_family(name: &str, span: &Span, wanted: &str) -> Diagnostic {
-    let message = format!(
-        "{} is written as a family, but {wanted} belongs here",
-        shown(name)
-    );
+    let name = shown(name);
+    let message = format!("{name} is written as a family, but {wanted} belongs here");
     Diagnostic::error("wrong-family", span, message)
         .note("a family describes a track of numbers; indexes go in `[…]`")
 }
 
 pub fn not_a_count(value: f64, span: &Span, track: &str) -> Diagnostic {
-    let message = format!(
-        "{} holds counts, so it is never {}",
-        shown(track),
-        number(value)
-    );
+    let (track, value) = (shown(track), number(value));
+    let message = format!("{track} holds counts, so it is never {value}");
     Diagnostic::error("bad-number", span, message)
         .note("in a mixture, a key is a value or a family, and its weight comes after the `:`")
 }
 
 pub fn memory_on_track(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "wrong-kind",
-        span,
-        "`order`, `words` and `except` are for the alphabet, not for a track",
-    )
-    .help("declare the symbols that need them with `alphabet`, and add the tracks after `with`")
+    let message = "`order`, `words` and `except` are for the alphabet, not for a track";
+    Diagnostic::error("wrong-kind", span, message)
+        .help("declare the symbols that need them with `alphabet`, and add the tracks after `with`")
 }
 
 pub fn shared_in_mixture(name: &str, span: &Span) -> Diagnostic {
@@ -279,10 +254,8 @@ pub fn shared_in_mixture(name: &str, span: &Span) -> Diagnostic {
 }
 
 pub fn not_for_tracks(name: &str, span: &Span) -> Diagnostic {
-    let message = format!(
-        "{} is more than the distribution that belongs here",
-        shown(name)
-    );
+    let name = shown(name);
+    let message = format!("{name} is more than the distribution that belongs here");
     Diagnostic::error("wrong-kind", span, message)
         .note("after `~` stands one family, mixture or row; after `with`, only tracks")
         .help("give that distribution an `emission` of its own")
@@ -302,10 +275,7 @@ pub fn shared_by_two_kinds(
 }
 
 pub fn bare_null(span: &Span) -> Diagnostic {
-    Diagnostic::error(
-        "bad-parameter",
-        span,
-        "the null model has a family without numbers",
-    )
-    .help("give it its parameters: the null model is never trained")
+    let message = "the null model has a family without numbers";
+    Diagnostic::error("bad-parameter", span, message)
+        .help("give it its parameters: the null model is never trained")
 }
