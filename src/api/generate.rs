@@ -3,7 +3,7 @@
 use super::model::Model;
 use super::progress::Watch;
 use crate::error::Error;
-use crate::runtime::draw::{self, Blocks, GenerateError, Generator, Sample};
+use crate::runtime::draw::{self, GenerateError, Generator, Sample, SampleBlocks};
 use crate::runtime::segments::Decoded;
 use crate::runtime::{Evidence, Path, Values, workers};
 use crate::tables::{Codes, TrackRows, each_width};
@@ -70,7 +70,7 @@ impl Model {
         })
     }
 
-    fn join(&self, blocks: Blocks, watch: &Watch) -> Result<Generated, Error> {
+    fn join(&self, blocks: SampleBlocks, watch: &Watch) -> Result<Generated, Error> {
         let (tables, length) = (self.tables(), blocks.length());
         let room_for = |limit| {
             let mut codes = Codes::zeros(limit, 0);

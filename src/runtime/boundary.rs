@@ -14,7 +14,7 @@ pub struct Boundary<R: Semiring> {
     /// Each node's value before the first step: forward, backward, and at an open end.
     starts: [Vec<Scalar<R>>; 3],
     /// Each node's factor after the last step forward, at a closed end and at an open one.
-    finishes: [Vec<Scalar<R>>; 2],
+    pub finishes: [Vec<Scalar<R>>; 2],
     /// The log-weights of starting and of finishing in each node.
     pub weights: [Vec<f64>; 2],
 }
@@ -67,9 +67,5 @@ impl<R: Semiring> Boundary<R> {
     /// The vector with the same weight for every node.
     pub fn even(&self) -> &[Scalar<R>] {
         &self.starts[2]
-    }
-
-    pub fn finishes(&self, open_end: bool) -> &[Scalar<R>] {
-        &self.finishes[usize::from(open_end)]
     }
 }

@@ -4,20 +4,21 @@ use super::emission::Emissions;
 use super::emission::accumulate::Accumulator;
 use super::emission::tile::{COLUMN_STRIDE, Strides};
 use super::evidence::{Evidence, NoPath};
-use super::forward_backward::{self, Members, Observer, Slab};
-use super::gaps::Piece;
+use super::forward_backward;
 use super::kernel::semiring::Summing;
 use super::prepared::{Call, Kernel};
 use super::schedule::blocks::Block;
 use super::schedule::guesses::fold_blocks;
-use super::silent::{self, Joining};
+use super::silent;
+use super::slab::{Members, Observer, Slab};
 use super::transition_counts::TransitionCounts;
 use super::viterbi::best_paths;
 use super::workers::room;
 use crate::families::Statistics;
-use crate::tables::{CodesRef, Tables, each_width};
+use crate::tables::{CodesRef, Distribution, Emission, Tables, each_width};
 use crate::vector::{Lanes, lanes_where, members, vectorized};
 use std::collections::BTreeMap;
+use std::iter::zip;
 
 /// Counting is cut into tasks of about this many positions, whose sums are added in order.
 const TASK_POSITIONS: usize = 1 << 16;
@@ -38,39 +39,27 @@ pub struct Counts {
 impl Counts {
     /// No counts, in the shape of a model.
     pub fn zeros(tables: &Tables) -> Self {
-        let emissions = tables
-            .emissions
-            .iter()
-            .map(|emission| vec![0.0; emission.probabilities.len()]);
-        let distributions = tables
-            .distributions
-            .iter()
-            .map(|it| it.zero_statistics(&tables.tracks));
+        let zeros = |it: &Emission| vec![0.0; it.probabilities.len()];
+        let statistics = |it: &Distribution| it.zero_statistics(&tables.tracks);
         Self {
             edges: vec![0.0; tables.edges.len()],
-            emissions: emissions.collect(),
-            distributions: distributions.collect(),
+            emissions: tables.emissions.iter().map(zeros).collect(),
+            distributions: tables.distributions.iter().map(statistics).collect(),
         }
     }
 
     /// Adds counts of the same shape.
     pub fn add(&mut self, other: &Self) {
-        let own = self
-            .edges
-            .iter_mut()
-            .chain(self.emissions.iter_mut().flatten());
-        own.zip(other.edges.iter().chain(other.emissions.iter().flatten()))
-            .for_each(|(count, more)| *count += more);
-        (self.distributions.iter_mut().zip(&other.distributions))
-            .for_each(|(own, more)| own.add(more));
+        let own = (self.edges.iter_mut()).chain(self.emissions.iter_mut().flatten());
+        let more = other.edges.iter().chain(other.emissions.iter().flatten());
+        own.zip(more).for_each(|(count, more)| *count += more);
+        zip(&mut self.distributions, &other.distributions).for_each(|(own, more)| own.add(more));
     }
 }
 
 /// Adds the counts expected over all paths that fit, and returns each record's ln P.
 pub fn expected(call: Call, records: &[Evidence], counts: &mut Counts) -> Vec<Result<f64, NoPath>> {
-    let (tables, emissions, pieces) =
-        (&call.model.tables, &call.model.emissions, call.cut(records));
-    let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
+    let (tables, emissions) = (&call.model.tables, &call.model.emissions);
     let classes = class_members(emissions);
     let run = |blocks: &[Block]| {
         let mut counter = Counter {
@@ -87,25 +76,16 @@ pub fn expected(call: Call, records: &[Evidence], counts: &mut Counts) -> Vec<Re
         emissions.hand_over(&mut total.emissions, &mut total.distributions);
     };
     // A task clears and hands over whole tables of counts, which its positions must be worth.
-    let total: usize = pieces.iter().map(Piece::len).sum();
-    let positions = TASK_POSITIONS
-        .min(total / 4)
-        .max(TASK_POSITIONS / 4)
-        .max(8 * Accumulator::rows(emissions));
-    counts.add(&fold_blocks(
-        (call, &pieces, positions),
-        &mut outcomes,
-        run,
-        (|| Counts::zeros(tables), fold),
-    ));
+    let total: usize = records.iter().map(Evidence::len).sum();
+    let positions = (total / 4).clamp(TASK_POSITIONS / 4, TASK_POSITIONS);
+    let positions = positions.max(8 * Accumulator::rows(emissions));
+    let empty = || Counts::zeros(tables);
+    let (found, outcomes) = fold_blocks(call, records, positions, run, empty, fold);
+    counts.add(&found);
     for (record, outcome) in records.iter().zip(&outcomes) {
         if let (true, Ok(ln_p)) = (call.is_silent_route(record), outcome) {
-            silent::count_all(
-                tables,
-                &[(tables.begin(), -ln_p)],
-                &[(tables.end(), 0.0)],
-                &mut counts.edges,
-            );
+            let (begin, end) = ((tables.begin(), -ln_p), (tables.end(), 0.0));
+            silent::count_all(tables, &[begin], &[end], &mut counts.edges);
         }
     }
     outcomes
@@ -113,14 +93,9 @@ pub fn expected(call: Call, records: &[Evidence], counts: &mut Counts) -> Vec<Re
 
 /// The nodes of each class of symbols, and of tracks, as far as the model has those.
 fn class_members(emissions: &Emissions) -> [Option<Members>; 2] {
-    let of = |classes: usize, class_of_node: &[u32]| {
-        Members::new(classes, class_of_node.len(), |node| {
-            Some(class_of_node[node])
-        })
-    };
-    let Emissions {
-        symbols, tracks, ..
-    } = emissions;
+    let of =
+        |classes, of_node: &[u32]| Members::new(classes, of_node.len(), |it| Some(of_node[it]));
+    let (symbols, tracks) = (&emissions.symbols, &emissions.tracks);
     [
         (symbols.count() > 0).then(|| of(symbols.count(), &symbols.class_of_node)),
         (!tracks.mixtures.is_empty()).then(|| of(tracks.classes.len(), &tracks.class_of_node)),
@@ -152,11 +127,9 @@ impl Observer for Counter<'_, '_> {
         for (classes, add) in self.classes.iter().zip(add) {
             let Some(classes) = classes else { continue };
             let weights = room(&mut self.weights, classes.groups() * COLUMN_STRIDE);
-            vectorized!(kernel.model.level, simd => slab.write_gamma::<R, _>(simd, classes, (weights, Strides::BY_COLUMN)));
+            vectorized!(kernel.model.level, simd => slab.write_gamma::<R, _>(simd, classes, weights, Strides::BY_COLUMN));
             for lane in members(shared) {
-                weights
-                    .chunks_mut(COLUMN_STRIDE)
-                    .for_each(|weights| weights[tile.steps - 1].0[lane] = 0.0);
+                (weights.chunks_mut(COLUMN_STRIDE)).for_each(|it| it[tile.steps - 1].0[lane] = 0.0);
             }
             add(&mut self.emissions, &tile, weights);
         }
@@ -186,17 +159,14 @@ pub fn along_best_paths(
             moves.add(path.get(path.len() - 1), tables.end());
         }
     }
-    let silent = records
-        .iter()
-        .zip(&paths)
-        .filter(|(record, path)| call.is_silent_route(record) && path.is_ok());
-    silent.for_each(|_| moves.add(tables.begin(), tables.end()));
+    for (record, path) in records.iter().zip(&paths) {
+        if call.is_silent_route(record) && path.is_ok() {
+            moves.add(tables.begin(), tables.end());
+        }
+    }
     moves.hand_over(tables, &mut counts.edges);
     emissions.hand_over(&mut counts.emissions, &mut counts.distributions);
-    paths
-        .into_iter()
-        .map(|path| path.map(|path| path.ln_p))
-        .collect()
+    paths.into_iter().map(|path| Ok(path?.ln_p)).collect()
 }
 
 /// How often a path goes from one node to another, whatever silent states lie between.

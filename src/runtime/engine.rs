@@ -230,7 +230,7 @@ impl Engine {
         columns: &FilterColumns,
         rows: &mut Vec<f64>,
     ) -> Result<(), NoPath> {
-        filter::more(self.call(&[record]), state, (record, known), columns, rows)
+        filter::more(self.call(&[record]), state, record, known, columns, rows)
     }
 
     /// Adds the counts expected over all paths that fit, and returns each record's ln P. A record

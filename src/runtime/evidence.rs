@@ -61,7 +61,7 @@ impl Run {
     }
 }
 
-impl Evidence<'_> {
+impl<'a> Evidence<'a> {
     /// The number of positions.
     pub fn len(&self) -> usize {
         match self.values {
@@ -85,14 +85,17 @@ impl Evidence<'_> {
                 states,
             },
         };
-        let positions = if self.symbols.is_empty() {
-            0..0
-        } else {
-            positions
-        };
         Self {
             values,
-            ..self.symbols.slice(positions).into()
+            ..self.symbols_at(positions).into()
+        }
+    }
+
+    /// The symbols at some positions, or none if the sequence has none.
+    pub(super) fn symbols_at(&self, positions: Range<usize>) -> CodesRef<'a> {
+        match self.symbols.is_empty() {
+            true => self.symbols,
+            false => self.symbols.slice(positions),
         }
     }
 }

@@ -8,11 +8,10 @@ use super::gaps::Piece;
 use super::kernel::graph::Direction;
 use super::kernel::semiring::Summing;
 use super::posterior::{Groups, Rows, task_positions};
-use super::prepared::{Call, Kernel};
-use super::schedule::blocks::{Block, Blocks, spacing, tasks};
+use super::prepared::{Call, Kernel, narrow_or_wide};
+use super::schedule::blocks::{Block, Blocks, Ends, spacing};
 use super::schedule::checkpoints::Checkpoint;
 use super::schedule::columns::{Columns, MEMORY, Stretches};
-use super::workers;
 use crate::vector::cell::Cell;
 use crate::vector::transpose::write_lanes;
 use crate::vector::{LANES, LaneSet, Lanes, vectorized};
@@ -50,61 +49,38 @@ pub fn stream<T: Send>(
     digest: impl Fn(Rows) -> T + Sync,
     mut consume: impl FnMut(T) -> ControlFlow<()>,
 ) -> Vec<Result<(), NoPath>> {
-    let prefixes: Vec<_> = records
-        .iter()
-        .map(|&record| Evidence {
-            open_end: true,
-            ..record
-        })
-        .collect();
-    let (pieces, mut outcomes) = (
-        Call { gap: 0, ..call }.cut(&prefixes),
-        vec![Ok(0.0); records.len()],
-    );
-    let blocks = Blocks::forward_only(call, &pieces, &mut outcomes);
-    let job = |task: Vec<Block>| {
-        let (mut digests, mut failed) = (Vec::new(), Vec::new());
+    let mut prefixes = records.to_vec();
+    prefixes.iter_mut().for_each(|it| it.open_end = true);
+    let pieces = Call { gap: 0, ..call }.cut(&prefixes);
+    let mut outcomes = vec![Ok(0.0); records.len()];
+    let job = |task: &[Block]| {
+        let (mut digests, mut ends) = (Vec::new(), Vec::new());
         for batch in task.chunks(LANES) {
             let filtered = run(call, batch, columns);
             for (lane, block) in batch.iter().enumerate() {
-                let (start, values) = filtered.rows(lane, block, columns.width());
-                match count_possible(values, columns) * columns.width() < values.len() {
-                    true => failed.extend(block.outcome(call, f64::NEG_INFINITY)),
-                    false if values.is_empty() => {}
-                    false => digests.push(digest(Rows {
-                        record: block.piece.record,
-                        start,
-                        values,
-                    })),
-                }
+                let rows = filtered.rows(lane, block, columns.width());
+                let has_path =
+                    count_possible(rows.values, columns) * columns.width() == rows.values.len();
+                ends.push(Ends::scored(if has_path { 0.0 } else { f64::NEG_INFINITY }));
+                digests.extend((has_path && !rows.values.is_empty()).then(|| digest(rows)));
             }
         }
-        (call.progress)(task.iter().map(|block| block.positions.len()).sum());
-        (digests, failed)
+        (digests, ends)
     };
-    let work = call.model.work(pieces.iter().map(Piece::len).sum());
-    workers::stream(
-        tasks(blocks.all(), task_positions(columns.width())),
-        work,
-        job,
-        |(digests, failed)| {
-            failed
-                .into_iter()
-                .for_each(|(record, outcome)| outcomes[record] = outcome);
-            digests.into_iter().try_for_each(&mut consume)
-        },
-    );
-    outcomes
-        .into_iter()
-        .map(|outcome| outcome.map(drop))
-        .collect()
+    let positions = task_positions(columns.width());
+    let blocks = Blocks::forward_only(call, &pieces, &mut outcomes);
+    blocks.stream(call, positions, &mut outcomes, job, |digests| {
+        digests.into_iter().try_for_each(&mut consume)
+    });
+    outcomes.into_iter().map(|it| it.map(drop)).collect()
 }
 
 /// Appends to `rows` one for each position of `record` after the first `known`.
 pub fn more(
     call: Call,
     state: &mut FilterState,
-    (record, known): (Evidence, usize),
+    record: Evidence,
+    known: usize,
     columns: &FilterColumns,
     rows: &mut Vec<f64>,
 ) -> Result<(), NoPath> {
@@ -122,24 +98,17 @@ pub fn more(
         } else {
             Checkpoint::Narrow(&narrow)
         };
-        let block = Block {
-            piece: &Piece::new(&record, 0, 0..end),
-            positions: done.saturating_sub(1)..end,
-            starts: [(!state.vector.is_empty()).then_some(start), None],
-            unscored: false,
-            is_guessed: false,
-            part_length: None,
-            has_neighbours: [false; 2],
-        };
+        let piece = Piece::new(&record, 0, 0..end);
+        let starts = [(!state.vector.is_empty()).then_some(start), None];
+        let block = Block::new(&piece, done.saturating_sub(1)..end, starts);
         let filtered = run(call, std::slice::from_ref(&block), columns);
-        let values = filtered.rows(0, &block, columns.width()).1;
+        let values = filtered.rows(0, &block, columns.width()).values;
         let values = &values[values.len() - (end - done) * columns.width()..];
         let possible = count_possible(values, columns);
         rows.extend(&values[..possible * columns.width()]);
-        if done + possible < end {
-            return Err(NoPath {
-                position: done + possible,
-            });
+        let position = done + possible;
+        if position < end {
+            return Err(NoPath { position });
         }
         (*state, done) = (filtered.state, end);
     }
@@ -169,24 +138,22 @@ struct Filtered {
 }
 
 impl Filtered {
-    /// The position of a block's first row, and its rows. A surprise needs the position before, so
-    /// a block has the rows of its span but for the first.
-    fn rows(&self, lane: usize, block: &Block, width: usize) -> (usize, &[f64]) {
+    /// A surprise needs the position before, so a block has the rows of its span but for the first.
+    fn rows(&self, lane: usize, block: &Block, width: usize) -> Rows<'_> {
         let span = block.span();
-        let first = span.start + usize::from(span.start > 0);
-        (
-            first,
-            &self.lists[lane * self.stride..]
-                [(self.times - (span.end - first)) * width..self.times * width],
-        )
+        let start = span.start + usize::from(span.start > 0);
+        let own = (self.times - (span.end - start)) * width..self.times * width;
+        Rows {
+            record: block.piece.record,
+            start,
+            values: &self.lists[lane * self.stride..][own],
+        }
     }
 }
 
 fn run(call: Call, blocks: &[Block], columns: &FilterColumns) -> Filtered {
-    let narrow = call.sum().filter(|_| !blocks.iter().any(Block::is_wide));
-    (narrow.and_then(|kernel| run_in(kernel, blocks, columns)))
-        .or_else(|| run_in(call.wide_sum(), blocks, columns))
-        .expect("wide sums have no limit")
+    let is_narrow = !blocks.iter().any(Block::is_wide);
+    narrow_or_wide!(call, is_narrow, kernel => run_in(kernel, blocks, columns))
 }
 
 /// `None` if the semiring is too narrow.
@@ -202,18 +169,13 @@ fn run_in<R: Summing>(
         MEMORY.lend(),
     );
     let mut forward = Columns::new(&mut memory, times, [height, height, 0]).with_ln_scales(times);
-    let start = |lane: usize| blocks[lane].start(kernel, Direction::Forward);
-    forward.fill(
-        (kernel, &mut kernel.stager(stretches.is_constrained())),
-        stretches,
-        start,
-        |_, _| (),
-    )?;
+    let stager = &mut kernel.stager(stretches.is_constrained());
+    forward.fill_blocks(kernel, stager, stretches, blocks, |_| true)?;
 
     let mut cells = vec![Lanes::default(); (times * columns.width()).next_multiple_of(LANES)];
     let (stride, mut lists) = (cells.len(), vec![0.0; cells.len() * LANES]);
     let too_small = vectorized!(kernel.model.level, simd => {
-        let too_small = write_rows::<R, _>(simd, (&forward, stretches), columns, &mut cells);
+        let too_small = write_rows::<R, _>(simd, &forward, stretches, columns, &mut cells);
         write_lanes(simd, &cells, &mut lists, stride);
         too_small
     });
@@ -221,10 +183,7 @@ fn run_in<R: Summing>(
         &forward.reach[time * height..][..kernel.plan.nodes]
     });
     let state = FilterState {
-        vector: before_last
-            .iter()
-            .map(|cell| R::parts(cell.get(0)))
-            .collect(),
+        vector: before_last.iter().map(|it| R::parts(it.get(0))).collect(),
         is_wide: R::WIDE,
     };
     (too_small == 0).then_some(Filtered {
@@ -239,18 +198,15 @@ fn run_in<R: Summing>(
 #[inline(always)]
 fn write_rows<R: Summing, S: Simd>(
     simd: S,
-    (forward, stretches): (&Columns<R::Cell>, &Stretches),
+    forward: &Columns<R::Cell>,
+    stretches: &Stretches,
     columns: &FilterColumns,
     cells: &mut [Lanes],
 ) -> LaneSet {
     let (nodes, mut too_small) = (columns.now.of_node.len(), 0);
     let starts = f64x8::from_fn(simd, |lane| stretches.start(lane) as f64);
     let mut ln_before = f64x8::splat(simd, 0.0);
-    for (time, row) in cells
-        .chunks_exact_mut(columns.width())
-        .take(stretches.end)
-        .enumerate()
-    {
+    for (time, row) in (0..stretches.end).zip(cells.chunks_exact_mut(columns.width())) {
         let alpha = &forward.at(time)[..nodes];
         let mut total = alpha[0].load(simd);
         for cell in &alpha[1..] {
@@ -258,9 +214,7 @@ fn write_rows<R: Summing, S: Simd>(
         }
         let ((inverse, small), ln_total) = (R::inverse(total), R::ln_all(total));
         too_small |= small & ln_total.is_finite().to_bitmask();
-        ln_before = starts
-            .simd_eq(time as f64)
-            .select(f64x8::splat(simd, 0.0), ln_before);
+        ln_before = (starts.simd_eq(time as f64)).select(f64x8::splat(simd, 0.0), ln_before);
         let surprise = ln_before - ln_total - forward.ln_scales[time].load(simd);
         (row[columns.now.count], ln_before) = (Lanes::store(surprise), ln_total);
         let (now, next) = row.split_at_mut(columns.now.count + 1);
@@ -271,9 +225,8 @@ fn write_rows<R: Summing, S: Simd>(
         ] {
             for (group, value) in groups.iter().flat_map(|groups| &groups.of_node).zip(values) {
                 if let Some(sum) = group.map(|group| &mut sums[group as usize]) {
-                    *sum = Lanes::store(
-                        sum.load(simd) + R::plain(R::times(value.load(simd), inverse)),
-                    );
+                    let share = R::plain(R::times(value.load(simd), inverse));
+                    *sum = Lanes::store(sum.load(simd) + share);
                 }
             }
         }

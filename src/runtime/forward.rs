@@ -23,7 +23,7 @@ pub fn score(call: Call, records: &[Evidence]) -> Vec<Result<f64, NoPath>> {
         let pieces: Vec<_> = pieces.iter().collect();
         let forward = Checkpoints::new(call, &pieces, Direction::Forward, None);
         let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
-        add_outcomes(pieces.into_iter().zip(forward.outcomes), &mut outcomes);
+        add_outcomes(pieces, forward.outcomes, &mut outcomes);
         outcomes
     })
 }

@@ -11,189 +11,42 @@
 //! V.A). So here gamma is just alpha × beta.
 
 use super::emission::stage::Stager;
-use super::emission::tile::{Strides, Tile};
 use super::kernel::across_positions::factors::Factors;
 use super::kernel::across_positions::recurrence::{Keep, Recurrence};
 use super::kernel::graph::Direction;
 use super::kernel::semiring::{MAX_STEPS, Summing};
-use super::prepared::{Call, Kernel};
+use super::prepared::{Call, Kernel, narrow_or_wide};
 use super::schedule::blocks::{Block, Ends, Seam};
 use super::schedule::columns::{Columns, MEMORY, Stretches};
 use super::schedule::parts;
+use super::slab::{Observer, Slab};
 use super::workers::room;
 use crate::vector::cell::Cell;
-use crate::vector::{LANES, LaneSet, Lanes, lanes_where, members, vectorized};
-use fearless_simd::{Simd, f64x8};
+use crate::vector::{LANES, LaneSet, lanes_where, members, vectorized};
+use std::array::from_fn;
 use std::cmp::Reverse;
-use std::ops::Range;
-
-/// What is made of the posteriors.
-pub trait Observer {
-    /// Whether it reads [`Slab::onward`].
-    const COUNTS_TRANSITIONS: bool;
-    /// About the most cells of gamma that it should be given at once.
-    const SLAB_CELLS: usize;
-
-    /// Takes each slab of a batch, from the last to the first.
-    fn observe<R: Summing>(&mut self, kernel: Kernel<R>, slab: &Slab<R::Cell>);
-}
-
-/// Some times of a batch, with their posteriors. A lane is zero before its block starts, and
-/// everywhere if its block has no path.
-pub struct Slab<'a, C> {
-    pub blocks: &'a [&'a Block<'a>],
-    pub stretches: &'a Stretches<'a>,
-    /// The lanes whose blocks have a path.
-    pub alive: LaneSet,
-    pub times: Range<usize>,
-    pub nodes: usize,
-    pub forward: &'a Columns<'a, C>,
-    /// A row for each time.
-    gamma: &'a [C],
-    /// The latest time that the slab has a transition into.
-    pub top: usize,
-    /// beta times the emission, with the silent states: a row for each time from `top` down, but for
-    /// the slab's first.
-    pub onward: &'a [C],
-}
-
-impl<'a, C: Cell> Slab<'a, C> {
-    pub fn tile(&self) -> Tile<'a> {
-        self.stretches.tile(self.times.clone())
-    }
-
-    /// Whether the slab has the last time of its batch.
-    pub fn is_last(&self) -> bool {
-        self.times.end == self.stretches.end
-    }
-
-    #[inline(always)]
-    fn gamma(&self, time: usize) -> &'a [C] {
-        &self.gamma[(time - self.times.start) * self.forward.height..][..self.nodes]
-    }
-
-    /// Gives `take` each node's gamma at a time.
-    #[inline(always)]
-    pub fn each_gamma<R: Summing<Cell = C>, S: Simd>(
-        &self,
-        simd: S,
-        time: usize,
-        mut take: impl FnMut(usize, f64x8<S>),
-    ) {
-        for (node, cell) in self.gamma(time).iter().enumerate() {
-            take(node, R::plain(cell.load(simd)));
-        }
-    }
-
-    /// Writes the sum of gamma over each group, at each of the slab's times.
-    #[inline(always)]
-    pub fn write_gamma<R: Summing<Cell = C>, S: Simd>(
-        &self,
-        simd: S,
-        members: &Members,
-        (cells, strides): (&mut [Lanes], Strides),
-    ) {
-        let (height, steps) = (self.forward.height, self.times.len());
-        if members.are_nodes && (strides.step, strides.column) == (height, 1) {
-            for (cell, gamma) in cells.iter_mut().zip(&self.gamma[..steps * height]) {
-                *cell = Lanes::store(R::plain(gamma.load(simd)));
-            }
-            return;
-        }
-        for (group, &[first, end]) in members.bounds.array_windows().enumerate() {
-            let cells = &mut cells[strides.index(0, group)..][..=(steps - 1) * strides.step];
-            if first == end {
-                cells
-                    .iter_mut()
-                    .step_by(strides.step)
-                    .for_each(|cell| *cell = Lanes::default());
-            }
-            for (rank, &node) in members.nodes[first..end].iter().enumerate() {
-                let gamma = &self.gamma[node as usize..][..=(steps - 1) * height];
-                for step in 0..steps {
-                    let (cell, value) = (
-                        &mut cells[step * strides.step],
-                        R::plain(gamma[step * height].load(simd)),
-                    );
-                    *cell = Lanes::store(if rank == 0 {
-                        value
-                    } else {
-                        cell.load(simd) + value
-                    });
-                }
-            }
-        }
-    }
-}
-
-/// The nodes of each group.
-pub struct Members {
-    /// Where each group's nodes start, and where the last one's end.
-    bounds: Vec<usize>,
-    nodes: Vec<u32>,
-    /// Whether each group is the one node of its number.
-    are_nodes: bool,
-}
-
-impl Members {
-    pub fn new(groups: usize, nodes: usize, group_of_node: impl Fn(usize) -> Option<u32>) -> Self {
-        let group =
-            |&node: &u32| group_of_node(node as usize).map_or(groups, |group| group as usize);
-        let are_nodes =
-            groups == nodes && (0..nodes as u32).all(|node| group(&node) == node as usize);
-        let mut nodes: Vec<_> = (0..nodes as u32).collect();
-        nodes.sort_by_key(group);
-        let bounds = (0..=groups)
-            .map(|own| nodes.partition_point(|node| group(node) < own))
-            .collect();
-        Self {
-            bounds,
-            nodes,
-            are_nodes,
-        }
-    }
-
-    pub fn groups(&self) -> usize {
-        self.bounds.len() - 1
-    }
-}
 
 /// Runs some blocks, and returns what each found at its ends.
 pub fn run<O: Observer>(call: Call, blocks: &[Block], observer: &mut O) -> Vec<Ends> {
     let mut order: Vec<_> = (0..blocks.len()).collect();
-    order.sort_by_key(|&index| {
-        (
-            blocks[index].is_wide(),
-            Reverse(blocks[index].positions.len()),
-        )
-    });
+    let key = |block: &Block| (block.is_wide(), Reverse(block.positions.len()));
+    order.sort_by_key(|&index| key(&blocks[index]));
     let mut ends = vec![Ends::default(); blocks.len()];
     for indexes in order.chunks(LANES) {
-        let batch: [_; LANES] =
-            std::array::from_fn(|lane| &blocks[indexes[lane.min(indexes.len() - 1)]]);
+        let batch: [_; LANES] = from_fn(|lane| &blocks[indexes[lane.min(indexes.len() - 1)]]);
         let batch = &batch[..indexes.len()];
-        let narrow = call
-            .sum()
-            .filter(|_| !batch.iter().any(|block| block.is_wide()));
-        let found = match narrow.zip(batch[0].part_length) {
+        let found = if let Some((kernel, length)) = call.sum().zip(batch[0].part_length) {
             // Such blocks start from guesses. If they fail, exact checkpoints take over.
-            Some((kernel, length)) => parts::run(kernel, batch, length, |parts| {
-                run_batch(kernel, parts, observer)
-            })
-            .unwrap_or_else(|| {
-                std::array::from_fn(|_| Ends {
-                    ln_p: f64::NEG_INFINITY,
-                    ..Ends::default()
-                })
-            }),
-            None => (narrow.and_then(|kernel| run_batch(kernel, batch, observer)))
-                .or_else(|| run_batch(call.wide_sum(), batch, observer))
-                .expect("wide sums have no limit"),
+            let run = |parts: &[&Block]| run_batch(kernel, parts, observer);
+            let failed = || from_fn(|_| Ends::scored(f64::NEG_INFINITY));
+            parts::run(kernel, batch, length, run).unwrap_or_else(failed)
+        } else {
+            let is_narrow = !batch.iter().any(|block| block.is_wide());
+            narrow_or_wide!(call, is_narrow, kernel => run_batch(kernel, batch, observer))
         };
-        indexes
-            .iter()
-            .zip(found)
-            .for_each(|(&index, found)| ends[index] = found);
+        for (&index, found) in indexes.iter().zip(found) {
+            ends[index] = found;
+        }
     }
     ends
 }
@@ -205,86 +58,60 @@ fn run_batch<R: Summing, O: Observer>(
     observer: &mut O,
 ) -> Option<[Ends; LANES]> {
     let stretches = &Stretches::new(blocks.iter().map(|block| (block.piece, block.span())));
-    let (layout, stager) = (
-        kernel.plan.layout(Direction::Backward),
-        &mut kernel.stager(stretches.is_constrained()),
-    );
+    let layout = kernel.plan.layout(Direction::Backward);
+    let stager = &mut kernel.stager(stretches.is_constrained());
     let height = layout.height;
     // Factors that take work are kept for the way back.
     let keeps_factors = !stager.picks() && kernel.model.emissions.are_worth_keeping();
     let kept_factors = if keeps_factors { stager.width() } else { 0 };
     let mut memory = MEMORY.lend();
     let mut forward = Columns::new(&mut memory, stretches.end, [height, 0, kept_factors]);
-    let start = |lane: usize| blocks[lane].start(kernel, Direction::Forward);
     let mut ends: [Ends; LANES] = Default::default();
     if blocks.iter().any(|block| block.is_guessed) {
         // A block's first position is scored by the block before it, if there is one.
-        let firsts = &Stretches::new(
-            blocks
-                .iter()
-                .map(|block| (block.piece, block.span().start..block.span().start + 1)),
-        );
-        let inner = lanes_where(firsts.used, |lane| blocks[lane].positions.start > 0);
-        forward.fill((kernel, stager), firsts, start, |recurrence, forward| {
-            let last = (Some(forward.at(0)), kernel.plan.boundary.finishes(true));
-            recurrence.finish(inner, last, |lane, finish| {
-                ends[lane].ln_p = -finish.ln_p.max(f64::MIN)
-            });
-        })?;
-    }
-    forward.fill((kernel, stager), stretches, start, |recurrence, forward| {
-        let is_open = |lane: usize| {
-            blocks[lane].piece.open_end || blocks[lane].positions.end < blocks[lane].piece.len()
-        };
-        for wanted in [false, true] {
-            let last = (
-                Some(forward.at(stretches.end - 1)),
-                kernel.plan.boundary.finishes(wanted),
-            );
-            let lanes = lanes_where(stretches.used, |lane| is_open(lane) == wanted);
-            recurrence.finish(lanes, last, |lane, finish| ends[lane].ln_p += finish.ln_p);
+        let first = |block: &Block| block.positions.start..block.positions.start + 1;
+        let firsts = &Stretches::new(blocks.iter().map(|block| (block.piece, first(block))));
+        let ln_ps = forward.fill_blocks(kernel, stager, firsts, blocks, |_| true)?;
+        for lane in (0..blocks.len()).filter(|&lane| blocks[lane].positions.start > 0) {
+            ends[lane].ln_p = -ln_ps[lane].max(f64::MIN);
         }
-    })?;
+    }
+    let ln_ps = forward.fill_blocks(kernel, stager, stretches, blocks, |it| it.is_open())?;
+    (ends.iter_mut().zip(ln_ps)).for_each(|(ends, ln_p)| ends.ln_p += ln_p);
 
     let most_steps = (O::SLAB_CELLS / height).clamp(LANES, MAX_STEPS) - 1;
     let (mut rows, slab_cells) = (kernel.plan.rows.lend(), (most_steps + 1) * height + LANES);
     let (rows, slab) = room(&mut rows, 2 * height + 2 * slab_cells).split_at_mut(2 * height);
     let (gamma, onward) = slab.split_at_mut(slab_cells);
+    let onward = &mut onward[..if O::COUNTS_TRANSITIONS { slab_cells } else { 0 }];
     let mut backward = Backward {
         recurrence: Recurrence::new(kernel.plan.ring, kernel.model.level, layout, rows),
         forward: &forward,
         rescalings: &forward.rescalings,
         gamma,
-        onward: if O::COUNTS_TRANSITIONS {
-            onward
-        } else {
-            &mut []
-        },
+        onward,
     };
     let alive = lanes_where(stretches.used, |lane| ends[lane].ln_p > f64::NEG_INFINITY);
-    backward.start(kernel, (blocks, stretches), alive)?;
+    backward.start(kernel, blocks, stretches.end - 1, alive)?;
     let mut end = stretches.end;
     while end > 0 {
         let top = end.min(stretches.end - 1);
-        let starts = (0..LANES)
-            .map(|lane| stretches.start(lane))
-            .filter(|&start| start < end);
+        let starts = stretches.starts().filter(|&start| start < end);
         let times = starts.fold(top.saturating_sub(most_steps), usize::max)..end;
         if end == stretches.end {
             backward.write_last_gamma(kernel, top, times.start);
         }
         backward.step_down(stager, stretches, top, times.start);
-        let (nodes, gamma, onward) = (layout.nodes, &*backward.gamma, &*backward.onward);
         let slab = Slab {
             blocks,
             stretches,
             alive,
             times: times.clone(),
-            nodes,
+            nodes: layout.nodes,
             forward: &forward,
             top,
-            gamma,
-            onward,
+            gamma: backward.gamma,
+            onward: backward.onward,
         };
         note_seams::<R>(kernel, &slab, backward.recurrence.vector(), &mut ends);
         observer.observe(kernel, &slab);
@@ -302,32 +129,29 @@ fn note_seams<R: Summing>(
     ends: &mut [Ends; LANES],
 ) {
     let guessed = lanes_where(slab.alive, |lane| slab.blocks[lane].is_guessed);
+    if guessed == 0 {
+        return;
+    }
+    let first = guessed & slab.stretches.starting_at(slab.times.start);
     let last = if slab.is_last() { guessed } else { 0 };
-    let first = if guessed == 0 {
-        0
-    } else {
-        guessed & slab.stretches.starting_at(slab.times.start)
-    };
     for (side, lanes, time) in [(0, first, slab.times.start), (1, last, slab.times.end - 1)] {
         for lane in members(lanes) {
-            if slab.blocks[lane].has_neighbours[side] {
-                if side == 0 {
-                    ends[lane].beta.reserve(beta.len());
-                    vectorized!(kernel.model.level, simd => for cell in beta {
-                        ends[lane].beta.push(R::plain(cell.load(simd))[lane]);
-                    });
-                }
-                continue;
-            }
-            let alpha = slab.forward.at(time)[..slab.nodes]
-                .iter()
-                .map(|cell| kernel.plan.ring.ln(cell.get(lane)));
-            let mut gamma = Vec::new();
-            vectorized!(kernel.model.level, simd => slab.each_gamma::<R, _>(simd, time, #[inline(always)] |_, values| gamma.push(values[lane])));
-            ends[lane].seams.get_or_insert_default()[side] = Seam {
-                ln_alpha: alpha.collect(),
-                gamma,
+            let plain = |cells: &[R::Cell]| {
+                let mut values = Vec::with_capacity(cells.len());
+                vectorized!(kernel.model.level, simd => for cell in cells {
+                    values.push(R::plain(cell.load(simd))[lane]);
+                });
+                values
             };
+            if !slab.blocks[lane].has_neighbours[side] {
+                let alpha = slab.forward.at(time)[..slab.nodes].iter();
+                ends[lane].seams.get_or_insert_default()[side] = Seam {
+                    ln_alpha: alpha.map(|it| kernel.plan.ring.ln(it.get(lane))).collect(),
+                    gamma: plain(slab.gamma_at(time)),
+                };
+            } else if side == 0 {
+                ends[lane].beta = plain(beta);
+            }
         }
     }
 }
@@ -348,19 +172,15 @@ impl<R: Summing> Backward<'_, R> {
     fn start(
         &mut self,
         kernel: Kernel<R>,
-        (blocks, stretches): (&[&Block], &Stretches),
+        blocks: &[&Block],
+        last: usize,
         alive: LaneSet,
     ) -> Option<()> {
         for lane in members(alive) {
-            self.recurrence.start(
-                lane,
-                blocks[lane]
-                    .start(kernel, Direction::Backward)
-                    .iter()
-                    .copied(),
-            );
+            let start = blocks[lane].start(kernel, Direction::Backward);
+            self.recurrence.start(lane, &start);
         }
-        let (alpha, beta) = (self.forward.at(stretches.end - 1), self.recurrence.vector());
+        let (alpha, beta) = (self.forward.at(last), self.recurrence.vector());
         let too_small = vectorized!(kernel.model.level, simd => {
             let total = R::dot(simd, beta.len(), #[inline(always)] |node| (alpha[node].load(simd), beta[node].load(simd)));
             let (inverse, too_small) = R::inverse(total);
@@ -397,10 +217,7 @@ impl<R: Summing> Backward<'_, R> {
         }
         let factors = if forward.factors.is_empty() {
             let mut tile = stretches.tile(bottom..top);
-            tile.lanes
-                .iter_mut()
-                .flatten()
-                .for_each(|(_, first)| *first += 1);
+            (tile.lanes.iter_mut().flatten()).for_each(|(_, first)| *first += 1);
             Factors::falling(stager.stage(&tile).0, tile.steps - 1)
         } else {
             Factors::falling(stager.table(forward.factors), top)
@@ -413,21 +230,15 @@ impl<R: Summing> Backward<'_, R> {
                     .rescale_with_forward(forward.at(time), *divisors);
                 self.rescalings = earlier;
             }
-            let next = self
-                .rescalings
-                .last()
-                .map_or(bottom, |&(when, _)| when.max(bottom));
+            let next = (self.rescalings.last()).map_or(bottom, |&(when, _)| when.max(bottom));
+            let onward = self.onward.get_mut((top - time) * forward.height..);
             let keep = Keep {
                 reach: &mut self.gamma[(next - bottom) * forward.height..],
                 weights: &forward.columns[next * forward.height..],
-                columns: self
-                    .onward
-                    .get_mut((top - time) * forward.height..)
-                    .unwrap_or_default(),
+                columns: onward.unwrap_or_default(),
                 pointers: &mut [],
             };
-            self.recurrence
-                .advance_unscaled(factors.skip(top - time), time - next, keep);
+            (self.recurrence).advance_unscaled(factors.skip(top - time), time - next, keep);
             time = next;
         }
     }

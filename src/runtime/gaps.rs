@@ -27,21 +27,14 @@ impl<'a> Piece<'a> {
             length: range.len(),
             open_start: whole.open_start && range.start == 0,
             open_end: whole.open_end && range.end == whole.len(),
-            symbols: whole.symbols.slice(if whole.symbols.is_empty() {
-                0..0
-            } else {
-                range
-            }),
+            symbols: whole.symbols_at(range),
         }
     }
 
     /// Some positions of the piece, as a sequence of their own.
     pub fn part(&self, positions: Range<usize>) -> Self {
-        Self::new(
-            self.whole,
-            self.record,
-            self.offset + positions.start..self.offset + positions.end,
-        )
+        let range = self.offset + positions.start..self.offset + positions.end;
+        Self::new(self.whole, self.record, range)
     }
 
     pub fn len(&self) -> usize {
@@ -86,11 +79,7 @@ impl<'a> Piece<'a> {
 }
 
 /// Visits the stretches between runs of at least `gap` times `code`. A `gap` of 0 means never.
-pub fn between_gaps(
-    record: &Evidence,
-    (code, gap): (u32, usize),
-    mut visit: impl FnMut(Range<usize>),
-) {
+pub fn between_gaps(record: &Evidence, code: u32, gap: usize, mut visit: impl FnMut(Range<usize>)) {
     let mut start = 0;
     if gap > 0 {
         each_width!(CodesRef, record.symbols, list => {
@@ -119,10 +108,11 @@ pub fn between_gaps(
 
 /// Adds each piece's ln P to its record's. A record fails where its first piece without a path does.
 pub fn add_outcomes<'a>(
-    pieces: impl Iterator<Item = (&'a Piece<'a>, Result<f64, NoPath>)>,
+    pieces: impl IntoIterator<Item = &'a Piece<'a>>,
+    outcomes: impl IntoIterator<Item = Result<f64, NoPath>>,
     records: &mut [Result<f64, NoPath>],
 ) {
-    for (piece, outcome) in pieces {
+    for (piece, outcome) in pieces.into_iter().zip(outcomes) {
         records[piece.record] = records[piece.record].and_then(|sum| Ok(sum + outcome?));
     }
 }

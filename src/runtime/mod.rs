@@ -9,6 +9,7 @@ pub mod segments;
 // A group of modules imports only from the groups above it.
 
 // The input, the recurrence, and what the graph of a model says.
+mod arcs;
 mod evidence;
 mod gaps;
 mod kernel;
@@ -34,6 +35,7 @@ mod forward;
 mod forward_backward;
 mod next;
 mod posterior;
+mod slab;
 mod traceback;
 mod transition_counts;
 mod viterbi;

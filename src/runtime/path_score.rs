@@ -5,13 +5,13 @@ use super::evidence::Path;
 use super::gaps::Piece;
 use super::silent::{self, Joining};
 use super::workers::{self, Pool};
-use crate::tables::{Codes, CodesRef, Tables, each_width};
+use crate::tables::{Codes, CodesRef, each_width};
 use crate::vector::runs::for_each_run;
 use crate::vector::vectorized;
 use fearless_simd::{Simd, prelude::*, u8x64};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Up to this many nodes, a source's routes to every node are kept once it has been met.
 const MOST_NODES_IN_ROWS: usize = 2048;
@@ -23,6 +23,7 @@ const FUSED: usize = 16;
 const STRETCH: usize = 1 << 16;
 
 pub struct PathScorer {
+    emissions: Arc<Emissions>,
     joining: Joining,
     starts: Vec<f64>,
     finishes: Vec<f64>,
@@ -40,9 +41,10 @@ enum Transitions {
 }
 
 impl PathScorer {
-    pub fn new(emissions: &Emissions, joining: Joining) -> Self {
+    pub fn new(emissions: &Arc<Emissions>, joining: Joining) -> Self {
         let tables = &emissions.tables;
         Self {
+            emissions: emissions.clone(),
             joining,
             starts: silent::starts(tables, joining),
             finishes: silent::finishes(tables, joining),
@@ -52,8 +54,8 @@ impl PathScorer {
     }
 
     /// A path through the pieces of one record. `ln_p` is what the record has besides those.
-    pub fn path(&self, emissions: &Emissions, pieces: &[Piece], nodes: Codes, ln_p: f64) -> Path {
-        let own = |piece: &Piece| self.ln_p(emissions, piece, nodes.view().slice(piece.range()));
+    pub fn path(&self, pieces: &[Piece], nodes: Codes, ln_p: f64) -> Path {
+        let own = |piece: &Piece| self.ln_p(piece, nodes.view().slice(piece.range()));
         Path {
             ln_p: ln_p + pieces.iter().map(own).sum::<f64>(),
             pieces: pieces.iter().map(Piece::range).collect(),
@@ -62,94 +64,58 @@ impl PathScorer {
     }
 
     /// ln P of a piece with a node for each position.
-    pub fn ln_p(&self, emissions: &Emissions, piece: &Piece, path: CodesRef) -> f64 {
-        let start = if piece.open_start {
-            0.0
+    pub fn ln_p(&self, piece: &Piece, path: CodesRef) -> f64 {
+        let length = path.len();
+        let unless_open = |is_open, ln_p| if is_open { 0.0 } else { ln_p };
+        let start = unless_open(piece.open_start, self.starts[path.get(0) as usize]);
+        let finish = unless_open(piece.open_end, self.finishes[path.get(length - 1) as usize]);
+        let stretch = |first: usize| self.stretch(piece, path, first..length.min(first + STRETCH));
+        let inner = if length <= STRETCH {
+            stretch(0)
         } else {
-            self.starts[path.get(0) as usize]
-        };
-        let finish = if piece.open_end {
-            0.0
-        } else {
-            self.finishes[path.get(path.len() - 1) as usize]
-        };
-        let stretch = |first: usize| {
-            self.stretch(
-                emissions,
-                piece,
-                path,
-                first..path.len().min(first + STRETCH),
-            )
-        };
-        let inner = match path.len() {
-            ..=STRETCH => stretch(0),
-            length => workers::map(
-                (0..length).step_by(STRETCH).collect(),
-                length.saturating_mul(16),
-                stretch,
-            )
-            .iter()
-            .sum(),
+            let (firsts, work) = ((0..length).step_by(STRETCH), length.saturating_mul(16));
+            workers::map(firsts.collect(), work, stretch).iter().sum()
         };
         start + inner + finish
     }
 
     /// The emissions at some positions, with the transitions into them.
-    fn stretch(
-        &self,
-        emissions: &Emissions,
-        piece: &Piece,
-        path: CodesRef,
-        positions: Range<usize>,
-    ) -> f64 {
-        let (moves, mut sum) = (positions.start.max(1)..positions.end, 0.0);
+    fn stretch(&self, piece: &Piece, path: CodesRef, positions: Range<usize>) -> f64 {
+        let (emissions, moves) = (&*self.emissions, positions.start.max(1)..positions.end);
         let nodes = path.slice(moves.start - 1..moves.end);
-        match (&self.transitions, nodes) {
-            (Transitions::Fused(fused), CodesRef::U8(nodes)) => {
-                let first = (positions.start == 0)
-                    .then(|| emissions.ln_p_by_code(piece.symbols.get(0), nodes[0].into()));
-                let codes = piece.symbols.slice(moves);
-                let (ln_p, done) = match (codes, emissions.tables.nodes.len()) {
-                    (CodesRef::U8(codes), 2) => {
-                        vectorized!(emissions.level, simd => count_fused(simd, fused, nodes, codes))
-                    }
-                    _ => (0.0, 0),
-                };
-                let (first, nodes, codes) = (
-                    first.map_or(ln_p, |first| first + ln_p),
-                    &nodes[done..],
-                    codes.slice(done..codes.len()),
-                );
-                return first
-                    + each_width!(CodesRef, codes, codes => sum_fused(emissions, fused, nodes, codes));
+        if let (Transitions::Fused(fused), CodesRef::U8(nodes)) = (&self.transitions, nodes) {
+            let codes = piece.symbols.slice(moves);
+            let (mut sum, done) = match (codes, emissions.tables.nodes.len()) {
+                (CodesRef::U8(codes), 2) => {
+                    vectorized!(emissions.level, simd => count_fused(simd, fused, nodes, codes))
+                }
+                _ => (0.0, 0),
+            };
+            if positions.start == 0 {
+                sum += emissions.ln_p_by_code(piece.symbols.get(0), nodes[0].into());
             }
-            _ => {
-                let mut known = HashMap::new();
-                let mut transition =
-                    |from: u32, to: u32| self.transition(&emissions.tables, from, to, &mut known);
-                each_width!(CodesRef, nodes, nodes => for_each_run(emissions.level, nodes, |run| {
-                    let node = nodes[run.start].into();
-                    if run.len() > 1 {
-                        sum += (run.len() - 1) as f64 * transition(node, node);
-                    }
-                    sum += nodes.get(run.end).map_or(0.0, |&next| transition(node, next.into()));
-                }));
-            }
+            let (nodes, codes) = (&nodes[done..], codes.slice(done..codes.len()));
+            return sum
+                + each_width!(CodesRef, codes, codes => sum_fused(emissions, fused, nodes, codes));
         }
+        let (mut sum, mut known) = (0.0, HashMap::new());
+        let mut transition = |from, to| self.transition(from, to, &mut known);
+        each_width!(CodesRef, nodes, nodes => for_each_run(emissions.level, nodes, |run| {
+            let node = nodes[run.start].into();
+            if run.len() > 1 {
+                sum += (run.len() - 1) as f64 * transition(node, node);
+            }
+            sum += nodes.get(run.end).map_or(0.0, |&next| transition(node, next.into()));
+        }));
         sum + self.buffers.lend().ln_p(emissions, piece, path, positions)
     }
 
     #[inline(always)]
-    fn transition(
-        &self,
-        tables: &Tables,
-        source: u32,
-        target: u32,
-        known: &mut HashMap<(u32, u32), f64>,
-    ) -> f64 {
+    fn transition(&self, source: u32, target: u32, known: &mut HashMap<(u32, u32), f64>) -> f64 {
         if let Transitions::Matrix(matrix) = &self.transitions {
             return matrix[source as usize % SMALL][target as usize % SMALL];
         }
+        let tables = &self.emissions.tables;
         let reach = || silent::reach(tables, &[(source, 0.0)], self.joining);
         if let Transitions::Rows(rows) = &self.transitions
             && let Some(row) = rows.get(source as usize)
@@ -169,14 +135,12 @@ impl Transitions {
     fn new(emissions: &Emissions, joining: Joining) -> Self {
         let (tables, nodes) = (&emissions.tables, emissions.tables.nodes.len());
         if nodes > SMALL {
-            return Self::Rows(vec![
-                OnceLock::new();
-                if nodes <= MOST_NODES_IN_ROWS {
-                    nodes
-                } else {
-                    0
-                }
-            ]);
+            let rows = if nodes <= MOST_NODES_IN_ROWS {
+                nodes
+            } else {
+                0
+            };
+            return Self::Rows(vec![OnceLock::new(); rows]);
         }
         let mut matrix = Box::new([[0.0; SMALL]; SMALL]);
         for (source, row) in (0..).zip(&mut matrix[..nodes]) {

@@ -1,5 +1,6 @@
 //! A model laid out for one semiring. Each part is built when it is first needed.
 
+use super::arcs::inner_edges;
 use super::boundary::Boundary;
 use super::emission::Emissions;
 use super::emission::stage::FactorSource;
@@ -52,22 +53,13 @@ impl<R: Semiring> Plan<R> {
     }
 
     fn graph(&self, direction: Direction) -> Graph<R> {
-        let (vertices, edges) = (
-            self.tables.begin(),
-            inner_edges(&self.tables).map(|(_, edge)| edge),
-        );
-        match &self.shared_rest {
-            None => Graph::new(self.ring, (self.nodes, vertices as usize), edges, direction),
-            Some(rest) => {
-                let edges = rest.rewire(edges, vertices, !R::TRACED);
-                Graph::new(
-                    self.ring,
-                    (self.nodes, vertices as usize + 1),
-                    edges,
-                    direction,
-                )
-            }
-        }
+        let vertices = self.tables.begin();
+        let edges = inner_edges(&self.tables).map(|(_, edge)| edge);
+        let Some(rest) = &self.shared_rest else {
+            return Graph::new(self.ring, self.nodes, vertices, edges, direction);
+        };
+        let edges = rest.rewire(edges, vertices, !R::TRACED);
+        Graph::new(self.ring, self.nodes, vertices + 1, edges, direction)
     }
 
     /// The [`inner_edges`].
@@ -94,27 +86,11 @@ impl<R: Semiring> Plan<R> {
     }
 }
 
-/// The edges that a kernel sums along: those that can be taken and join neither `begin` nor `end`.
-/// Each comes with its index, as its source, target and probability.
-pub fn inner_edges(tables: &Tables) -> impl Iterator<Item = (usize, (u32, u32, f64))> {
-    let edges = tables
-        .edges
-        .iter()
-        .map(|edge| (edge.from, edge.to, edge.probability));
-    (edges.enumerate())
-        .filter(|&(_, (from, to, probability))| from.max(to) < tables.begin() && probability > 0.0)
-}
-
 fn extremes(emissions: &Emissions, boundary: &[Vec<f64>; 2]) -> Extremes {
     let tables = &emissions.tables;
-    let edge = -inner_edges(tables)
-        .map(|(_, edge)| edge.2)
-        .fold(1.0, f64::min)
-        .log2();
-    let weights = boundary
-        .iter()
-        .flatten()
-        .filter(|weight| weight.is_finite());
+    let probabilities = inner_edges(tables).map(|(_, edge)| edge.2);
+    let edge = -probabilities.fold(1.0, f64::min).log2();
+    let weights = boundary.iter().flatten().filter(|it| it.is_finite());
     let lowest = weights.fold(0.0, |low: f64, &weight| low.min(weight));
     let silent = if tables.silent.is_empty() { 0.0 } else { edge };
     Extremes {

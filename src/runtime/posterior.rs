@@ -2,25 +2,23 @@
 
 use super::emission::tile::Strides;
 use super::evidence::{Evidence, NoPath};
-use super::forward_backward::{self, Members, Observer, Slab};
+use super::forward_backward;
 use super::kernel::semiring::Summing;
 use super::prepared::{Call, Kernel};
-use super::schedule::blocks::{Block, Ends};
-use super::schedule::guesses::{fold_blocks, stream_blocks};
+use super::schedule::blocks::{Block, Blocks, Ends};
+use super::schedule::guesses::fold_blocks;
 use super::silent::Joining;
-use super::workers::{Lent, Pool, room};
+use super::slab::{Members, Observer, Slab};
+use super::workers::{Lent, Pool, SharedLists, room};
 use crate::tables::{Node, Tables};
 use crate::vector::transpose::write_lanes;
 use crate::vector::{LANES, Lanes, members, vectorized};
 use std::ops::{ControlFlow, Range};
-use std::sync::{Mutex, PoisonError};
 
 /// The values in a task, whose digests wait in memory until their turn.
 const TASK_VALUES: usize = 1 << 19;
 /// What a row takes in a digest besides its values, in values: a name and a position.
 const ROW_OVERHEAD: usize = 6;
-/// The values behind one lock, while threads fill in a table.
-const LOCKED_VALUES: usize = 1 << 14;
 /// A digest has about this many values, and at least this many rows.
 const DIGEST_VALUES: usize = 1536;
 const FEWEST_ROWS: usize = 64;
@@ -88,10 +86,8 @@ pub fn fill(
     let copy = |rows: Rows| shared.write(rows.record, rows.start * groups.count, rows.values);
     let (pieces, outcomes) = (call.cut(records), digest(call, records, groups, copy).1);
     drop(shared);
-    let mut pieces = pieces
-        .iter()
-        .filter(|piece| outcomes[piece.record].is_ok())
-        .peekable();
+    let with_path = pieces.iter().filter(|piece| outcomes[piece.record].is_ok());
+    let mut pieces = with_path.peekable();
     for (record, table) in tables.iter_mut().enumerate() {
         let mut written = 0;
         while let Some(piece) = pieces.next_if(|piece| piece.record == record) {
@@ -103,35 +99,6 @@ pub fn fill(
     outcomes
 }
 
-/// A list for each record, which many threads write to.
-pub struct SharedLists<'a, T> {
-    parts: Vec<Mutex<&'a mut [T]>>,
-    first_parts: Vec<usize>,
-}
-
-impl<'a, T: Copy> SharedLists<'a, T> {
-    pub fn new(lists: impl Iterator<Item = &'a mut [T]>) -> Self {
-        let (mut parts, mut first_parts) = (Vec::new(), Vec::new());
-        for list in lists {
-            first_parts.push(parts.len());
-            parts.extend(list.chunks_mut(LOCKED_VALUES).map(Mutex::new));
-        }
-        Self { parts, first_parts }
-    }
-
-    pub fn write(&self, record: usize, mut at: usize, mut values: &[T]) {
-        while let Some(own) =
-            values.split_off(..values.len().min(LOCKED_VALUES - at % LOCKED_VALUES))
-            && !own.is_empty()
-        {
-            let part = &self.parts[self.first_parts[record] + at / LOCKED_VALUES];
-            part.lock().unwrap_or_else(PoisonError::into_inner)[at % LOCKED_VALUES..][..own.len()]
-                .copy_from_slice(own);
-            at += own.len();
-        }
-    }
-}
-
 /// Every digest in order, and each record's ln P.
 pub fn digest<T: Send>(
     call: Call,
@@ -139,16 +106,9 @@ pub fn digest<T: Send>(
     groups: &Groups,
     digest: impl Fn(Rows) -> T + Sync,
 ) -> (Vec<T>, Vec<Result<f64, NoPath>>) {
-    let (pieces, members) = (call.cut(records), members_of(groups));
-    let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
+    let (members, positions) = (members_of(groups), task_positions(groups.count));
     let run = |blocks: &[Block]| digest_blocks(call, blocks, &members, &digest);
-    let digests = fold_blocks(
-        (call, &pieces, task_positions(groups.count)),
-        &mut outcomes,
-        run,
-        (Vec::new, Vec::extend),
-    );
-    (digests, outcomes)
+    fold_blocks(call, records, positions, run, Vec::new, Vec::extend)
 }
 
 /// Gives `consume` each digest as soon as it is final, and returns each record's ln P.
@@ -162,12 +122,11 @@ pub fn stream<T: Send>(
     let (pieces, members) = (call.cut(records), members_of(groups));
     let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
     let run = |blocks: &[Block]| digest_blocks(call, blocks, &members, &digest);
-    stream_blocks(
-        (call, &pieces, task_positions(groups.count)),
-        &mut outcomes,
-        run,
-        |digests| digests.into_iter().try_for_each(&mut consume),
-    );
+    let positions = task_positions(groups.count);
+    let blocks = Blocks::new(call, &pieces, &mut outcomes);
+    blocks.stream(call, positions, &mut outcomes, run, |digests| {
+        digests.into_iter().try_for_each(&mut consume)
+    });
     outcomes
 }
 
@@ -197,14 +156,8 @@ fn digest_blocks<T>(
     };
     let ends = forward_backward::run(call, blocks, &mut digester);
     digester.digests.sort_by_key(|&(place, _)| place);
-    (
-        digester
-            .digests
-            .into_iter()
-            .map(|(_, digest)| digest)
-            .collect(),
-        ends,
-    )
+    let digests = digester.digests.into_iter().map(|(_, digest)| digest);
+    (digests.collect(), ends)
 }
 
 /// Gathers the slabs of a batch, and turns them into rows for each lane.
@@ -231,7 +184,7 @@ impl<T, Digest: Fn(Rows) -> T> Observer for Digester<'_, T, Digest> {
         }
         self.times = slab.times.start..slab.times.end + self.times.len();
         let cells = &mut self.buffers.0[(most_rows - self.times.len()) * groups..];
-        vectorized!(kernel.model.level, simd => slab.write_gamma::<R, _>(simd, self.members, (cells, Strides::by_step(groups))));
+        vectorized!(kernel.model.level, simd => slab.write_gamma::<R, _>(simd, self.members, cells, Strides::by_step(groups)));
         if self.times.start == 0 {
             self.flush(kernel, slab, most_rows);
         }
@@ -249,12 +202,8 @@ impl<T, Digest: Fn(Rows) -> T> Digester<'_, T, Digest> {
         let lists = bytemuck::cast_slice_mut(room(lists, LANES * stride));
         vectorized!(kernel.model.level, simd => write_lanes(simd, cells, lists, stride * LANES));
         for lane in members(slab.alive) {
-            let (
-                Block {
-                    piece, positions, ..
-                },
-                start,
-            ) = (slab.blocks[lane], slab.stretches.start(lane));
+            let (piece, positions) = (slab.blocks[lane].piece, &slab.blocks[lane].positions);
+            let start = slab.stretches.start(lane);
             let own = times.start.max(start)..times.end.min(start + positions.len());
             if !own.is_empty() {
                 let rows = Rows {

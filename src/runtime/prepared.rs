@@ -1,9 +1,11 @@
 //! A model with everything that the algorithms derive from it, and the settings of one call.
 
+use super::arcs::Sources;
 use super::emission::Emissions;
 use super::emission::stage::Stager;
 use super::evidence::{Evidence, NoPath};
 use super::gaps::{Piece, between_gaps};
+use super::kernel::across_positions::recurrence::Recurrence;
 use super::kernel::best::{Best, WideBest};
 use super::kernel::graph::Direction;
 use super::kernel::semiring::Semiring;
@@ -11,8 +13,8 @@ use super::kernel::sum::{Sum, WideSum};
 use super::mixing::Mixing;
 use super::path_score::PathScorer;
 use super::plan::Plan;
-use super::silent::{self, Joining, Sources};
-use super::workers::{self, Pool};
+use super::silent::{self, Joining};
+use super::workers::{self, Pool, room};
 use crate::tables::Tables;
 use crate::vector::Lanes;
 use fearless_simd::Level;
@@ -27,7 +29,7 @@ type LazyPlan<R> = OnceLock<Option<Plan<R>>>;
 pub struct Prepared {
     pub tables: Arc<Tables>,
     pub level: Level,
-    pub emissions: Emissions,
+    pub emissions: Arc<Emissions>,
     pub pointers: Pool<Vec<Lanes>>,
     plans: (
         LazyPlan<Sum>,
@@ -46,7 +48,7 @@ impl Prepared {
         Self {
             tables: emissions.tables.clone(),
             level: emissions.level,
-            emissions,
+            emissions: Arc::new(emissions),
             pointers,
             plans,
             mixing,
@@ -61,7 +63,8 @@ impl Prepared {
 
     /// The edges into each vertex.
     pub fn sources(&self) -> &Sources {
-        self.sources.get_or_init(|| Sources::new(&self.tables))
+        self.sources
+            .get_or_init(|| Sources::likeliest_first(&self.tables))
     }
 
     /// Scores paths by their best silent routes.
@@ -99,14 +102,11 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     fn kernel<R: Semiring>(self, plan: &'a LazyPlan<R>) -> Option<Kernel<'a, R>> {
-        let Self {
-            model, progress, ..
-        } = self;
-        let plan = plan.get_or_init(|| Plan::new(&model.emissions)).as_ref()?;
+        let plan = plan.get_or_init(|| Plan::new(&self.model.emissions));
         Some(Kernel {
-            model,
-            plan,
-            progress,
+            model: self.model,
+            plan: plan.as_ref()?,
+            progress: self.progress,
         })
     }
 
@@ -130,12 +130,11 @@ impl<'a> Call<'a> {
     pub fn cut<'r>(self, records: &'r [Evidence<'r>]) -> Vec<Piece<'r>> {
         let tables = &self.model.tables;
         let has_gaps = tables.alphabet.is_nucleotide() && !tables.has_end;
+        let gap = if has_gaps { self.gap } else { 0 };
         let mut pieces = Vec::with_capacity(records.len());
         for (index, record) in records.iter().enumerate() {
-            let gap = (tables.alphabet.any(), if has_gaps { self.gap } else { 0 });
-            between_gaps(record, gap, |range| {
-                pieces.push(Piece::new(record, index, range))
-            });
+            let add = |range| pieces.push(Piece::new(record, index, range));
+            between_gaps(record, tables.alphabet.any(), gap, add);
         }
         pieces
     }
@@ -175,9 +174,9 @@ impl<'a> Call<'a> {
         }
         let groups = records.chunks(GROUP_RECORDS).collect();
         let mut all = Vec::with_capacity(records.len());
-        workers::map(groups, self.model.work(positions), run)
-            .into_iter()
-            .for_each(|group| all.extend(group));
+        for group in workers::map(groups, self.model.work(positions), run) {
+            all.extend(group);
+        }
         all
     }
 }
@@ -191,6 +190,13 @@ pub struct Kernel<'a, R: Semiring> {
 }
 
 impl<'a, R: Semiring> Kernel<'a, R> {
+    /// Eight runs with lanes across positions. `rows` is the memory that they work in.
+    pub fn recurrence(self, direction: Direction, rows: &'a mut Vec<R::Cell>) -> Recurrence<'a, R> {
+        let layout = self.plan.layout(direction);
+        let rows = room(rows, 2 * layout.height);
+        Recurrence::new(self.plan.ring, self.model.level, layout, rows)
+    }
+
     /// `constrained` tells whether any piece that it will be given has a constraint.
     pub fn stager(self, constrained: bool) -> Stager<'a, R> {
         Stager::new(&self.model.emissions, &self.plan.factors, constrained)
@@ -208,3 +214,16 @@ impl<'a, R: Semiring> Kernel<'a, R> {
             < 2 * self.plan.layout(Direction::Forward).cost
     }
 }
+
+/// Evaluates `$run` with a narrow `$kernel` of sums, if `$may_be_narrow`. Where that gives `None`,
+/// because the numbers left their range, it evaluates `$run` again with a wide one.
+macro_rules! narrow_or_wide {
+    ($call:expr, $may_be_narrow:expr, $kernel:ident => $run:expr) => {{
+        let narrow = $call.sum().filter(|_| $may_be_narrow);
+        narrow.and_then(|$kernel| $run).unwrap_or_else(|| {
+            let $kernel = $call.wide_sum();
+            $run.expect("wide sums have no limit")
+        })
+    }};
+}
+pub(super) use narrow_or_wide;

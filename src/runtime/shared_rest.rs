@@ -26,15 +26,9 @@ impl SharedRest {
             let edges = &tables.edges[tables.edges_from(node)];
             &edges[..edges.partition_point(|edge| (edge.to as usize) < nodes)]
         };
-        let rows = (0..nodes as u32)
-            .take_while(|_| nodes > FEWEST_NODES)
-            .map(row);
-        let targets: Vec<_> = rows
-            .clone()
-            .max_by_key(|row| row.len())?
-            .iter()
-            .map(|edge| edge.to)
-            .collect();
+        let rows = (0..nodes as u32).filter(|_| nodes > FEWEST_NODES).map(row);
+        let longest = rows.clone().max_by_key(|row| row.len())?;
+        let targets: Vec<_> = longest.iter().map(|edge| edge.to).collect();
         let rest = |row: &[Edge]| match row.iter().map(|edge| &edge.to).eq(&targets) {
             true => row.iter().map(|edge| edge.probability).fold(1.0, f64::min),
             false => 0.0,
@@ -43,16 +37,15 @@ impl SharedRest {
             rests: rows.map(rest).collect(),
             targets,
         };
-        let kept = tables
-            .edges
-            .iter()
-            .filter(|edge| edge.probability > found.rest_of(edge.from, edge.to, nodes));
+        let kept =
+            (tables.edges.iter()).filter(|it| it.probability > found.rest_of(it.from, it.to));
         (GAIN * (kept.count() + 2 * nodes) <= tables.edges.len()).then_some(found)
     }
 
     /// The part of an edge's probability that goes through the hub.
-    fn rest_of(&self, from: u32, to: u32, nodes: usize) -> f64 {
-        if (from.max(to) as usize) < nodes {
+    fn rest_of(&self, from: u32, to: u32) -> f64 {
+        let joins_nodes = (from.max(to) as usize) < self.rests.len();
+        if joins_nodes {
             self.rests[from as usize]
         } else {
             0.0
@@ -68,22 +61,13 @@ impl SharedRest {
         summed: bool,
     ) -> impl Iterator<Item = (u32, u32, f64)> {
         let kept = edges.filter_map(move |(from, to, probability)| {
-            let rest = self.rest_of(from, to, self.rests.len());
-            (probability > rest).then_some((
-                from,
-                to,
-                if summed {
-                    probability - rest
-                } else {
-                    probability
-                },
-            ))
+            let rest = self.rest_of(from, to);
+            let given_up = if summed { rest } else { 0.0 };
+            (probability > rest).then_some((from, to, probability - given_up))
         });
-        let into_hub = (0..)
-            .zip(&self.rests)
-            .filter(|(_, rest)| **rest > 0.0)
-            .map(move |(node, &rest)| (node, hub, rest));
-        kept.chain(into_hub)
-            .chain(self.targets.iter().map(move |&target| (hub, target, 1.0)))
+        let rests = (0..).zip(&self.rests).filter(|(_, rest)| **rest > 0.0);
+        let into_hub = rests.map(move |(node, &rest)| (node, hub, rest));
+        let from_hub = self.targets.iter().map(move |&target| (hub, target, 1.0));
+        kept.chain(into_hub).chain(from_hub)
     }
 }

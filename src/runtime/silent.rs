@@ -1,7 +1,6 @@
 //! Routes through silent states, in log space: what lies between two emitted symbols.
 
-use super::kernel::best::on_grid;
-use crate::tables::{Edge, Tables};
+use crate::tables::Tables;
 use std::ops::Range;
 
 const NEVER: f64 = f64::NEG_INFINITY;
@@ -161,54 +160,9 @@ pub fn direct_edge(tables: &Tables, source: u32, target: u32, joining: Joining) 
     let edges = &tables.edges[range.clone()];
     let found = edges.binary_search_by_key(&target, |edge| edge.to).ok()?;
     let weight = (joining.weigh)(edges[found].probability);
-    let silent = edges
-        .iter()
-        .rev()
-        .take_while(|edge| edge.to as usize >= tables.nodes.len());
+    let silent = (edges.iter().rev()).take_while(|edge| edge.to as usize >= tables.nodes.len());
     let mut detours = silent.filter(|edge| edge.to != tables.end());
     detours
         .all(|edge| (joining.join)(weight, (joining.weigh)(edge.probability)) == weight)
         .then_some(range.start + found)
-}
-
-/// The edges into each node and silent state, from nodes and silent states, likeliest first.
-pub struct Sources {
-    edges: Vec<Source>,
-    /// Where each vertex's edges start, and where the last ones end.
-    starts: Vec<usize>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Source {
-    pub vertex: u32,
-    pub probability: f64,
-    /// On the grid that Viterbi adds on.
-    pub ln_p: f64,
-}
-
-impl Sources {
-    pub fn new(tables: &Tables) -> Self {
-        let mut edges = tables.edges.clone();
-        edges.retain(|edge| edge.from.max(edge.to) < tables.begin() && edge.probability > 0.0);
-        edges.sort_by(|a, b| {
-            a.to.cmp(&b.to)
-                .then(b.probability.total_cmp(&a.probability))
-        });
-        let source = |edge: &Edge| Source {
-            vertex: edge.from,
-            probability: edge.probability,
-            ln_p: on_grid(edge.probability.ln()),
-        };
-        Self {
-            starts: (0..=tables.begin())
-                .map(|vertex| edges.partition_point(|edge| edge.to < vertex))
-                .collect(),
-            edges: edges.iter().map(source).collect(),
-        }
-    }
-
-    #[inline]
-    pub fn of(&self, vertex: u32) -> &[Source] {
-        &self.edges[self.starts[vertex as usize]..self.starts[vertex as usize + 1]]
-    }
 }

@@ -4,12 +4,12 @@ use super::kernel::across_positions::pointers::PointerMap;
 use super::kernel::graph::Direction;
 use super::kernel::semiring::{MAX_STEPS as TILE, Semiring};
 use super::prepared::Kernel;
-use super::schedule::chunk::{Chunk, Stop};
+use super::schedule::chunk::Chunk;
 use super::schedule::converge::Convergence;
 use super::workers::{self, Lent, room};
 use crate::tables::{Codes, CodesRef};
 use crate::vector::transpose::transpose;
-use crate::vector::{LANES, Lanes, vectorized};
+use crate::vector::{LANES, Lanes, little_endian, vectorized};
 use fearless_simd::{Simd, f64x8, i64x8, prelude::*, u8x64, u64x8};
 
 /// A number wide enough for the nodes of a model.
@@ -75,11 +75,8 @@ pub struct Traceback<'a, R: Semiring> {
 
 impl<'a, R: Semiring> Traceback<'a, R> {
     pub fn new(kernel: Kernel<'a, R>, mut chunks: Vec<Chunk<'a, R>>, guess: bool) -> Self {
-        let longest = chunks
-            .iter()
-            .map(|chunk| chunk.steps.len())
-            .max()
-            .unwrap_or(0);
+        let lengths = chunks.iter().map(|chunk| chunk.steps.len());
+        let longest = lengths.max().unwrap_or(0);
         let part = longest.next_multiple_of(LANES) * kernel.plan.pointer_map().packing.words;
         let mut pointers = kernel.model.pointers.lend();
         let cells = room(&mut pointers, part * chunks.len().div_ceil(LANES));
@@ -99,13 +96,6 @@ impl<'a, R: Semiring> Traceback<'a, R> {
         }
     }
 
-    /// Whether chunks that follow each other have a path.
-    pub fn outcome(&self) -> Result<(), Stop> {
-        self.chunks
-            .iter()
-            .try_for_each(|chunk| chunk.outcome(self.kernel).map(drop))
-    }
-
     /// The pointers of the batch that a chunk is in.
     fn pointers_of(&self, chunk: usize) -> Pointers<'_> {
         Pointers {
@@ -118,10 +108,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
     fn survivors(&self, chunk: usize) -> Vec<u32> {
         let ring = self.kernel.plan.ring;
         let end = self.chunks[chunk].end_vector(self.kernel.plan.nodes);
-        let mut alive: Vec<_> = end
-            .iter()
-            .map(|&value| (ring.ln(value), ring.scalar_tag(value)))
-            .collect();
+        let mut alive = Vec::from_iter(end.iter().map(|&it| (ring.ln(it), ring.scalar_tag(it))));
         alive.retain(|&(ln_p, _)| ln_p > f64::NEG_INFINITY);
         alive.sort_by(|a, b| b.0.total_cmp(&a.0));
         alive.into_iter().map(|(_, node)| node).collect()
@@ -139,15 +126,10 @@ impl<'a, R: Semiring> Traceback<'a, R> {
 
     /// Writes each chunk's path back from its [`exit`](Self::exit), and returns the node before it.
     pub fn trace_each<T: NodeIndex>(&self, mut paths: Vec<&mut [T]>) -> Vec<u32> {
-        let work = self
-            .kernel
-            .model
-            .work(paths.iter().map(|path| path.len()).sum());
+        let steps = paths.iter().map(|path| path.len()).sum();
         let batches = paths.chunks_mut(LANES).enumerate().collect();
-        workers::map(batches, work, |(batch, paths)| {
-            self.trace_batch(batch * LANES, paths)
-        })
-        .concat()
+        let trace = |(batch, paths)| self.trace_batch(batch * LANES, paths);
+        workers::map(batches, self.kernel.model.work(steps), trace).concat()
     }
 
     /// Follows eight paths at once, so that each waits less for its next pointer.
@@ -162,7 +144,7 @@ impl<'a, R: Semiring> Traceback<'a, R> {
         );
         if pointers.map.in_order {
             let words = &pointers.cells[..longest.next_multiple_of(LANES)];
-            vectorized!(self.kernel.model.level, simd => trace_words(simd, (words, pointers.map.packing.bits), lengths, &mut nodes, paths));
+            vectorized!(self.kernel.model.level, simd => trace_words(simd, words, pointers.map.packing.bits, lengths, &mut nodes, paths));
             return nodes;
         }
         let mut tile = [[T::default(); TILE]; LANES];
@@ -208,13 +190,8 @@ impl<'a, R: Semiring> Traceback<'a, R> {
     pub fn meeting(&self) -> Option<(usize, u32)> {
         let mut nodes = self.survivors(self.chunks.len() - 1);
         let mut seen_at = vec![usize::MAX; self.kernel.plan.nodes];
-        for (index, chunk) in self
-            .chunks
-            .iter()
-            .enumerate()
-            .skip(self.chunks.len().div_ceil(2))
-            .rev()
-        {
+        let chunks = self.chunks.iter().enumerate();
+        for (index, chunk) in chunks.skip(self.chunks.len().div_ceil(2)).rev() {
             let pointers = self.pointers_of(index);
             for step in chunk.steps.clone().rev() {
                 if let [node] = nodes[..] {
@@ -234,7 +211,8 @@ impl<'a, R: Semiring> Traceback<'a, R> {
 #[inline(always)]
 fn trace_words<S: Simd, T: NodeIndex>(
     simd: S,
-    (words, bits): (&[Lanes], u32),
+    words: &[Lanes],
+    bits: u32,
     lengths: [usize; LANES],
     nodes: &mut [u32; LANES],
     paths: &mut [&mut [T]],
@@ -253,11 +231,7 @@ fn trace_words<S: Simd, T: NodeIndex>(
                 current = beyond.simd_gt(0).select(current, before);
                 beyond -= 1;
             }
-            *row = f64x8::from_bits(if cfg!(target_endian = "big") {
-                bytes.swap_bytes()
-            } else {
-                bytes
-            });
+            *row = f64x8::from_bits(little_endian(bytes));
         }
         for (path, row) in paths.iter_mut().zip(&transpose(rows)) {
             let bytes = row.bitcast::<u8x64<S>>().to_array();

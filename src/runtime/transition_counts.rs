@@ -6,12 +6,12 @@
 //! xi(i, j, t) = alpha(i, t) × a(i, j) × e(j, t + 1) × beta(j, t + 1)
 //! ```
 
-use super::forward_backward::Slab;
+use super::arcs::inner_edges;
 use super::kernel::graph::Direction;
 use super::kernel::semiring::Summing;
-use super::plan::inner_edges;
 use super::prepared::Kernel;
 use super::silent::{self, Joining};
+use super::slab::Slab;
 use crate::tables::Tables;
 use crate::vector::cell::Cell;
 use crate::vector::{LANES, LaneSet, lanes_where, vectorized};
@@ -43,28 +43,17 @@ impl TransitionCounts {
 
     pub fn add<R: Summing>(&mut self, kernel: Kernel<R>, slab: &Slab<R::Cell>) {
         let (tables, level) = (&kernel.model.tables, kernel.model.level);
-        let opening = lanes_where(
-            slab.alive & slab.stretches.starting_at(slab.times.start),
-            |lane| slab.blocks[lane].positions.start == 0 && !slab.blocks[lane].piece.open_start,
-        );
-        let closing = lanes_where(
-            if tables.has_end && slab.is_last() {
-                slab.alive
-            } else {
-                0
-            },
-            |lane| {
-                let block = slab.blocks[lane];
-                block.positions.end == block.piece.len() && !block.piece.open_end
-            },
-        );
+        let first = slab.alive & slab.stretches.starting_at(slab.times.start);
+        let opening = lanes_where(first, |lane| {
+            slab.blocks[lane].positions.start == 0 && !slab.blocks[lane].piece.open_start
+        });
+        let may_close = tables.has_end && slab.is_last();
+        let closing = lanes_where(slab.alive, |lane| may_close && !slab.blocks[lane].is_open());
         let places = [(opening, slab.times.start), (closing, slab.times.end - 1)];
-        for (place, counts) in places
-            .into_iter()
-            .zip(&mut self.boundary)
-            .filter(|((lanes, _), _)| *lanes != 0)
-        {
-            vectorized!(level, simd => count_nodes::<R, _>(simd, slab, place, counts));
+        for ((lanes, time), counts) in places.into_iter().zip(&mut self.boundary) {
+            if lanes != 0 {
+                vectorized!(level, simd => count_nodes::<R, _>(simd, slab.gamma_at(time), lanes, counts));
+            }
         }
         let is_dense =
             kernel.plan.layout(Direction::Forward).is_dense() || kernel.plan.shared_rest.is_some();
@@ -79,10 +68,7 @@ impl TransitionCounts {
 
     /// Adds everything to a count for each of [`Tables::edges`].
     pub fn hand_over(&self, tables: &Tables, counts: &mut [f64]) {
-        counts
-            .iter_mut()
-            .zip(&self.edges)
-            .for_each(|(count, more)| *count += more);
+        (counts.iter_mut().zip(&self.edges)).for_each(|(count, more)| *count += more);
         for (index, (from, to, probability)) in
             inner_edges(tables).take_while(|_| !self.pairs.is_empty())
         {
@@ -118,10 +104,8 @@ impl TransitionCounts {
                 #[inline(always)]
                 |step| {
                     let before = &befores[(steps - 1 - step) * height + from as usize];
-                    (
-                        before.load(simd),
-                        slab.onward[step * height + to as usize].load(simd),
-                    )
+                    let after = &slab.onward[step * height + to as usize];
+                    (before.load(simd), after.load(simd))
                 },
             );
             self.edges[index as usize] +=
@@ -171,21 +155,16 @@ impl TransitionCounts {
     }
 }
 
-/// Adds each node's posterior at a time, in some lanes.
+/// Adds each node's posterior in some lanes.
 #[inline(always)]
 fn count_nodes<R: Summing, S: Simd>(
     simd: S,
-    slab: &Slab<R::Cell>,
-    (lanes, time): (LaneSet, usize),
+    gamma: &[R::Cell],
+    lanes: LaneSet,
     counts: &mut [f64],
 ) {
-    let chosen = mask64x8::from_bitmask(simd, lanes);
-    slab.each_gamma::<R, S>(
-        simd,
-        time,
-        #[inline(always)]
-        |node, gamma| {
-            counts[node] += chosen.select(gamma, f64x8::splat(simd, 0.0)).reduce_sum();
-        },
-    );
+    let (chosen, zero) = (mask64x8::from_bitmask(simd, lanes), f64x8::splat(simd, 0.0));
+    for (count, gamma) in counts.iter_mut().zip(gamma) {
+        *count += chosen.select(R::plain(gamma.load(simd)), zero).reduce_sum();
+    }
 }

@@ -18,7 +18,7 @@ use super::schedule::chunk::{Chunk, Stop};
 use super::schedule::converge::{BLOCK, SHORTEST_CHUNK};
 use super::silent::Joining;
 use super::traceback::{NodeIndex, Traceback, with_node_index};
-use super::workers::{self, room};
+use super::workers::{self, room_for_cells};
 use crate::vector::cell::Cell;
 use crate::vector::{LANES, Lanes};
 use std::cmp::Reverse;
@@ -62,11 +62,9 @@ impl<T> Job<'_, T> {
 
 /// Each record's best path. Its ln P is NaN unless it is `scored`.
 pub fn best_paths(call: Call, records: &[Evidence], scored: bool) -> Vec<Result<Path, NoPath>> {
+    let nodes = call.model.tables.nodes.len();
     call.in_groups(records, |records| {
-        with_node_index!(
-            call.model.tables.nodes.len(),
-            best_paths_as(call, records, scored)
-        )
+        with_node_index!(nodes, best_paths_as(call, records, scored))
     })
 }
 
@@ -76,10 +74,7 @@ fn best_paths_as<T: NodeIndex>(
     scored: bool,
 ) -> Vec<Result<Path, NoPath>> {
     let (model, pieces) = (call.model, call.cut(records));
-    let mut paths: Vec<_> = records
-        .iter()
-        .map(|record| vec![T::default(); record.len()])
-        .collect();
+    let mut paths = Vec::from_iter(records.iter().map(|it| vec![T::default(); it.len()]));
     let mut jobs = Vec::with_capacity(pieces.len());
     let mut unclaimed = pieces.iter().peekable();
     for (record, path) in paths.iter_mut().enumerate() {
@@ -96,23 +91,14 @@ fn best_paths_as<T: NodeIndex>(
         }
     }
     decode(call, &mut jobs);
-    let work = if scored {
-        model.work(pieces.iter().map(Piece::len).sum())
-    } else {
-        0
-    };
-    let scores = workers::map(jobs, work, |job| {
+    let work = model.work(pieces.iter().map(Piece::len).sum());
+    let scores = workers::map(jobs, if scored { work } else { 0 }, |job| {
         job.outcome.expect("wide costs have no limit")?;
-        Ok(if scored {
-            model
-                .best_route_scorer()
-                .ln_p(&model.emissions, job.piece, T::view(job.path))
-        } else {
-            f64::NAN
-        })
+        let ln_p = || model.best_route_scorer().ln_p(job.piece, T::view(job.path));
+        Ok(if scored { ln_p() } else { f64::NAN })
     });
     let mut outcomes = call.outcomes_before_pieces(records, Joining::BEST);
-    add_outcomes(pieces.iter().zip(scores), &mut outcomes);
+    add_outcomes(&pieces, scores, &mut outcomes);
     let path = |(outcome, nodes): (Result<_, _>, _)| {
         outcome.map(|ln_p| Path {
             ln_p,
@@ -140,10 +126,7 @@ fn decode<T: NodeIndex>(call: Call, jobs: &mut [Job<T>]) {
 }
 
 fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<T>]) {
-    let mut pending: Vec<_> = jobs
-        .iter_mut()
-        .filter(|job| job.outcome.is_none())
-        .collect();
+    let mut pending = Vec::from_iter(jobs.iter_mut().filter(|job| job.outcome.is_none()));
     pending.sort_by_key(|job| Reverse(job.piece.len()));
     let total: usize = pending.iter().map(|job| job.piece.len()).sum();
     let work = kernel.model.work(total);
@@ -163,26 +146,18 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
         long.partition_point(|job| job.piece.len() > (total / (2 * threads)).max(chunk * LANES));
     let (shared, medium) = long.split_at_mut(shared_count);
 
-    for job in shared {
-        let outcome = Windows {
+    let in_windows = |job: &mut Job<T>, threads| {
+        let windows = Windows {
             kernel,
             piece: job.piece,
             chunk,
             threads,
-        }
-        .decode(job.path);
+        };
+        let outcome = windows.decode(job.path);
         job.conclude(outcome);
-    }
-    workers::map(medium.iter_mut().collect(), work, |job| {
-        let outcome = Windows {
-            kernel,
-            piece: job.piece,
-            chunk,
-            threads: 1,
-        }
-        .decode(job.path);
-        job.conclude(outcome);
-    });
+    };
+    shared.iter_mut().for_each(|job| in_windows(job, threads));
+    workers::map(medium.iter_mut().collect(), work, |job| in_windows(job, 1));
     workers::map(short.chunks_mut(LANES).collect(), work, |batch| {
         decode_whole(kernel, batch)
     });
@@ -196,21 +171,14 @@ fn step_bytes<R: Semiring>(kernel: Kernel<R>) -> usize {
 /// The length that chunks start out with, and the most that they grow to.
 fn chunk_lengths<R: Semiring>(kernel: Kernel<R>) -> (usize, usize) {
     let longest = (BATCH_BYTES / step_bytes(kernel)).clamp(BLOCK, CHUNK);
-    (
-        (FIRST_BYTES / step_bytes(kernel))
-            .max(SHORTEST_FIRST_CHUNK)
-            .min(longest),
-        longest,
-    )
+    let first = (FIRST_BYTES / step_bytes(kernel)).max(SHORTEST_FIRST_CHUNK);
+    (first.min(longest), longest)
 }
 
 /// Decodes up to eight pieces, a lane each.
 fn decode_whole<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [&mut Job<T>]) {
-    let traceback = Traceback::new(
-        kernel,
-        jobs.iter().map(|job| Chunk::whole(job.piece)).collect(),
-        true,
-    );
+    let chunks = jobs.iter().map(|job| Chunk::whole(job.piece)).collect();
+    let traceback = Traceback::new(kernel, chunks, true);
     traceback.trace_each(jobs.iter_mut().map(|job| &mut *job.path).collect());
     for (job, chunk) in jobs.iter_mut().zip(&traceback.chunks) {
         job.conclude(chunk.outcome(kernel).map(drop));
@@ -224,14 +192,9 @@ fn decode_alone<R: Semiring, T: NodeIndex>(
     piece: &Piece,
     path: &mut [T],
 ) -> Result<(), Stop> {
-    let (width, mut memory) = (
-        kernel.plan.nodes.div_ceil(LANES),
-        kernel.model.pointers.lend(),
-    );
-    let trail = R::Cell::from_lanes(room(
-        &mut memory,
-        piece.len() * width * size_of::<R::Cell>() / size_of::<Lanes>(),
-    ));
+    let width = kernel.plan.nodes.div_ceil(LANES);
+    let mut memory = kernel.model.pointers.lend();
+    let trail = room_for_cells::<R::Cell>(&mut memory, piece.len() * width);
     let mut chunk = Chunk::whole(piece);
     chunk.run_alone(kernel, Direction::Forward, trail);
     chunk.outcome(kernel)?;
@@ -307,12 +270,10 @@ impl<'a, R: Semiring> Windows<'a, R> {
                 && forgot_after.is_none_or(|steps| steps * SECOND_RUNS_IN_CHUNK > self.chunk)
             {
                 self.chunk = longest.min(2 * self.chunk);
+            } else if forgot_after.is_some() {
+                unguessed = 0;
             } else {
-                unguessed = if forgot_after.is_some() {
-                    0
-                } else {
-                    unguessed.checked_sub(1).unwrap_or(WINDOWS_UNGUESSED)
-                };
+                unguessed = unguessed.checked_sub(1).unwrap_or(WINDOWS_UNGUESSED);
             }
             if let Some((step, node)) = meeting {
                 drop(traceback);
@@ -320,9 +281,8 @@ impl<'a, R: Semiring> Windows<'a, R> {
                 (first, start) = (step, vec![R::ZERO; nodes]);
                 start[node as usize] = self.kernel.plan.ring.origin();
             } else {
-                let end = traceback.chunks[traceback.chunks.len() - 1]
-                    .end_vector(nodes)
-                    .to_vec();
+                let last = &traceback.chunks[traceback.chunks.len() - 1];
+                let end = last.end_vector(nodes).to_vec();
                 first = steps.end;
                 unsettled.push(Unsettled {
                     steps: steps.clone(),
@@ -341,15 +301,14 @@ impl<'a, R: Semiring> Windows<'a, R> {
         start: &[Scalar<R>],
         guess: bool,
     ) -> Result<Traceback<'a, R>, Stop> {
-        let count = LANES
-            * self
-                .batches()
-                .min(steps.len().div_ceil(LANES * self.chunk / 4));
+        let worth_starting = steps.len().div_ceil(LANES * self.chunk / 4);
+        let count = LANES * self.batches().min(worth_starting);
         let block = BLOCK.min(steps.len().div_ceil(count));
-        let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, (block, 0), count).collect();
+        let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, block, 0, count).collect();
         chunks[0].start = start.to_vec();
         let traceback = Traceback::new(self.kernel, chunks, guess);
-        traceback.outcome().map(|()| traceback)
+        Chunk::all_have_paths(&traceback.chunks, self.kernel)?;
+        Ok(traceback)
     }
 
     /// Corrects the windows before one whose true `entry` is known.

@@ -13,7 +13,7 @@ use super::forward;
 use super::gaps::Piece;
 use super::kernel::graph::Direction;
 use super::kernel::semiring::{EmissionRange, Scalar, Summing};
-use super::prepared::{Call, Kernel};
+use super::prepared::{Call, Kernel, narrow_or_wide};
 use super::schedule::columns::{Columns, MEMORY, Stretches};
 use super::workers;
 use crate::tables::Side;
@@ -21,6 +21,9 @@ use crate::vector::cell::Cell;
 use crate::vector::math::exp;
 use crate::vector::{LANES, Lanes, vectorized};
 use fearless_simd::{f64x8, prelude::*};
+use std::array::from_fn;
+use std::borrow::Cow;
+use std::iter::{once, repeat_n};
 use std::ops::Range;
 
 /// A run from the pivot keeps this many columns at a time.
@@ -32,43 +35,26 @@ const WINDOW_COST: usize = 400;
 pub fn score(call: Call, record: Evidence, windows: &[Range<usize>]) -> Vec<f64> {
     let (tables, records) = (&call.model.tables, [record.slice(0..record.len())]);
     // The first positions of a window have short contexts, which it shares with no other.
-    let emissions = tables
-        .emissions
-        .iter()
-        .filter(|_| !record.symbols.is_empty());
-    let head = emissions
-        .clone()
-        .map(|emission| emission.order as usize)
-        .max()
-        .unwrap_or(0);
-    let looks_ahead = emissions
-        .clone()
-        .any(|emission| emission.order > 0 && emission.side == Side::After);
-    let span = windows
-        .first()
-        .zip(windows.last())
-        .map_or(0..0, |(first, last)| first.start..last.end);
+    let emissions = match record.symbols.is_empty() {
+        true => &[],
+        false => &tables.emissions[..],
+    };
+    let head = emissions.iter().map(|it| it.order).max().unwrap_or(0) as usize;
+    let looks_ahead = (emissions.iter()).any(|it| it.order > 0 && it.side == Side::After);
+    let span = windows.first().map_or(0, |it| it.start)..windows.last().map_or(0, |it| it.end);
     let covered = [record.slice(span.clone())];
-    let pieces: Vec<_> = call
-        .cut(&covered)
-        .iter()
-        .map(|piece| span.start + piece.offset..span.start + piece.range().end)
-        .collect();
-    let (whole, mut groups, mut rest) = (
-        Piece::new(&records[0], 0, 0..record.len()),
-        Vec::new(),
-        windows,
-    );
+    let in_record = |piece: &Piece| span.start + piece.offset..span.start + piece.range().end;
+    let pieces: Vec<_> = call.cut(&covered).iter().map(in_record).collect();
+    let whole = Piece::new(&records[0], 0, 0..record.len());
+    let (mut groups, mut rest) = (Vec::new(), windows);
     while let [first, ..] = rest {
         let piece = pieces.get(pieces.partition_point(|piece| piece.end <= first.start));
-        let end = piece
-            .filter(|piece| piece.start <= first.start)
-            .map_or(0, |piece| piece.end);
+        let end = (piece.filter(|it| it.start <= first.start)).map_or(0, |it| it.end);
         let shares = |window: &Range<usize>| window.start + head < first.end && window.end <= end;
         groups.extend(rest.split_off(..rest.partition_point(shares).max(1)));
     }
     let nodes = tables.nodes.len();
-    let is_worth_sharing = |group: &&[Range<usize>]| {
+    let is_worth_sharing = |group: &[Range<usize>]| {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let shared = (last.end - first.start) * 3 * nodes.next_multiple_of(LANES)
             + group.len() * WINDOW_COST / nodes;
@@ -76,19 +62,12 @@ pub fn score(call: Call, record: Evidence, windows: &[Range<usize>]) -> Vec<f64>
     };
     let work = call.model.work(span.len() * nodes);
     let shared = workers::map(groups.clone(), work, |group| {
-        Some(group)
-            .filter(is_worth_sharing)
-            .map(|group| score_group(call, &whole, group, head))
+        is_worth_sharing(group).then(|| score_group(call, &whole, group, head))
     });
-    let others = groups
-        .iter()
-        .zip(&shared)
-        .filter(|(_, scores)| scores.is_none())
-        .flat_map(|(group, _)| *group);
-    let others: Vec<_> = others.map(|window| record.slice(window.clone())).collect();
-    let mut alone = forward::score(call, &others)
-        .into_iter()
-        .map(|ln_p| ln_p.unwrap_or(f64::NEG_INFINITY));
+    let others = (groups.iter().zip(&shared)).filter(|(_, scores)| scores.is_none());
+    let others = others.flat_map(|(group, _)| group.iter().map(|it| record.slice(it.clone())));
+    let alone = forward::score(call, &others.collect::<Vec<_>>());
+    let mut alone = alone.into_iter().map(|it| it.unwrap_or(f64::NEG_INFINITY));
     let scores = groups.iter().zip(shared).flat_map(|(group, scores)| {
         scores.unwrap_or_else(|| alone.by_ref().take(group.len()).collect())
     });
@@ -97,28 +76,9 @@ pub fn score(call: Call, record: Evidence, windows: &[Range<usize>]) -> Vec<f64>
 
 fn score_group(call: Call, piece: &Piece, windows: &[Range<usize>], head: usize) -> Vec<f64> {
     // A run from one node does not have the other nodes that make a tiny density harmless.
-    let narrow = call
-        .sum()
-        .filter(|_| call.model.emissions.range == EmissionRange::Bounded);
-    let scores = (narrow.and_then(|kernel| {
-        Group {
-            kernel,
-            piece,
-            windows,
-            head,
-        }
-        .score()
-    }))
-    .or_else(|| {
-        Group {
-            kernel: call.wide_sum(),
-            piece,
-            windows,
-            head,
-        }
-        .score()
-    })
-    .expect("wide sums have no limit");
+    let is_narrow = call.model.emissions.range == EmissionRange::Bounded;
+    let scores =
+        narrow_or_wide!(call, is_narrow, kernel => Group { kernel, piece, windows, head }.score());
     (call.progress)(windows.iter().map(Range::len).sum());
     scores
 }
@@ -134,38 +94,19 @@ struct Group<'a, R: Summing> {
 impl<R: Summing> Group<'_, R> {
     /// `None` if the semiring is too narrow.
     fn score(&self) -> Option<Vec<f64>> {
-        let Self {
-            kernel,
-            windows,
-            head,
-            ..
-        } = *self;
+        let (kernel, windows, head) = (self.kernel, self.windows, self.head);
         let (plan, pivot) = (kernel.plan, windows[0].end - 1);
         let (heads, ln_heads) = self.heads()?;
         let mut scores = vec![f64::NEG_INFINITY; windows.len()];
         for first_node in (0..plan.nodes).step_by(LANES) {
-            let ends =
-                std::iter::once(0).chain(windows.iter().map(|window| window.end - 1 - pivot));
-            let finishes = |index: usize| plan.boundary.finishes(index == 0);
-            let right = self.run(
-                first_node,
-                (Direction::Forward, pivot),
-                ends.collect(),
-                finishes,
-            )?;
-            let starts = windows
-                .iter()
-                .rev()
-                .map(|window| pivot - window.start - head);
+            let ends = once(0).chain(windows.iter().map(|window| window.end - 1 - pivot));
+            let finishes = |index: usize| &plan.boundary.finishes[usize::from(index == 0)][..];
+            let right = self.run(first_node, Direction::Forward, ends.collect(), finishes)?;
+            let starts = windows.iter().rev().map(|it| pivot - it.start - head);
             let vector = |index: usize| {
                 &heads[(windows.len() - 1 - index) * plan.nodes % heads.len()..][..plan.nodes]
             };
-            let left = self.run(
-                first_node,
-                (Direction::Backward, pivot),
-                starts.collect(),
-                vector,
-            )?;
+            let left = self.run(first_node, Direction::Backward, starts.collect(), vector)?;
             vectorized!(kernel.model.level, simd => {
                 // The first column holds only each lane's own node, so its sum is the emission.
                 let emitted = right[0].load(simd).max(f64::MIN);
@@ -177,13 +118,8 @@ impl<R: Summing> Group<'_, R> {
                 }
             });
         }
-        Some(
-            scores
-                .iter()
-                .zip(ln_heads.iter().cycle())
-                .map(|(score, ln_head)| score + ln_head)
-                .collect(),
-        )
+        (scores.iter_mut().zip(ln_heads.iter().cycle())).for_each(|(sum, more)| *sum += more);
+        Some(scores)
     }
 
     /// Each window's forward vector after its head, as factors, and the logarithm of their scale.
@@ -191,43 +127,27 @@ impl<R: Summing> Group<'_, R> {
     fn heads(&self) -> Option<(Vec<Scalar<R>>, Vec<f64>)> {
         let (plan, ring) = (self.kernel.plan, self.kernel.plan.ring);
         if self.head == 0 {
-            return Some((
-                plan.boundary.weights[0]
-                    .iter()
-                    .map(|&ln_p| ring.factor(ln_p))
-                    .collect(),
-                vec![0.0],
-            ));
+            let starts = plan.boundary.weights[0].iter();
+            return Some((starts.map(|&ln_p| ring.factor(ln_p)).collect(), vec![0.0]));
         }
         let (mut vectors, mut ln_scales, mut memory) = (Vec::new(), Vec::new(), MEMORY.lend());
-        let mut columns = Columns::new(
-            &mut memory,
-            self.head,
-            [plan.layout(Direction::Forward).height, 0, 0],
-        );
+        let height = plan.layout(Direction::Forward).height;
+        let mut columns = Columns::new(&mut memory, self.head, [height, 0, 0]);
         let stager = &mut self.kernel.stager(false);
         for windows in self.windows.chunks(LANES) {
-            let pieces: Vec<_> = windows
-                .iter()
-                .map(|window| self.piece.part(window.clone()))
-                .collect();
+            let pieces = Vec::from_iter(windows.iter().map(|it| self.piece.part(it.clone())));
             let stretches = &Stretches::new(pieces.iter().map(|piece| (piece, 0..self.head)));
-            let start = |lane: usize| {
-                plan.boundary
-                    .start(&pieces[lane], Direction::Forward)
-                    .into()
-            };
-            columns
-                .fill((self.kernel, stager), stretches, start, |recurrence, _| {
-                    recurrence.rescale(0);
-                    for lane in 0..windows.len() {
-                        vectors.extend(recurrence.vector().iter().map(|cell| cell.get(lane)));
-                        // A value is read as a factor, which it is but for the origin.
-                        ln_scales.push(recurrence.take_ln_scale(lane) + ring.ln(ring.factor(0.0)));
-                    }
-                    recurrence.out_of_range & stretches.used == 0
-                })?
-                .then_some(())?;
+            let start = |lane| Cow::from(plan.boundary.start(&pieces[lane], Direction::Forward));
+            let fits = columns.fill(self.kernel, stager, stretches, start, |recurrence, _| {
+                recurrence.rescale(0);
+                for lane in 0..windows.len() {
+                    vectors.extend(recurrence.lane(lane));
+                    // The values will be used as factors, which are not scaled to the origin.
+                    ln_scales.push(recurrence.take_ln_scale(lane) + ring.ln(ring.factor(0.0)));
+                }
+                recurrence.out_of_range & stretches.used == 0
+            })?;
+            fits.then_some(())?;
         }
         Some((vectors, ln_scales))
     }
@@ -237,29 +157,18 @@ impl<R: Summing> Group<'_, R> {
     fn run<'f>(
         &self,
         first_node: usize,
-        (direction, pivot): (Direction, usize),
+        direction: Direction,
         times: Vec<usize>,
         factors: impl Fn(usize) -> &'f [Scalar<R>],
     ) -> Option<Vec<Lanes>> {
         let (kernel, plan, mut memory) = (self.kernel, self.kernel.plan, MEMORY.lend());
-        let mut columns = Columns::new(
-            &mut memory,
-            KEPT_COLUMNS,
-            [plan.layout(direction).height, 0, 0],
-        )
-        .with_ln_scales(KEPT_COLUMNS);
-        let start = |lane| {
-            (0..plan.nodes)
-                .map(|node| {
-                    if node == first_node + lane {
-                        plan.ring.origin()
-                    } else {
-                        R::ZERO
-                    }
-                })
-                .collect()
-        };
-        let mut vectors: [Vec<_>; LANES] = std::array::from_fn(start);
+        let (pivot, height) = (self.windows[0].end - 1, plan.layout(direction).height);
+        let columns = Columns::new(&mut memory, KEPT_COLUMNS, [height, 0, 0]);
+        let mut columns = columns.with_ln_scales(KEPT_COLUMNS);
+        let mut vectors: [_; LANES] = from_fn(|_| vec![R::ZERO; plan.nodes]);
+        for (node, vector) in (first_node..plan.nodes).zip(&mut vectors) {
+            vector[node] = plan.ring.origin();
+        }
         let (stager, end) = (&mut kernel.stager(false), times[times.len() - 1] + 1);
         let (mut sums, mut ln_scale, mut too_small) =
             (Vec::with_capacity(times.len()), Lanes::default(), 0);
@@ -269,22 +178,12 @@ impl<R: Summing> Group<'_, R> {
                 Direction::Forward => pivot + own.start..pivot + own.end,
                 Direction::Backward => pivot + 1 - own.end..pivot + 1 - own.start,
             };
-            let stretches = &Stretches::new(std::iter::repeat_n((self.piece, positions), LANES))
-                .going(direction);
-            vectors = columns.fill(
-                (kernel, stager),
-                stretches,
-                |lane| vectors[lane].clone().into(),
-                |recurrence, _| {
-                    std::array::from_fn(|lane| {
-                        recurrence
-                            .vector()
-                            .iter()
-                            .map(|cell| cell.get(lane))
-                            .collect()
-                    })
-                },
-            )?;
+            let stretches =
+                &Stretches::new(repeat_n((self.piece, positions), LANES)).going(direction);
+            let start = |lane: usize| Cow::from(&vectors[lane]);
+            vectors = columns.fill(kernel, stager, stretches, start, |recurrence, _| {
+                from_fn(|lane| recurrence.lane(lane).collect())
+            })?;
             vectorized!(kernel.model.level, simd => for time in own {
                 ln_scale = Lanes::store(ln_scale.load(simd) + columns.ln_scales[time - first].load(simd));
                 while times.get(sums.len()) == Some(&time) {

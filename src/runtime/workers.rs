@@ -1,14 +1,18 @@
 //! Threads, and the buffers that they keep from one call to the next.
 
+use crate::vector::Lanes;
+use crate::vector::cell::Cell;
 use rayon::prelude::*;
 use std::collections::VecDeque;
 use std::ops::{ControlFlow, Deref, DerefMut};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 
 /// Below this many edges times symbols, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 1 << 20;
 /// Items are handed out in up to this many shares, so that no thread is left with a long one.
 const MOST_SHARES: usize = 256;
+/// The values behind one lock of [`SharedLists`].
+const LOCKED_VALUES: usize = 1 << 14;
 
 /// Maps `items` in order, on several threads if `work`, in edges times symbols, is enough.
 pub fn map<T: Send, U: Send>(
@@ -95,7 +99,7 @@ impl<T: Default> Pool<T> {
     }
 
     pub fn lend(&self) -> Lent<'_, T> {
-        let value = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let value = lock(&self.0).pop();
         Lent {
             pool: self,
             value: value.unwrap_or_default(),
@@ -105,12 +109,7 @@ impl<T: Default> Pool<T> {
 
 impl<T: Default> Drop for Lent<'_, T> {
     fn drop(&mut self) {
-        let value = std::mem::take(&mut self.value);
-        self.pool
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(value);
+        lock(&self.pool.0).push(std::mem::take(&mut self.value));
     }
 }
 
@@ -135,4 +134,42 @@ pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] 
         *buffer = vec![T::default(); length];
     }
     &mut buffer[..length]
+}
+
+/// The same for cells of any width.
+pub fn room_for_cells<C: Cell>(buffer: &mut Vec<Lanes>, cells: usize) -> &mut [C] {
+    C::from_lanes(room(buffer, cells * size_of::<C>() / size_of::<Lanes>()))
+}
+
+/// A list for each record, which many threads write to.
+pub struct SharedLists<'a, T> {
+    parts: Vec<Mutex<&'a mut [T]>>,
+    first_parts: Vec<usize>,
+}
+
+impl<'a, T: Copy> SharedLists<'a, T> {
+    pub fn new(lists: impl Iterator<Item = &'a mut [T]>) -> Self {
+        let (mut parts, mut first_parts) = (Vec::new(), Vec::new());
+        for list in lists {
+            first_parts.push(parts.len());
+            parts.extend(list.chunks_mut(LOCKED_VALUES).map(Mutex::new));
+        }
+        Self { parts, first_parts }
+    }
+
+    pub fn write(&self, record: usize, mut at: usize, mut values: &[T]) {
+        while let Some(own) =
+            values.split_off(..values.len().min(LOCKED_VALUES - at % LOCKED_VALUES))
+            && !own.is_empty()
+        {
+            let part = &self.parts[self.first_parts[record] + at / LOCKED_VALUES];
+            lock(part)[at % LOCKED_VALUES..][..own.len()].copy_from_slice(own);
+            at += own.len();
+        }
+    }
+}
+
+/// A cancelled call may leave a lock poisoned, but never what is behind it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -50,9 +50,7 @@ impl Codes {
     }
 
     pub fn extend(&mut self, values: impl IntoIterator<Item = u32>) {
-        each_width!(Self, self, list => for value in values {
-            list.push(value as _);
-        });
+        each_width!(Self, self, list => extend_with(list, values, |value| value as _));
     }
 
     /// Appends values that are all below this list's limit.
@@ -116,4 +114,10 @@ impl<'a> CodesRef<'a> {
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + 'a {
         (0..self.len()).map(move |index| self.get(index))
     }
+}
+
+/// With one call of `extend`, a list makes room once and the loop can become vector code.
+#[inline(always)]
+fn extend_with<T>(list: &mut Vec<T>, values: impl IntoIterator<Item = u32>, narrow: fn(u32) -> T) {
+    list.extend(values.into_iter().map(narrow));
 }

@@ -31,7 +31,7 @@ pub struct TrackRowsRef<'a> {
 ///
 /// Real and count tracks are doubles. Flags and symbols are packed, several into one code, so that
 /// a row is small and one table lookup serves them all.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RowFormat {
     pub(crate) places: Vec<Place>,
     /// The number of real and count tracks.

@@ -176,6 +176,15 @@ pub const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
+/// Turns words whose first byte is the lowest into the order of memory, or back.
+#[inline(always)]
+pub fn little_endian<S: Simd>(words: u64x8<S>) -> u64x8<S> {
+    match cfg!(target_endian = "big") {
+        true => words.swap_bytes(),
+        false => words,
+    }
+}
+
 /// Each lane's own number.
 #[inline(always)]
 pub fn lane_numbers<S: Simd>(simd: S) -> u64x8<S> {

@@ -8,6 +8,8 @@ use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::nearest;
 use crate::runtime::Run;
 use crate::tables::{CodesRef, Tables, each_width};
+use crate::vector::runs::for_each_run;
+use fearless_simd::Level;
 
 /// The set of nodes that each name of some paths stands for.
 #[derive(Default)]
@@ -40,16 +42,9 @@ impl Steps {
     /// Replaces `runs` with those of a path.
     pub fn runs(&self, steps: CodesRef, runs: &mut Vec<Run>) {
         runs.clear();
-        each_width!(CodesRef, steps, steps => {
-            let changes = std::iter::zip(steps, steps.iter().skip(1)).filter(|(a, b)| a != b);
-            runs.resize(changes.count() + steps.len().min(1), Run { end: 0, set: 0 });
-            // Each step writes its run again, since a branch would often be mispredicted.
-            let (mut run, mut last) = (0, steps.first().copied().unwrap_or_default());
-            for (&step, end) in steps.iter().zip(1..) {
-                run += usize::from(step != std::mem::replace(&mut last, step));
-                runs[run] = Run { end, set: self.0[step as usize] };
-            }
-        });
+        each_width!(CodesRef, steps, steps => for_each_run(Level::new(), steps, |run| {
+            runs.push(Run { end: run.end, set: self.0[steps[run.start] as usize] });
+        }));
     }
 }
 

@@ -15,7 +15,10 @@ pub use decoding::best::best_paths;
 pub use decoding::posterior::{likeliest_groups, likeliest_legal_paths};
 pub use decoding::sample::{sample_paths, sample_paths_all};
 pub use generation::error::{GenerateError, MAX_CONTEXTS, MAX_LENGTH};
-pub use generation::generate::{Blocks, Generator, Sample};
+pub use generation::generate::{Generator, Sample, SampleBlocks};
 pub use generation::most_likely::most_likely;
 #[cfg(feature = "compiler")]
-pub(crate) use scalar::{Arcs, Column, Joiner};
+pub(crate) use {
+    super::arcs::Arcs,
+    scalar::{Column, Joiner},
+};

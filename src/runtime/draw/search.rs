@@ -1,7 +1,8 @@
 //! The best path through any graph, with whole numbers for weights.
 
-use super::scalar::{Arcs, Column, Joiner};
+use super::scalar::{Column, Joiner};
 use super::trace::Trace;
+use crate::runtime::arcs::Arcs;
 use crate::runtime::kernel::best::on_grid;
 
 /// A path's worth, a whole number so that sums are exact, and its number in the [`Trace`].

@@ -3,7 +3,7 @@
 use super::gather::{Starts, scatter};
 use super::numbers::Numbers;
 use super::source::Emissions;
-use super::symbols::{Lookup, Target};
+use super::symbols::Lookup;
 use super::table::{Memo, Table, entries_at_mut};
 use super::tile::{COLUMN_STRIDE, Strides, Tile};
 use crate::families::{Mixture, Statistics};
@@ -34,34 +34,22 @@ pub struct Accumulator<'a> {
 
 impl<'a> Accumulator<'a> {
     pub fn new(emissions: &'a Emissions) -> Self {
-        let Emissions {
-            tables,
-            symbols,
-            tracks,
-            ..
-        } = emissions;
+        let (tables, symbols, tracks) = (&emissions.tables, &emissions.symbols, &emissions.tracks);
         let counts = |lookup: &Lookup| {
             let table = Table::for_counts(lookup.rows, lookup.emissions.len());
-            let rare = Memo::like(&table);
+            let rare = Memo::after(&table);
             (table, rare)
         };
-        let (width, has_few) = (
-            tracks.classes.len(),
-            symbols.is_memoryless() && tables.alphabet.size() <= FEW_SYMBOLS,
-        );
+        let width = tracks.classes.len();
+        let memo = |_| Memo::new(width, width.next_multiple_of(LANES));
+        let has_few = symbols.is_memoryless() && tables.alphabet.size() <= FEW_SYMBOLS;
         Self {
             emissions,
             starts: Box::default(),
             symbols: symbols.lookups.iter().map(counts).collect(),
             few: vec![Default::default(); if has_few { symbols.count() } else { 0 }],
-            discrete: (tracks.packs.iter().chain(&tracks.counts))
-                .map(|_| Memo::new(width, width.next_multiple_of(LANES)))
-                .collect(),
-            sums: tracks
-                .mixtures
-                .iter()
-                .map(Mixture::zero_statistics)
-                .collect(),
+            discrete: tracks.discrete().map(memo).collect(),
+            sums: Vec::from_iter(tracks.mixtures.iter().map(Mixture::zero_statistics)),
             numbers: Numbers::default(),
         }
     }
@@ -74,105 +62,53 @@ impl<'a> Accumulator<'a> {
 
     /// Adds a tile, with a weight for each class of symbols.
     pub fn add_symbols(&mut self, tile: &Tile, weights: &[Lanes]) {
-        let Emissions {
-            tables,
-            level,
-            symbols,
-            ..
-        } = self.emissions;
+        let (level, lookups) = (self.emissions.level, &self.emissions.symbols.lookups);
         if !self.few.is_empty()
-            && vectorized!(*level, simd => add_few(simd, tile, weights, &mut self.few))
+            && vectorized!(level, simd => add_few(simd, tile, weights, &mut self.few))
         {
             return;
         }
-        for (lookup, (table, rare)) in symbols.lookups.iter().zip(&mut self.symbols) {
-            lookup.find_tile(
-                (tables, *level),
-                tile,
-                Target {
-                    table,
-                    rare,
-                    convert: |_| 0.0,
-                },
-                &mut self.starts,
-            );
-            let (shape, weights) = (
-                (table.width, table.stride),
-                &weights[lookup.first_class * COLUMN_STRIDE..],
-            );
-            scatter(
-                *level,
-                (table.entries_mut(), rare.entries_mut()),
-                shape,
-                &self.starts,
-                weights,
-            );
+        for (lookup, (table, rare)) in lookups.iter().zip(&mut self.symbols) {
+            self.starts.find(tile, |piece, positions, starts| {
+                lookup.find(piece.symbols, positions, rare, |_| 0.0, starts)
+            });
+            let shape = (table.width, table.stride);
+            let weights = &weights[lookup.first_class * COLUMN_STRIDE..];
+            let counts = (table.entries_mut(), rare.entries_mut());
+            scatter(level, counts, shape, &self.starts, weights);
         }
     }
 
     /// Adds a tile, with a weight for each class of tracks.
     pub fn add_tracks(&mut self, tile: &Tile, weights: &[Lanes]) {
         let (tracks, level) = (&self.emissions.tracks, self.emissions.level);
-        for (discrete, memo) in tracks
-            .packs
-            .iter()
-            .chain(&tracks.counts)
-            .zip(&mut self.discrete)
-        {
-            discrete.find_tile(level, tile, memo, |_, _| (), &mut self.starts);
+        for (discrete, memo) in tracks.discrete().zip(&mut self.discrete) {
+            self.starts.find(tile, |piece, positions, starts| {
+                discrete.find(level, piece, positions, memo, &|_, _| (), starts)
+            });
             let shape = (memo.table().width, memo.table().stride);
-            scatter(
-                level,
-                (memo.entries_mut(), &mut []),
-                shape,
-                &self.starts,
-                weights,
-            );
+            let counts = (memo.entries_mut(), &mut [][..]);
+            scatter(level, counts, shape, &self.starts, weights);
         }
         if tracks.has_reals() {
             self.numbers.load(level, tile, tracks.format.numbers);
             for (class, weights) in weights.chunks(COLUMN_STRIDE).enumerate() {
-                self.numbers.accumulate(
-                    self.emissions,
-                    class,
-                    &weights[..tile.steps],
-                    &mut self.sums,
-                );
+                let weights = &weights[..tile.steps];
+                (self.numbers).accumulate(self.emissions, class, weights, &mut self.sums);
             }
         }
     }
 
     /// Adds a weight of 1 for each position of a piece, in its node of `path`.
     pub fn add_path(&mut self, piece: &Piece, path: CodesRef) {
-        let Emissions {
-            tables,
-            level,
-            symbols,
-            tracks,
-            ..
-        } = self.emissions;
-        for first in (0..piece.len())
-            .step_by(MAX_STEPS)
-            .take_while(|_| symbols.count() > 0)
-        {
-            let positions = first..piece.len().min(first + MAX_STEPS);
-            for (lookup, (table, rare)) in symbols.lookups.iter().zip(&mut self.symbols) {
-                let (target, starts) = (
-                    Target {
-                        table,
-                        rare,
-                        convert: |_| 0.0,
-                    },
-                    &mut self.starts.lanes[0],
-                );
-                lookup.find(
-                    (tables, *level),
-                    (piece.symbols, positions.clone()),
-                    target,
-                    starts,
-                );
+        let (symbols, tracks) = (&self.emissions.symbols, &self.emissions.tracks);
+        for (lookup, (table, rare)) in symbols.lookups.iter().zip(&mut self.symbols) {
+            for first in (0..piece.len()).step_by(MAX_STEPS) {
+                let positions = first..piece.len().min(first + MAX_STEPS);
+                let starts = &mut self.starts.lanes[0];
+                lookup.find(piece.symbols, positions.clone(), rare, |_| 0.0, starts);
                 let (table, rare) = (table.entries_mut(), rare.entries_mut());
-                each_width!(CodesRef, path.slice(positions.clone()), nodes => for (&node, &start) in nodes.iter().zip(&*starts) {
+                each_width!(CodesRef, path.slice(positions), nodes => for (&node, &start) in nodes.iter().zip(&*starts) {
                     let column = (symbols.class_of_node[node as usize] as usize).wrapping_sub(lookup.first_class);
                     if column < lookup.emissions.len() {
                         entries_at_mut((table, rare), start as usize + column, 1)[0] += 1.0;
@@ -180,10 +116,11 @@ impl<'a> Accumulator<'a> {
                 });
             }
         }
+        if tracks.mixtures.is_empty() {
+            return;
+        }
         let mut weights = Vec::new();
-        for tile in Tile::covering(piece, 0..piece.len(), MAX_STEPS)
-            .take_while(|_| !tracks.mixtures.is_empty())
-        {
+        for tile in Tile::covering(piece, 0..piece.len(), MAX_STEPS) {
             weights.clear();
             weights.resize(tracks.classes.len() * COLUMN_STRIDE, Lanes::default());
             for (lane, _, positions) in tile.each() {
@@ -198,12 +135,7 @@ impl<'a> Accumulator<'a> {
 
     /// Adds everything to counts laid out as the model's emissions and distributions.
     pub fn hand_over(mut self, emissions: &mut [Vec<f64>], distributions: &mut [Statistics]) {
-        let Emissions {
-            tables,
-            symbols,
-            tracks,
-            ..
-        } = self.emissions;
+        let (symbols, tracks) = (&self.emissions.symbols, &self.emissions.tracks);
         for (class, sums) in self.few.iter().enumerate() {
             let table = &mut self.symbols[0].0;
             for (code, sums) in sums.iter().enumerate().take(table.rows) {
@@ -212,36 +144,22 @@ impl<'a> Accumulator<'a> {
             }
         }
         for (lookup, (table, rare)) in symbols.lookups.iter().zip(&self.symbols) {
-            lookup.hand_over(tables, table, rare, emissions);
+            lookup.hand_over(table, rare, emissions);
         }
-        for (discrete, memo) in tracks
-            .packs
-            .iter()
-            .chain(&tracks.counts)
-            .zip(&self.discrete)
-        {
+        let mut add =
+            |index: u32, value, weight| distributions[index as usize].add_value(value, weight);
+        for (discrete, memo) in tracks.discrete().zip(&self.discrete) {
             for (key, weights) in memo.rows() {
-                for (class, &weight) in weights
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, weight)| **weight > 0.0)
-                {
-                    discrete.share((key, class), weight, |index, value, weight| {
-                        distributions[index as usize].add_value(value, weight)
-                    });
+                for (class, &weight) in weights.iter().enumerate().filter(|it| *it.1 > 0.0) {
+                    discrete.share(key, class, weight, &mut add);
                 }
             }
         }
         for (statistics, own) in distributions.iter_mut().zip(&self.sums) {
             if let Statistics::Sums(sums) = statistics {
-                let lanes = own
-                    .iter()
-                    .flatten()
-                    .map(|lanes| lanes.0.iter().sum::<f64>());
-                sums.iter_mut()
-                    .flatten()
-                    .zip(lanes)
-                    .for_each(|(sum, more)| *sum += more);
+                for (sum, lanes) in sums.iter_mut().flatten().zip(own.iter().flatten()) {
+                    *sum += lanes.0.iter().sum::<f64>();
+                }
             }
         }
     }

@@ -2,10 +2,8 @@
 
 use super::numbers::Numbers;
 use super::source::Emissions;
-use super::symbols::Target;
 use super::table::{Memo, entries_at};
 use super::tile::Tile;
-use crate::families::Totals;
 use crate::runtime::evidence::{Evidence, Values};
 use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::semiring::MAX_STEPS;
@@ -57,56 +55,32 @@ impl PathEmissions {
     ) -> f64 {
         let (classes, tables) = (&emissions.symbols, &emissions.ln_tables().lookups);
         let class_of = |&node: &T| classes.class_of_node[node.into() as usize] as usize;
-        self.found.extend(
-            tables[self.found.len()..]
-                .iter()
-                .map(|table| ([0; MAX_STEPS], Memo::like(table))),
-        );
+        if tables.is_empty() {
+            return 0.0;
+        }
+        let blank = |table| ([0; MAX_STEPS], Memo::after(table));
+        (self.found).extend(tables[self.found.len()..].iter().map(blank));
         let mut sums = [0.0; 4];
-        for first in positions
-            .clone()
-            .step_by(MAX_STEPS)
-            .take_while(|_| !tables.is_empty())
-        {
+        for first in positions.clone().step_by(MAX_STEPS) {
             let tile = first..positions.end.min(first + MAX_STEPS);
-            for ((lookup, table), (starts, rare)) in
-                classes.lookups.iter().zip(tables).zip(&mut self.found)
-            {
+            for (lookup, (starts, rare)) in classes.lookups.iter().zip(&mut self.found) {
                 rare.trim();
-                let target = Target {
-                    table,
-                    rare,
-                    convert: f64::ln,
-                };
-                lookup.find(
-                    (&emissions.tables, emissions.level),
-                    (symbols, tile.clone()),
-                    target,
-                    starts,
-                );
+                lookup.find(symbols, tile.clone(), rare, f64::ln, starts);
             }
             if let ([table], [(starts, rare)]) = (&tables[..], &self.found[..]) {
                 let entries = (table.entries(), rare.table().entries());
                 add_in_turn(&mut sums, tile.len(), |step| {
-                    entries_at(
-                        entries,
-                        starts[step % MAX_STEPS] as usize + class_of(&path[first + step]),
-                        1,
-                    )[0]
+                    let entry = starts[step % MAX_STEPS] as usize + class_of(&path[first + step]);
+                    entries_at(entries, entry, 1)[0]
                 });
             } else {
                 add_in_turn(&mut sums, tile.len(), |step| {
                     let class = class_of(&path[first + step]);
                     let lookup = classes.lookup_of_class[class];
-                    let ((starts, rare), column) = (
-                        &self.found[lookup],
-                        class - classes.lookups[lookup].first_class,
-                    );
-                    entries_at(
-                        (tables[lookup].entries(), rare.table().entries()),
-                        starts[step % MAX_STEPS] as usize + column,
-                        1,
-                    )[0]
+                    let (starts, rare) = &self.found[lookup];
+                    let column = class - classes.lookups[lookup].first_class;
+                    let entries = (tables[lookup].entries(), rare.table().entries());
+                    entries_at(entries, starts[step % MAX_STEPS] as usize + column, 1)[0]
                 });
             }
         }
@@ -121,35 +95,18 @@ impl PathEmissions {
         positions: Range<usize>,
     ) -> f64 {
         let (tracks, mut sums, mut starts) = (&emissions.tracks, [0.0; 4], [0; MAX_STEPS]);
-        let width = tracks.classes.len();
-        self.discrete
-            .resize_with(tracks.packs.len() + tracks.counts.len(), || {
-                Memo::new(width, width)
-            });
-        for (discrete, memo) in tracks
-            .packs
-            .iter()
-            .chain(&tracks.counts)
-            .zip(&mut self.discrete)
-        {
+        let (level, width) = (emissions.level, tracks.classes.len());
+        (self.discrete).resize_with(tracks.discrete().count(), || Memo::new(width, width));
+        for (discrete, memo) in tracks.discrete().zip(&mut self.discrete) {
             memo.trim();
-            for (first, path) in positions
-                .clone()
-                .step_by(MAX_STEPS)
-                .zip(path[positions.clone()].chunks(MAX_STEPS))
-            {
-                discrete.find(
-                    emissions.level,
-                    (piece, first..first + path.len()),
-                    memo,
-                    &tracks.filler(discrete, |ln_p| ln_p),
-                    &mut starts,
-                );
-                let entries = memo.table().entries();
+            let fill = tracks.filler(discrete, |ln_p| ln_p);
+            for first in positions.clone().step_by(MAX_STEPS) {
+                let tile = first..positions.end.min(first + MAX_STEPS);
+                discrete.find(level, piece, tile.clone(), memo, &fill, &mut starts);
+                let (entries, path) = (memo.table().entries(), &path[tile]);
                 add_in_turn(&mut sums, path.len(), |step| {
-                    entries[(starts[step % MAX_STEPS]
-                        + tracks.class_of_node[path[step].into() as usize])
-                        as usize]
+                    let class = tracks.class_of_node[path[step].into() as usize];
+                    entries[(starts[step % MAX_STEPS] + class) as usize]
                 });
             }
         }
@@ -174,11 +131,8 @@ impl PathEmissions {
         );
         let class_of = |node: T| tracks.class_of_node[node.into() as usize] as usize;
         if tracks.are_given() {
-            return numbers
-                .chunks(width)
-                .zip(path)
-                .map(|(row, &node)| row[class_of(node)])
-                .sum();
+            let rows = numbers.chunks(width).zip(path);
+            return rows.map(|(row, &node)| row[class_of(node)]).sum();
         }
         self.buckets.resize_with(tracks.classes.len(), Vec::new);
         let mut sum = 0.0;
@@ -207,14 +161,7 @@ impl PathEmissions {
         for tile in Tile::covering(&Piece::new(&record, 0, 0..rows), 0..rows, MAX_STEPS) {
             let totals = room(&mut self.totals, tile.steps);
             self.numbers.load(emissions.level, &tile, width);
-            self.numbers.add_ln_densities(
-                emissions,
-                class,
-                Totals {
-                    cells: totals,
-                    are_blank: true,
-                },
-            );
+            (self.numbers).add_ln_densities(emissions, class, totals, true);
             let sums = vectorized!(emissions.level, simd => {
                 let mut sums = f64x8::splat(simd, 0.0);
                 for total in totals {

@@ -1,8 +1,6 @@
 //! Counts, flags and symbols of tracks. Their patterns repeat, so each gets a row of a [`Memo`].
 
-use super::gather::Starts;
 use super::table::{Memo, Table};
-use super::tile::Tile;
 use crate::families::Mixture;
 use crate::runtime::gaps::Piece;
 use crate::tables::{CodesRef, Place, RowFormat, Tables, TrackKind, each_width};
@@ -11,20 +9,17 @@ use fearless_simd::Level;
 use std::ops::Range;
 
 /// What one row of a memo stands for: a value of a count track, or a pattern of a pack of tracks.
-pub enum Discrete {
-    /// The key is 0 for a missing count, and otherwise one more than the count.
-    Count {
-        /// Its column, and the width of a row of numbers.
-        place: (usize, usize),
-        /// Each class's distribution.
-        distributions: Vec<u32>,
-    },
-    /// The key is the pack's code.
-    Pack {
-        /// Its number, and the number of packs.
-        place: (usize, usize),
-        digits: Vec<Digit>,
-    },
+pub struct Discrete {
+    /// Its column among the numbers or the packs of a row, and how many of those a row has.
+    place: (usize, usize),
+    keys: Keys,
+}
+
+enum Keys {
+    /// 0 for a missing count, and otherwise one more than the count. It has each class's distribution.
+    Counts(Vec<u32>),
+    /// The codes of a pack of these tracks.
+    Pack(Vec<Digit>),
 }
 
 /// One track of a pack.
@@ -46,88 +41,65 @@ impl Discrete {
         mixtures: &[Mixture],
         of_track: Vec<Vec<u32>>,
     ) -> [Vec<Self>; 2] {
-        let (mut packs, mut counts) = (
-            Vec::from_iter(format.packs.iter().map(|_| Vec::new())),
-            Vec::new(),
-        );
-        for ((track, place), distributions) in
-            tables.tracks.iter().zip(&format.places).zip(of_track)
-        {
+        let mut packs = Vec::from_iter(format.packs.iter().map(|_| Vec::new()));
+        let mut counts = Vec::new();
+        for ((track, place), of_class) in tables.tracks.iter().zip(&format.places).zip(of_track) {
             match *place {
-                Place::Number {
-                    column,
-                    is_count: true,
-                } => counts.push(Self::Count {
-                    place: (column, format.numbers),
-                    distributions,
-                }),
+                Place::Number { column, .. } if track.kind == TrackKind::Count => {
+                    counts.push(Self {
+                        place: (column, format.numbers),
+                        keys: Keys::Counts(of_class),
+                    })
+                }
+                Place::Number { .. } => {}
                 Place::Digit {
                     pack,
                     stride,
                     radix,
                     ..
-                } => packs[pack].push(Digit::new(
-                    &track.kind,
-                    (stride, radix),
-                    mixtures,
-                    distributions,
-                )),
-                Place::Number { .. } => {}
+                } => packs[pack].push(Digit::new(&track.kind, stride, radix, mixtures, of_class)),
             }
         }
-        let pack = |(pack, digits)| Self::Pack {
+        let pack = |(pack, digits)| Self {
             place: (pack, format.packs.len()),
-            digits,
+            keys: Keys::Pack(digits),
         };
         [packs.into_iter().enumerate().map(pack).collect(), counts]
     }
 
     /// The tracks of a pack.
     pub fn digits(&self) -> &[Digit] {
-        match self {
-            Self::Count { .. } => &[],
-            Self::Pack { digits, .. } => digits,
+        match &self.keys {
+            Keys::Counts(_) => &[],
+            Keys::Pack(digits) => digits,
         }
     }
 
     /// ln P of a key in a class.
     pub fn ln_p(&self, mixtures: &[Mixture], key: u64, class: usize) -> f64 {
-        match self {
-            Self::Count { .. } if key == 0 => 0.0,
-            Self::Count { distributions, .. } => {
-                mixtures[distributions[class] as usize].ln_probability((key - 1) as f64)
+        match &self.keys {
+            Keys::Counts(_) if key == 0 => 0.0,
+            Keys::Counts(of_class) => {
+                mixtures[of_class[class] as usize].ln_probability((key - 1) as f64)
             }
-            Self::Pack { digits, .. } => digits
-                .iter()
-                .map(|digit| digit.ln_p.row(digit.of(key))[class])
-                .sum(),
+            Keys::Pack(digits) => digits.iter().map(|it| it.ln_p.row(it.of(key))[class]).sum(),
         }
     }
 
     /// Shares a key's weight in a class among the values that it stands for. `add` takes each one's
     /// distribution, value and weight.
-    pub fn share(
-        &self,
-        (key, class): (u64, usize),
-        weight: f64,
-        mut add: impl FnMut(u32, u64, f64),
-    ) {
-        if let (Self::Count { distributions, .. }, 1..) = (self, key) {
-            add(distributions[class], key - 1, weight);
+    pub fn share(&self, key: u64, class: usize, weight: f64, mut add: impl FnMut(u32, u64, f64)) {
+        if let (Keys::Counts(of_class), 1..) = (&self.keys, key) {
+            add(of_class[class], key - 1, weight);
         }
         for digit in self.digits() {
-            let ln_p = |row: usize| digit.ln_p.row(row)[class];
-            match &digit.meanings[digit.of(key)][..] {
-                &[value] => add(digit.distributions[class], value.into(), weight),
-                values => {
-                    for &value in values {
-                        add(
-                            digit.distributions[class],
-                            value.into(),
-                            weight * (ln_p(value as usize) - ln_p(digit.of(key))).exp(),
-                        );
-                    }
-                }
+            let (own, ln_p) = (digit.of(key), |row: usize| digit.ln_p.row(row)[class]);
+            for &value in &digit.meanings[own] {
+                let share = match digit.meanings[own].len() {
+                    1 => 1.0,
+                    _ => (ln_p(value as usize) - ln_p(own)).exp(),
+                };
+                add(digit.distributions[class], value.into(), weight * share);
             }
         }
     }
@@ -136,25 +108,19 @@ impl Discrete {
     pub fn find<T: Copy + Default>(
         &self,
         level: Level,
-        (piece, positions): (&Piece, Range<usize>),
+        piece: &Piece,
+        positions: Range<usize>,
         memo: &mut Memo<T>,
         fill: &impl Fn(u64, &mut [T]),
         starts: &mut [u32],
     ) {
-        let (Self::Count {
-            place: (column, width),
-            ..
-        }
-        | Self::Pack {
-            place: (column, width),
-            ..
-        }) = *self;
+        let (column, width) = self.place;
         let (cells, starts) = (
             positions.start * width + column..(positions.end - 1) * width + column + 1,
             &mut starts[..positions.len()],
         );
-        match self {
-            Self::Count { .. } => {
+        match self.keys {
+            Keys::Counts(_) => {
                 let counts = &piece.numbers(width)[cells];
                 // Adding 2⁵² leaves a whole number in the low bits.
                 let rough = |count: f64| {
@@ -168,34 +134,10 @@ impl Discrete {
                 // A missing count is NaN, which converts to 0.
                 memo.find(starts, |step| (counts[step * width] + 1.0) as u64, fill);
             }
-            Self::Pack { .. } => each_width!(CodesRef, piece.codes().slice(cells), codes => {
+            Keys::Pack(_) => each_width!(CodesRef, piece.codes().slice(cells), codes => {
                 write_strided(level, (codes, width), u32::from, starts);
                 memo.find(starts, |step| codes[step * width].into(), fill);
             }),
-        }
-    }
-
-    /// The same for each lane of a tile.
-    pub fn find_tile<T: Copy + Default>(
-        &self,
-        level: Level,
-        tile: &Tile,
-        memo: &mut Memo<T>,
-        fill: impl Fn(u64, &mut [T]),
-        starts: &mut Starts,
-    ) {
-        starts.steps = tile.steps;
-        for (place, starts) in tile.lanes.iter().zip(&mut starts.lanes) {
-            match *place {
-                Some((piece, first)) => self.find(
-                    level,
-                    (piece, first..first + tile.steps),
-                    memo,
-                    &fill,
-                    starts,
-                ),
-                None => starts.fill(0),
-            }
         }
     }
 }
@@ -213,16 +155,15 @@ fn write_strided<T: Copy>(
             *key = convert(value);
         });
     } else {
-        (0..)
-            .zip(keys)
-            .for_each(|(step, key)| *key = convert(values[step * stride]));
+        ((0..).zip(keys)).for_each(|(step, key)| *key = convert(values[step * stride]));
     }
 }
 
 impl Digit {
     fn new(
         kind: &TrackKind,
-        (stride, radix): (u32, u32),
+        stride: u32,
+        radix: u32,
         mixtures: &[Mixture],
         distributions: Vec<u32>,
     ) -> Self {

@@ -1,12 +1,14 @@
 //! Rows of a table, read into lanes and added to from lanes.
 
 use super::table::{entries_at, entries_at_mut};
-use super::tile::{COLUMN_STRIDE, Strides};
+use super::tile::{COLUMN_STRIDE, Strides, Tile};
+use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::semiring::{MAX_STEPS, Product, Scalar};
 use crate::vector::cell::Cell;
 use crate::vector::transpose::transpose;
 use crate::vector::{LANES, Lanes, vectorized};
 use fearless_simd::{Level, Simd, f64x8, prelude::*};
+use std::ops::Range;
 
 /// Where the row of each step of each lane starts.
 pub struct Starts {
@@ -19,6 +21,24 @@ impl Default for Starts {
         Self {
             lanes: [[0; MAX_STEPS]; LANES],
             steps: 0,
+        }
+    }
+}
+
+impl Starts {
+    /// Has `find` write the starts of each lane of a tile that is in use.
+    #[inline(always)]
+    pub fn find(
+        &mut self,
+        tile: &Tile,
+        mut find: impl FnMut(&Piece, Range<usize>, &mut [u32; MAX_STEPS]),
+    ) {
+        self.steps = tile.steps;
+        for (place, starts) in tile.lanes.iter().zip(&mut self.lanes) {
+            match *place {
+                Some((piece, first)) => find(piece, first..first + tile.steps, starts),
+                None => starts.fill(0),
+            }
         }
     }
 }

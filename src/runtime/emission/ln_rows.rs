@@ -1,12 +1,11 @@
 //! Emissions as logarithms: the form in which densities are multiplied.
 
-use super::gather::{Starts, gather};
-use super::lookups::Lookups;
+use super::gather::Starts;
+use super::lookups::{Lookups, write_discrete};
 use super::numbers::Numbers;
 use super::source::{Emissions, Ln};
 use super::table::Memo;
 use super::tile::{COLUMN_STRIDE, Strides, Tile};
-use crate::families::Totals;
 use crate::runtime::kernel::semiring::MAX_STEPS;
 use crate::runtime::workers::room;
 use crate::vector::{LANES, Lanes, vectorized};
@@ -54,7 +53,7 @@ impl LnRows {
         let width = emissions.width(by_node);
         let rows = room(&mut self.rows, tile.steps * width);
         self.lookups
-            .write((emissions, emissions.ln_tables()), tile, by_node, rows);
+            .write(emissions, emissions.ln_tables(), tile, by_node, rows);
         for cell in (0..width).filter(|_| tracks.format.numbers > 0) {
             let class = if by_node {
                 tracks.class_of_node[cell] as usize
@@ -79,33 +78,12 @@ impl LnRows {
             return;
         }
         let totals = room(&mut self.totals, tracks.classes.len() * COLUMN_STRIDE);
-        let width = tracks.classes.len();
-        self.counts
-            .resize_with(tracks.counts.len(), || Memo::new(width, width));
-        for (index, (track, memo)) in tracks.counts.iter().zip(&mut self.counts).enumerate() {
-            memo.trim();
-            track.find_tile(
-                level,
-                tile,
-                memo,
-                tracks.filler(track, |ln_p| ln_p),
-                &mut self.starts,
-            );
-            gather::<Ln>(
-                level,
-                (memo.table().entries(), &[]),
-                width,
-                &self.starts,
-                (totals, Strides::BY_COLUMN),
-                index > 0,
-            );
-        }
+        let counts = (&tracks.counts[..], &mut self.counts);
+        let cells = (&mut *totals, Strides::BY_COLUMN);
+        write_discrete(emissions, Ln, counts, tile, &mut self.starts, cells);
         for (class, totals) in totals.chunks_mut(COLUMN_STRIDE).enumerate() {
-            let totals = Totals {
-                cells: &mut totals[..tile.steps],
-                are_blank: tracks.counts.is_empty(),
-            };
-            self.numbers.add_ln_densities(emissions, class, totals);
+            let (totals, are_blank) = (&mut totals[..tile.steps], tracks.counts.is_empty());
+            (self.numbers).add_ln_densities(emissions, class, totals, are_blank);
         }
     }
 }

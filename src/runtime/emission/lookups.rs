@@ -1,11 +1,11 @@
 //! The parts of a factor that come from tables: symbols, packs of flags, and constraints.
 
+use super::discrete::Discrete;
 use super::gather::{Starts, gather};
 use super::source::{Converted, Emissions};
-use super::symbols::Target;
 use super::table::Memo;
 use super::tile::{Strides, Tile};
-use crate::runtime::kernel::semiring::Product;
+use crate::runtime::kernel::semiring::{Product, Scalar};
 use crate::runtime::workers::room;
 use crate::vector::cell::Cell;
 use crate::vector::{LANES, vectorized};
@@ -34,113 +34,78 @@ impl<C: Cell> Lookups<C> {
     /// Writes a row for each step of a tile, by node or by class.
     pub fn write<A: Product<Cell = C>>(
         &mut self,
-        source: (&Emissions, &Converted<A>),
+        emissions: &Emissions,
+        converted: &Converted<A>,
         tile: &Tile,
         by_node: bool,
         rows: &mut [C],
     ) {
-        let emissions = source.0;
         if !by_node {
-            self.write_symbols(source, tile, rows);
-            return self.write_packs(source, tile, rows);
+            self.write_symbols(emissions, converted, tile, rows);
+            return self.write_packs(emissions, converted.product, tile, rows);
         }
-        let [mut symbols, mut packs] = std::mem::take(&mut self.parts);
-        let (symbol_classes, track_classes) =
-            (emissions.symbols.count(), emissions.tracks.classes.len());
-        self.write_symbols(
-            source,
-            tile,
-            room(&mut symbols, tile.steps * symbol_classes),
-        );
-        self.write_packs(source, tile, room(&mut packs, tile.steps * track_classes));
+        let (symbols, tracks) = (&emissions.symbols, &emissions.tracks);
+        let [mut of_symbols, mut of_packs] = std::mem::take(&mut self.parts);
+        let part = room(&mut of_symbols, tile.steps * symbols.count());
+        self.write_symbols(emissions, converted, tile, part);
+        let pack_classes = tracks.classes.len() * tracks.packs.len().min(1);
+        let part = room(&mut of_packs, tile.steps * pack_classes);
+        self.write_packs(emissions, converted.product, tile, part);
+        self.write_constraints(converted.product, tile, emissions.tables.nodes.len(), rows);
         let parts = [
-            (&symbols, symbol_classes, &emissions.symbols.class_of_node),
-            (
-                &packs,
-                track_classes * emissions.tracks.packs.len().min(1),
-                &emissions.tracks.class_of_node,
-            ),
+            (&of_symbols, symbols.count(), &symbols.class_of_node),
+            (&of_packs, pack_classes, &tracks.class_of_node),
         ];
-        self.write_constraints(source.1.product, tile, emissions.tables.nodes.len(), rows);
         for (part, width, class_of_node) in parts.into_iter().filter(|part| part.1 > 0) {
-            let steps = rows
-                .chunks_exact_mut(class_of_node.len())
-                .zip(part.chunks_exact(width));
+            let steps = (rows.chunks_exact_mut(class_of_node.len())).zip(part.chunks_exact(width));
             vectorized!(emissions.level, simd => for (row, by_class) in steps.take(tile.steps) {
                 for (cell, &class) in row.iter_mut().zip(class_of_node) {
                     *cell = Cell::store(A::combine(cell.load(simd), by_class[class as usize].load(simd)));
                 }
             });
         }
-        self.parts = [symbols, packs];
+        self.parts = [of_symbols, of_packs];
     }
 
     fn write_symbols<A: Product<Cell = C>>(
         &mut self,
-        (emissions, converted): (&Emissions, &Converted<A>),
+        emissions: &Emissions,
+        converted: &Converted<A>,
         tile: &Tile,
         rows: &mut [C],
     ) {
-        let (lookups, strides) = (
-            &emissions.symbols.lookups,
-            Strides::by_step(emissions.symbols.count()),
-        );
-        self.rare
-            .extend(converted.lookups[self.rare.len()..].iter().map(Memo::like));
-        for ((lookup, table), rare) in lookups.iter().zip(&converted.lookups).zip(&mut self.rare) {
+        let (symbols, level, tables) = (&emissions.symbols, emissions.level, &converted.lookups);
+        let convert = |p| converted.product.factor_of(p);
+        (self.rare).extend(tables[self.rare.len()..].iter().map(Memo::after));
+        for ((lookup, table), rare) in symbols.lookups.iter().zip(tables).zip(&mut self.rare) {
             rare.trim();
-            let target = Target {
-                table,
-                rare,
-                convert: |p| converted.product.factor_of(p),
-            };
-            lookup.find_tile(
-                (&emissions.tables, emissions.level),
-                tile,
-                target,
-                &mut self.starts,
-            );
+            self.starts.find(tile, |piece, positions, starts| {
+                lookup.find(piece.symbols, positions, rare, convert, starts)
+            });
+            let strides = Strides::by_step(symbols.count());
             let cells = (&mut rows[lookup.first_class..], strides);
             let entries = (table.entries(), rare.table().entries());
-            gather::<A>(
-                emissions.level,
-                entries,
-                table.width,
-                &self.starts,
-                cells,
-                false,
-            );
+            gather::<A>(level, entries, table.width, &self.starts, cells, false);
         }
     }
 
     fn write_packs<A: Product<Cell = C>>(
         &mut self,
-        (emissions, converted): (&Emissions, &Converted<A>),
+        emissions: &Emissions,
+        product: A,
         tile: &Tile,
         rows: &mut [C],
     ) {
-        let (tracks, width) = (&emissions.tracks, emissions.tracks.classes.len());
-        self.packs
-            .resize_with(tracks.packs.len(), || Memo::new(width, width));
-        for (index, (pack, memo)) in tracks.packs.iter().zip(&mut self.packs).enumerate() {
-            memo.trim();
-            pack.find_tile(
-                emissions.level,
-                tile,
-                memo,
-                tracks.filler(pack, |ln_p| converted.product.factor(ln_p)),
-                &mut self.starts,
-            );
-            let cells = (&mut *rows, Strides::by_step(width));
-            gather::<A>(
-                emissions.level,
-                (memo.table().entries(), &[]),
-                width,
-                &self.starts,
-                cells,
-                index > 0,
-            );
-        }
+        let strides = Strides::by_step(emissions.tracks.classes.len());
+        let packs = (&emissions.tracks.packs[..], &mut self.packs);
+        write_discrete(
+            emissions,
+            product,
+            packs,
+            tile,
+            &mut self.starts,
+            (rows, strides),
+        );
     }
 
     /// Writes one where a lane's constraint allows a node, and zero where it does not.
@@ -162,18 +127,34 @@ impl<C: Cell> Lookups<C> {
                 let address = Some(run.map_or(0, |(set, _)| set.as_ptr().addr()));
                 if std::mem::replace(&mut self.held[lane], address) != address {
                     for (node, cell) in allowed.iter_mut().enumerate() {
-                        cell.set(
-                            lane,
-                            if run.is_none_or(|(set, _)| set[node]) {
-                                one
-                            } else {
-                                A::NEVER
-                            },
-                        );
+                        let is_allowed = run.is_none_or(|(set, _)| set[node]);
+                        cell.set(lane, if is_allowed { one } else { A::NEVER });
                     }
                 }
             }
             row.copy_from_slice(allowed);
         }
+    }
+}
+
+/// Writes each class's product over some packs or count tracks, each of which gets a memo.
+pub fn write_discrete<A: Product>(
+    emissions: &Emissions,
+    product: A,
+    (list, memos): (&[Discrete], &mut Vec<Memo<Scalar<A>>>),
+    tile: &Tile,
+    starts: &mut Starts,
+    (cells, strides): (&mut [A::Cell], Strides),
+) {
+    let (level, width) = (emissions.level, emissions.tracks.classes.len());
+    memos.resize_with(list.len(), || Memo::new(width, width));
+    for (index, (discrete, memo)) in list.iter().zip(memos).enumerate() {
+        memo.trim();
+        let fill = (emissions.tracks).filler(discrete, |ln_p| product.factor(ln_p));
+        starts.find(tile, |piece, positions, starts| {
+            discrete.find(level, piece, positions, memo, &fill, starts)
+        });
+        let entries = (memo.table().entries(), &[][..]);
+        gather::<A>(level, entries, width, starts, (cells, strides), index > 0);
     }
 }

@@ -38,41 +38,23 @@ impl Numbers {
         });
     }
 
-    /// Adds the ln densities of one class to `totals`.
+    /// Adds the ln densities of one class to `cells`, or writes them if those `are_blank`.
     pub fn add_ln_densities(
         &mut self,
         emissions: &Emissions,
         class: usize,
-        Totals {
-            cells,
-            mut are_blank,
-        }: Totals,
+        cells: &mut [Lanes],
+        mut are_blank: bool,
     ) {
-        if let Some(normals) = &emissions.tracks.normals[class] {
-            return add_all_ln_densities(
-                emissions.level,
-                normals,
-                &self.cells,
-                Totals { cells, are_blank },
-            );
+        let (tracks, level) = (&emissions.tracks, emissions.level);
+        if let Some(normals) = &tracks.normals[class] {
+            return add_all_ln_densities(level, normals, &self.cells, Totals { cells, are_blank });
         }
-        for (index, columns) in emissions.tracks.real_distributions(class) {
-            let values = Values {
-                cells: &self.cells,
-                stride: COLUMN_STRIDE,
-                steps: self.steps,
-                columns,
-            };
-            let totals = Totals {
-                cells,
-                are_blank: std::mem::take(&mut are_blank),
-            };
-            emissions.tracks.mixtures[index].add_ln_densities(
-                emissions.level,
-                values,
-                totals,
-                &mut self.terms,
-            );
+        for (index, columns) in tracks.real_distributions(class) {
+            let values = values(&self.cells, self.steps, columns);
+            let totals = Totals { cells, are_blank };
+            tracks.mixtures[index].add_ln_densities(level, values, totals, &mut self.terms);
+            are_blank = false;
         }
     }
 
@@ -84,21 +66,20 @@ impl Numbers {
         weights: &[Lanes],
         sums: &mut [Vec<Vec<Lanes>>],
     ) {
-        for (index, columns) in emissions.tracks.real_distributions(class) {
-            let values = Values {
-                cells: &self.cells,
-                stride: COLUMN_STRIDE,
-                steps: self.steps,
-                columns,
-            };
-            emissions.tracks.mixtures[index].accumulate(
-                emissions.level,
-                values,
-                weights,
-                &mut sums[index],
-                &mut self.terms,
-            );
+        let (tracks, level) = (&emissions.tracks, emissions.level);
+        for (index, columns) in tracks.real_distributions(class) {
+            let (values, sums) = (values(&self.cells, self.steps, columns), &mut sums[index]);
+            tracks.mixtures[index].accumulate(level, values, weights, sums, &mut self.terms);
         }
+    }
+}
+
+fn values<'a>(cells: &'a [Lanes], steps: usize, columns: &'a [usize]) -> Values<'a> {
+    Values {
+        cells,
+        stride: COLUMN_STRIDE,
+        steps,
+        columns,
     }
 }
 

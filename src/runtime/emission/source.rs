@@ -1,8 +1,9 @@
 //! A model's emissions, sorted into classes.
 
-use super::symbols::SymbolClasses;
+use super::symbols::{Lookup, SymbolClasses};
 use super::table::Table;
 use super::tracks::TrackClasses;
+use crate::runtime::arcs::inner_edges;
 use crate::runtime::kernel::semiring::{EmissionRange, Product, Scalar};
 use crate::runtime::silent::{self, Joining};
 use crate::tables::Tables;
@@ -52,33 +53,24 @@ impl Emissions {
     pub fn new(tables: Arc<Tables>, level: Level) -> Self {
         let symbols = match tables.alphabet.is_absent() {
             true => SymbolClasses::default(),
-            false => SymbolClasses::new(&tables),
+            false => SymbolClasses::new(&tables, level),
         };
         Self::of(symbols, TrackClasses::new(&tables), tables, level)
     }
 
     /// Emissions that each record brings with it, as a matrix of ln p.
     pub fn given(tables: Arc<Tables>, level: Level) -> Self {
-        Self::of(
-            SymbolClasses::default(),
-            TrackClasses::given(&tables),
-            tables,
-            level,
-        )
+        let tracks = TrackClasses::given(&tables);
+        Self::of(SymbolClasses::default(), tracks, tables, level)
     }
 
     fn of(symbols: SymbolClasses, tracks: TrackClasses, tables: Arc<Tables>, level: Level) -> Self {
         let nodes = tables.nodes.len();
-        let joins_nodes = |edge: &&crate::tables::Edge| {
-            (edge.from.max(edge.to) as usize) < nodes && edge.probability > 0.0
-        };
+        let is_complete =
+            || tables.silent.is_empty() && inner_edges(&tables).count().isqrt() == nodes;
         let range = match tracks.format.numbers {
             0 => EmissionRange::Bounded,
-            _ if tables.silent.is_empty()
-                && tables.edges.iter().filter(joins_nodes).count().isqrt() == nodes =>
-            {
-                EmissionRange::Forgiving
-            }
+            _ if is_complete() => EmissionRange::Forgiving,
             _ => EmissionRange::Unbounded,
         };
         let barred = [silent::starts, silent::finishes].map(|weights| match range {
@@ -133,13 +125,9 @@ impl Emissions {
     }
 
     pub(super) fn convert<A: Product>(&self, product: A) -> Converted<A> {
-        let lookups = self.symbols.lookups.iter();
-        Converted {
-            product,
-            lookups: lookups
-                .map(|lookup| lookup.table(&self.tables, |p| product.factor_of(p)))
-                .collect(),
-        }
+        let table = |lookup: &Lookup| lookup.table(|p| product.factor_of(p));
+        let lookups = self.symbols.lookups.iter().map(table).collect();
+        Converted { product, lookups }
     }
 
     pub(super) fn ln_tables(&self) -> &Converted<Ln> {
@@ -203,16 +191,11 @@ impl Emissions {
 
     /// Whether some observation is impossible in some node.
     pub fn has_zeros(&self) -> bool {
-        let used = self
-            .symbols
-            .lookups
-            .iter()
-            .flat_map(|lookup| &lookup.emissions);
-        used.map(|&emission| &self.tables.emissions[emission as usize])
-            .any(|it| it.probabilities.contains(&0.0))
-            || self
-                .tracks
-                .packed_ln_p()
-                .any(|table| table.contains(&f64::NEG_INFINITY))
+        let mut used = self.symbols.lookups.iter().flat_map(|it| &it.emissions);
+        used.any(|&it| {
+            self.tables.emissions[it as usize]
+                .probabilities
+                .contains(&0.0)
+        }) || (self.tracks.packed_ln_p()).any(|table| table.contains(&f64::NEG_INFINITY))
     }
 }

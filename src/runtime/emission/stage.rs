@@ -6,13 +6,12 @@ use super::source::{Converted, Emissions};
 use super::table::Table;
 use super::tile::{Strides, Tile};
 use crate::runtime::gaps::Piece;
-use crate::runtime::kernel::across_positions::factors::FactorTable;
-use crate::runtime::kernel::across_positions::recurrence::Recurrence;
+use crate::runtime::kernel::across_positions::factors::{FactorTable, Remainder};
 use crate::runtime::kernel::semiring::{EmissionRange, MAX_STEPS, Scalar, Semiring};
 use crate::runtime::workers::{Lent, Pool, room};
 use crate::tables::{CodesRef, each_width};
 use crate::vector::cell::Cell;
-use crate::vector::{LANES, LaneSet, Lanes, pickable, vectorized};
+use crate::vector::{LANES, Lanes, pickable, vectorized};
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -31,36 +30,17 @@ pub struct FactorSource<R: Semiring> {
     picks: Vec<R::Cell>,
     /// For each code, each node's factor, eight nodes in a cell. Empty if more than the code counts.
     by_code: OnceLock<Vec<R::Cell>>,
-    buffers: Pool<Box<Buffers<R::Cell>>>,
+    buffers: Pool<Box<Workspace<R::Cell>>>,
 }
 
 #[derive(Default)]
-struct Buffers<C: Cell> {
+struct Workspace<C: Cell> {
     lookups: Lookups<C>,
     ln_rows: Option<Box<LnRows>>,
     codes: [Lanes; LANES],
     rows: Vec<C>,
     ln_scales: Vec<Lanes>,
     across_states: Vec<C>,
-}
-
-/// What was left out of the factors of a tile.
-#[derive(Clone, Copy, Default)]
-pub struct Remainder {
-    /// For each lane, the logarithm of the product of what each position's factors were divided by.
-    pub ln_scales: Option<Lanes>,
-    /// The lanes with a factor that the semiring cannot hold.
-    pub out_of_range: LaneSet,
-}
-
-impl Remainder {
-    /// Passes it on to the run that took the factors.
-    pub fn apply<R: Semiring>(self, recurrence: &mut Recurrence<R>) {
-        self.ln_scales
-            .into_iter()
-            .for_each(|ln_scales| recurrence.add_ln_scales(ln_scales));
-        recurrence.out_of_range |= self.out_of_range;
-    }
 }
 
 impl<R: Semiring> FactorSource<R> {
@@ -75,10 +55,7 @@ impl<R: Semiring> FactorSource<R> {
             by_code: OnceLock::new(),
             buffers: Pool::default(),
         };
-        if let Some(table) = source
-            .table_by_code(emissions)
-            .filter(|_| emissions.is_pickable())
-        {
+        if let (Some(table), true) = (source.table_by_code(emissions), emissions.is_pickable()) {
             let pick = |&class: &u32| {
                 let mut cell = R::Cell::filled(R::NEVER);
                 (0..table.rows.min(LANES))
@@ -92,10 +69,8 @@ impl<R: Semiring> FactorSource<R> {
 
     /// The only table, if a factor depends on nothing but the symbol's code.
     fn table_by_code(&self, emissions: &Emissions) -> Option<&Table<Scalar<R>>> {
-        self.converted
-            .as_ref()
-            .filter(|_| emissions.is_by_code())
-            .map(|converted| &converted.lookups[0])
+        let converted = self.converted.as_ref()?;
+        emissions.is_by_code().then(|| &converted.lookups[0])
     }
 
     /// Whether a run with lanes across states reads its factors straight from a table.
@@ -106,12 +81,11 @@ impl<R: Semiring> FactorSource<R> {
     fn rows_by_code(&self, emissions: &Emissions) -> &[R::Cell] {
         self.by_code.get_or_init(|| {
             let eights = emissions.cell_of_node(false).as_chunks::<LANES>().0;
-            let table = self
-                .table_by_code(emissions)
-                .filter(|table| table.rows * eights.len() <= CELLS_BY_CODE);
-            let rows = table
-                .iter()
-                .flat_map(|table| (0..table.rows).map(|code| table.row(code)));
+            let fits = |table: &&Table<_>| table.rows * eights.len() <= CELLS_BY_CODE;
+            let Some(table) = self.table_by_code(emissions).filter(fits) else {
+                return Vec::new();
+            };
+            let rows = (0..table.rows).map(|code| table.row(code));
             let cell = |row: &[_], classes: &[u32; LANES]| {
                 let mut cell = R::Cell::default();
                 (0..LANES).for_each(|lane| cell.set(lane, row[classes[lane] as usize]));
@@ -128,7 +102,7 @@ pub struct Stager<'a, R: Semiring> {
     emissions: &'a Emissions,
     source: &'a FactorSource<R>,
     by_node: bool,
-    buffers: Lent<'a, Box<Buffers<R::Cell>>>,
+    buffers: Lent<'a, Box<Workspace<R::Cell>>>,
 }
 
 impl<'a, R: Semiring> Stager<'a, R> {
@@ -136,10 +110,7 @@ impl<'a, R: Semiring> Stager<'a, R> {
     pub fn new(emissions: &'a Emissions, source: &'a FactorSource<R>, constrained: bool) -> Self {
         let mut buffers = source.buffers.lend();
         buffers.lookups.reset();
-        buffers
-            .ln_rows
-            .iter_mut()
-            .for_each(|rows| rows.lookups.reset());
+        (buffers.ln_rows.iter_mut()).for_each(|rows| rows.lookups.reset());
         Self {
             emissions,
             source,
@@ -160,16 +131,12 @@ impl<'a, R: Semiring> Stager<'a, R> {
 
     /// The most steps that a tile should have.
     pub fn most_steps(&self) -> usize {
+        let (width, nodes) = (self.width(), self.emissions.tables.nodes.len());
+        let takes_long_tiles = !self.by_node && nodes > SMALL_NODES && width <= 2 * SMALL_NODES;
         match self.source.converted {
-            None => most_steps(2 * self.width() + self.emissions.tracks.format.numbers),
-            _ if self.picks()
-                || (!self.by_node
-                    && self.emissions.tables.nodes.len() > SMALL_NODES
-                    && self.width() <= 2 * SMALL_NODES) =>
-            {
-                MAX_STEPS
-            }
-            _ => most_steps(2 * self.width()),
+            None => most_steps(2 * width + self.emissions.tracks.format.numbers),
+            _ if self.picks() || takes_long_tiles => MAX_STEPS,
+            _ => most_steps(2 * width),
         }
     }
 
@@ -210,17 +177,14 @@ impl<'a, R: Semiring> Stager<'a, R> {
         if let Some(converted) = &self.source.converted {
             self.buffers
                 .lookups
-                .write((emissions, converted), tile, self.by_node, rows);
+                .write(emissions, converted, tile, self.by_node, rows);
             return Remainder::default();
         }
-        let Buffers {
-            ln_rows, ln_scales, ..
-        } = &mut **self.buffers;
-        let tops = room(ln_scales, MAX_STEPS);
-        let (ln_p, strides) = ln_rows
-            .get_or_insert_default()
-            .write(emissions, tile, self.by_node);
-        bar_nodes(emissions, tile, (ln_p, strides));
+        let buffers = &mut **self.buffers;
+        let tops = room(&mut buffers.ln_scales, MAX_STEPS);
+        let ln_rows = buffers.ln_rows.get_or_insert_default();
+        let (ln_p, strides) = ln_rows.write(emissions, tile, self.by_node);
+        bar_nodes(emissions, tile, ln_p, strides);
         vectorized!(emissions.level, simd => normalize(simd, self.source.ring, (ln_p, strides), (rows, width), &mut tops[..tile.steps]))
     }
 
@@ -229,14 +193,14 @@ impl<'a, R: Semiring> Stager<'a, R> {
         room(&mut self.buffers.ln_scales, MAX_STEPS)
     }
 
-    /// The most positions that [`stage_across_states`](Self::stage_across_states) should be given.
+    /// The most positions that [`across_states`](Self::across_states) should be given.
     pub fn most_positions(&self) -> usize {
         LANES * self.most_steps()
     }
 
     /// The factors of some positions of one piece, with eight nodes in a cell. `numbers` gets the
     /// row of each position. The remainder has everything in its first lane.
-    pub fn stage_across_states(
+    pub fn across_states(
         &mut self,
         piece: &Piece,
         positions: Range<usize>,
@@ -250,29 +214,19 @@ impl<'a, R: Semiring> Stager<'a, R> {
             return (by_code, Remainder::default());
         }
         (0..).zip(numbers).for_each(|(row, number)| *number = row);
-        let eights = self
-            .emissions
-            .cell_of_node(self.by_node)
-            .as_chunks::<LANES>()
-            .0;
-        let (width, mut done, mut ln_scale, mut out_of_range) = (self.width(), 0, 0.0, 0);
-        room(
-            &mut self.buffers.across_states,
-            (positions.len() + LANES) * eights.len(),
-        );
+        let cells = self.emissions.cell_of_node(self.by_node);
+        let (eights, width) = (cells.as_chunks::<LANES>().0, self.width());
+        let (mut done, mut ln_scale, mut all) = (0, 0.0, Remainder::default());
+        let length = (positions.len() + LANES) * eights.len();
+        room(&mut self.buffers.across_states, length);
         for tile in Tile::covering(piece, positions, self.most_steps()) {
             let remainder = self.write_own(&tile);
             for (lane, ..) in tile.each() {
-                ln_scale += remainder
-                    .ln_scales
-                    .map_or(0.0, |ln_scales| ln_scales.0[lane]);
-                out_of_range |= remainder.out_of_range >> lane & 1;
+                ln_scale += remainder.ln_scales.map_or(0.0, |it| it.0[lane]);
+                all.out_of_range |= remainder.out_of_range >> lane & 1;
             }
-            let Buffers {
-                rows,
-                across_states,
-                ..
-            } = &mut **self.buffers;
+            let buffers = &mut **self.buffers;
+            let (rows, across_states) = (&buffers.rows, &mut buffers.across_states);
             vectorized!(self.emissions.level, simd => for (step, row) in rows.chunks_exact(width).take(tile.steps).enumerate() {
                 for (index, cells) in eights.iter().enumerate() {
                     let mut vectors = [row[0].load(simd); LANES];
@@ -286,24 +240,19 @@ impl<'a, R: Semiring> Stager<'a, R> {
             });
             done += LANES * tile.steps;
         }
-        (
-            &self.buffers.across_states,
-            Remainder {
-                ln_scales: Some(Lanes([ln_scale; LANES])),
-                out_of_range,
-            },
-        )
+        all.ln_scales = Some(Lanes([ln_scale; LANES]));
+        (&self.buffers.across_states, all)
     }
 }
 
 /// At the first and last position of a piece, the largest factor must be that of a node which can
 /// stand there. Otherwise the factors that matter could be the ones that count as zero.
-fn bar_nodes(emissions: &Emissions, tile: &Tile, (ln_p, strides): (&mut [Lanes], Strides)) {
+fn bar_nodes(emissions: &Emissions, tile: &Tile, ln_p: &mut [Lanes], strides: Strides) {
     let [not_first, not_last] = &emissions.barred;
-    for (lane, piece, positions) in tile
-        .each()
-        .filter(|_| !not_first.is_empty() || !not_last.is_empty())
-    {
+    if not_first.is_empty() && not_last.is_empty() {
+        return;
+    }
+    for (lane, piece, positions) in tile.each() {
         let is_first = positions.start == 0 && !piece.open_start;
         let is_last = positions.end == piece.len() && !piece.open_end;
         for (applies, step, barred) in [

@@ -1,15 +1,14 @@
 //! Finding the row of each position's symbol, with its context, in the emission tables.
 
 use super::context::{Fit, window};
-use super::gather::Starts;
 use super::table::{Memo, Table};
-use super::tile::Tile;
 use crate::runtime::kernel::semiring::MAX_STEPS;
 use crate::tables::{CodesRef, Emission, Side, Tables, each_width};
 use crate::vector::vectorized;
 use fearless_simd::{Level, Simd, prelude::*, u8x64, u16x32};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// No alphabet of several symbols has an order above this and rows that 16 bits can number.
 const SHORT_ORDER: usize = 15;
@@ -19,6 +18,8 @@ const SHORT_ORDER: usize = 15;
 /// Their table has a row for each window of plain symbols, and a column for each emission. At
 /// order 0 the ambiguity codes have rows too. Other windows get *rare* rows in a [`Memo`] as they turn up.
 pub struct Lookup {
+    tables: Arc<Tables>,
+    level: Level,
     order: u32,
     side: Side,
     /// Indexes into [`Tables::emissions`].
@@ -38,13 +39,11 @@ pub struct SymbolClasses {
 }
 
 impl SymbolClasses {
-    pub fn new(tables: &Tables) -> Self {
+    pub fn new(tables: &Arc<Tables>, level: Level) -> Self {
         let mut is_new = vec![true; tables.emissions.len()];
         let mut kinds = BTreeMap::<_, Vec<u32>>::new();
-        for node in tables
-            .nodes
-            .iter()
-            .filter(|node| std::mem::take(&mut is_new[node.emission as usize]))
+        for node in
+            (tables.nodes.iter()).filter(|it| std::mem::take(&mut is_new[it.emission as usize]))
         {
             let Emission { order, side, .. } = tables.emissions[node.emission as usize];
             let side = if order == 0 { Side::Before } else { side };
@@ -63,6 +62,8 @@ impl SymbolClasses {
                 _ => tables.alphabet.size().pow(order + 1),
             };
             classes.lookups.push(Lookup {
+                tables: tables.clone(),
+                level,
                 order,
                 side,
                 emissions,
@@ -86,109 +87,65 @@ impl SymbolClasses {
     }
 }
 
-/// A lookup's table with its rare rows, and what turns a probability into an entry.
-pub struct Target<'a, T, Convert> {
-    pub table: &'a Table<T>,
-    pub rare: &'a mut Memo<T>,
-    pub convert: Convert,
-}
-
 impl Lookup {
-    fn emission<'a>(&self, tables: &'a Tables, column: usize) -> &'a Emission {
-        &tables.emissions[self.emissions[column] as usize]
+    fn emission(&self, column: usize) -> &Emission {
+        &self.tables.emissions[self.emissions[column] as usize]
     }
 
     /// The lookup's table, with each probability turned into a `T`.
-    pub fn table<T: Copy + Default>(
-        &self,
-        tables: &Tables,
-        convert: impl Fn(f64) -> T,
-    ) -> Table<T> {
-        let alphabet = &tables.alphabet;
+    pub fn table<T: Copy + Default>(&self, convert: impl Fn(f64) -> T) -> Table<T> {
+        let alphabet = &self.tables.alphabet;
         let ambiguous = (alphabet.any()..self.rows as u32).take_while(|_| self.order == 0);
         let fits: Vec<_> = ambiguous.map(|code| Fit::new(alphabet, &[code])).collect();
         Table::from_fn(self.rows, self.emissions.len(), |row, column| {
-            let emission = self.emission(tables, column);
+            let emission = self.emission(column);
             let plain = emission.probabilities.get(row).copied();
             convert(plain.unwrap_or_else(|| fits[row - alphabet.size()].probability(emission)))
         })
     }
 
-    /// Writes where each position's row starts, counting on from the table into the rare rows.
+    /// Writes where each position's row starts, counting on from the table into the `rare` rows.
+    /// `convert` turns the probabilities of a new rare row into its entries.
     pub fn find<T: Copy + Default>(
         &self,
-        (tables, level): (&Tables, Level),
-        (symbols, positions): (CodesRef, Range<usize>),
-        mut target: Target<T, impl Fn(f64) -> T>,
+        symbols: CodesRef,
+        positions: Range<usize>,
+        rare: &mut Memo<T>,
+        convert: impl Fn(f64) -> T,
         starts: &mut [u32; MAX_STEPS],
     ) {
-        let (order, size) = (self.order as usize, tables.alphabet.size() as u32);
+        let (order, size) = (self.order as usize, self.tables.alphabet.size() as u32);
         let whole = match self.side {
             Side::Before => positions.start.max(order)..positions.end,
             Side::After => positions.start..positions.end.min(symbols.len().saturating_sub(order)),
         };
         let ambiguous = !whole.is_empty() && {
             let starts = &mut starts[whole.start - positions.start..][..whole.len()];
-            let shape = (size, target.table.stride as u32);
-            self.find_plain(level, (symbols, whole.start), shape, starts) >= size
+            let shape = (size, rare.table().stride as u32);
+            self.find_plain(symbols, whole.start, shape, starts) >= size
         };
         if order > 0 && (ambiguous || whole != positions) {
             for (start, position) in starts.iter_mut().zip(positions) {
                 if ambiguous || !whole.contains(&position) {
-                    *start = self
-                        .find_rare(tables, symbols, position, &mut target)
-                        .unwrap_or(*start);
+                    let found = self.find_rare(symbols, position, rare, &convert);
+                    *start = found.unwrap_or(*start);
                 }
             }
-        }
-    }
-
-    /// [`find`](Self::find) for each lane of a tile.
-    pub fn find_tile<T: Copy + Default>(
-        &self,
-        model: (&Tables, Level),
-        tile: &Tile,
-        target: Target<T, impl Fn(f64) -> T>,
-        starts: &mut Starts,
-    ) {
-        let Target {
-            table,
-            rare,
-            convert,
-        } = target;
-        starts.steps = tile.steps;
-        for (place, starts) in tile.lanes.iter().zip(&mut starts.lanes) {
-            let Some((piece, first)) = *place else {
-                starts.fill(0);
-                continue;
-            };
-            let target = Target {
-                table,
-                rare,
-                convert: &convert,
-            };
-            self.find(
-                model,
-                (piece.symbols, first..first + tile.steps),
-                target,
-                starts,
-            );
         }
     }
 
     /// The same for whole contexts of plain symbols. Returns the highest code that it met.
     fn find_plain(
         &self,
-        level: Level,
-        (symbols, first): (CodesRef, usize),
+        symbols: CodesRef,
+        first: usize,
         (size, stride): (u32, u32),
         starts: &mut [u32],
     ) -> u32 {
-        let order = self.order as usize;
-        let first = if self.side == Side::Before {
-            first - order
-        } else {
-            first
+        let (order, level) = (self.order as usize, self.level);
+        let first = match self.side {
+            Side::Before => first - order,
+            Side::After => first,
         };
         let span = symbols.slice(first..first + starts.len() + order);
         if let (CodesRef::U8(codes), true) = (symbols, order <= SHORT_ORDER && self.rows <= 1 << 16)
@@ -214,12 +171,9 @@ impl Lookup {
     #[inline(always)]
     fn offsets(&self) -> impl Iterator<Item = usize> {
         let (order, side) = (self.order as usize, self.side);
-        (0..order + 1).map(move |rank| {
-            if side == Side::Before {
-                rank
-            } else {
-                order - rank
-            }
+        (0..order + 1).map(move |rank| match side {
+            Side::Before => rank,
+            Side::After => order - rank,
         })
     }
 
@@ -250,10 +204,7 @@ impl Lookup {
             let found = (rows * stride).to_array();
             match starts.as_mut_array() {
                 Some(starts) => *starts = found,
-                None => starts
-                    .iter_mut()
-                    .zip(found)
-                    .for_each(|(start, found)| *start = found),
+                None => (starts.iter_mut().zip(found)).for_each(|(start, found)| *start = found),
             }
         }
         highest.reduce_max().into()
@@ -263,36 +214,29 @@ impl Lookup {
     #[cold]
     fn find_rare<T: Copy + Default>(
         &self,
-        tables: &Tables,
         symbols: CodesRef,
         position: usize,
-        target: &mut Target<T, impl Fn(f64) -> T>,
+        rare: &mut Memo<T>,
+        convert: &impl Fn(f64) -> T,
     ) -> Option<u32> {
-        let alphabet = &tables.alphabet;
+        let alphabet = &self.tables.alphabet;
         let codes = || window(alphabet, self.order, self.side, symbols, position);
         codes().find(|&code| code >= alphabet.any())?;
         let key = codes().fold(0, |key, code| {
             key * alphabet.code_count() as u64 + u64::from(code)
         });
-        Some(
-            target.table.entries().len() as u32
-                + target.rare.start(key, |row| {
-                    let fit = Fit::new(alphabet, &codes().collect::<Vec<_>>());
-                    for (column, entry) in row.iter_mut().enumerate() {
-                        *entry = (target.convert)(fit.probability(self.emission(tables, column)));
-                    }
-                }),
-        )
+        let start = rare.start(key, |row| {
+            let fit = Fit::new(alphabet, &codes().collect::<Vec<_>>());
+            for (column, entry) in row.iter_mut().enumerate() {
+                *entry = convert(fit.probability(self.emission(column)));
+            }
+        });
+        Some(rare.offset + start)
     }
 
     /// Adds counts laid out as this lookup's table to counts laid out as [`Tables::emissions`].
-    pub fn hand_over(
-        &self,
-        tables: &Tables,
-        table: &Table<f64>,
-        rare: &Memo<f64>,
-        counts: &mut [Vec<f64>],
-    ) {
+    pub fn hand_over(&self, table: &Table<f64>, rare: &Memo<f64>, counts: &mut [Vec<f64>]) {
+        let tables = &self.tables;
         let plain = tables.alphabet.size().pow(self.order + 1);
         for (entry, row) in (0..plain).map(|entry| table.row(entry)).enumerate() {
             for (&emission, count) in self.emissions.iter().zip(row) {
@@ -301,20 +245,14 @@ impl Lookup {
         }
         let ambiguous = (plain..self.rows).map(|code| (code as u64, table.row(code)));
         let base = tables.alphabet.code_count() as u64;
-        for (key, row) in ambiguous
-            .chain(rare.rows())
-            .filter(|(_, row)| row.iter().any(|&count| count > 0.0))
-        {
-            let codes = (0..=self.order)
-                .rev()
-                .map(|place| (key / base.pow(place) % base) as u32);
-            let fit = Fit::new(&tables.alphabet, &codes.collect::<Vec<_>>());
-            for (&emission, &count) in self.emissions.iter().zip(row) {
-                fit.share(
-                    &tables.emissions[emission as usize],
-                    count,
-                    &mut counts[emission as usize],
-                );
+        let is_used = |(_, row): &(u64, &[f64])| row.iter().any(|&count| count > 0.0);
+        for (key, row) in ambiguous.chain(rare.rows()).filter(is_used) {
+            let code = |place| (key / base.pow(place) % base) as u32;
+            let codes: Vec<_> = (0..=self.order).rev().map(code).collect();
+            let fit = Fit::new(&tables.alphabet, &codes);
+            for (&index, &count) in self.emissions.iter().zip(row) {
+                let index = index as usize;
+                fit.share(&tables.emissions[index], count, &mut counts[index]);
             }
         }
     }

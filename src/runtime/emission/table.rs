@@ -28,9 +28,9 @@ impl<T: Copy + Default> Table<T> {
     pub fn from_fn(rows: usize, width: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
         let mut table = Self::blank(rows, width, width);
         for (row, entries) in table.entries_mut().chunks_mut(width).take(rows).enumerate() {
-            (0..)
-                .zip(entries)
-                .for_each(|(column, slot)| *slot = entry(row, column));
+            for (column, slot) in entries.iter_mut().enumerate() {
+                *slot = entry(row, column);
+            }
         }
         table
     }
@@ -77,10 +77,7 @@ impl<T: Copy + Default> Table<T> {
         if self.first + (self.rows + 1) * self.stride + SLACK > self.values.len() {
             let mut longer = Self::blank(2 * self.rows + 2, self.width, self.stride);
             longer.entries_mut()[..self.entries().len()].copy_from_slice(self.entries());
-            *self = Self {
-                rows: self.rows,
-                ..longer
-            };
+            (self.values, self.first) = (longer.values, longer.first);
         }
         self.rows += 1;
         (self.rows - 1) * self.stride
@@ -91,6 +88,8 @@ impl<T: Copy + Default> Table<T> {
 pub struct Memo<T> {
     /// Its first row has no key, and stays blank.
     table: Table<T>,
+    /// What its starts count on from, if it holds the rare rows of another table.
+    pub offset: u32,
     /// The key of each later row.
     keys: Vec<u64>,
     /// Where each key's row starts, or 0.
@@ -103,21 +102,26 @@ impl<T: Copy + Default> Memo<T> {
     pub fn new(width: usize, stride: usize) -> Self {
         Self {
             table: Table::blank(1, width, stride),
+            offset: 0,
             keys: Vec::new(),
             near: Vec::new(),
             far: HashMap::new(),
         }
     }
 
-    /// An empty memo with rows as those of a table.
-    pub fn like(table: &Table<T>) -> Self {
-        Self::new(table.width, table.stride)
+    /// An empty memo for the rare rows that follow a table.
+    pub fn after(table: &Table<T>) -> Self {
+        Self {
+            offset: table.entries().len() as u32,
+            ..Self::new(table.width, table.stride)
+        }
     }
 
     /// Forgets the rows if there are very many.
     pub fn trim(&mut self) {
         if self.table.entries().len() > MOST_KEPT_ENTRIES {
-            *self = Self::like(&self.table);
+            self.table = Table::blank(1, self.table.width, self.table.stride);
+            (self.keys, self.near, self.far) = Default::default();
         }
     }
 
@@ -143,13 +147,8 @@ impl<T: Copy + Default> Memo<T> {
             *start = self.near.get(*start as usize).copied().unwrap_or(0);
             lowest = lowest.min(*start);
         }
-        let has_new = lowest == 0;
-        if has_new {
-            for (step, start) in starts
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, start)| **start == 0)
-            {
+        if lowest == 0 {
+            for (step, start) in starts.iter_mut().enumerate().filter(|it| *it.1 == 0) {
                 *start = self.start(key(step), |row| fill(key(step), row));
             }
         }

@@ -4,7 +4,7 @@ use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::semiring::MAX_STEPS;
 use crate::tables::CodesRef;
 use crate::vector::transpose::transpose;
-use crate::vector::{LANES, Lanes, prefetch};
+use crate::vector::{LANES, Lanes, little_endian, prefetch};
 use fearless_simd::{Simd, f64x8, prelude::*, u8x64, u64x8};
 use std::ops::Range;
 
@@ -60,10 +60,7 @@ impl<'a> Tile<'a> {
                 padded[..symbols.len() - first].copy_from_slice(&symbols[first..]);
                 &padded
             });
-            let mut words: u64x8<S> = u8x64::load_array_ref(simd, bytes).bitcast();
-            if cfg!(target_endian = "big") {
-                words = words.swap_bytes();
-            }
+            let words = little_endian(u8x64::load_array_ref(simd, bytes).bitcast());
             all |= words;
             *row = f64x8::from_bits(words);
         }

@@ -6,6 +6,7 @@ use crate::families::{Family, Mixture, Normal};
 use crate::tables::{Distribution, Place, RowFormat, Tables};
 use std::collections::HashMap;
 
+#[derive(Default)]
 pub struct TrackClasses {
     pub class_of_node: Vec<u32>,
     /// Each class's indexes into [`Tables::distributions`]. All are empty for given likelihoods.
@@ -24,41 +25,35 @@ pub struct TrackClasses {
 
 impl TrackClasses {
     pub fn new(tables: &Tables) -> Self {
-        let mut own = Self::blank(RowFormat::new(&tables.tracks));
         if tables.tracks.is_empty() {
-            return own;
+            return Self::default();
         }
+        let mut own = Self {
+            format: RowFormat::new(&tables.tracks),
+            ..Self::default()
+        };
         let mut numbers = HashMap::new();
         for node in &tables.nodes {
-            own.class_of_node
-                .push(*numbers.entry(&node.distributions).or_insert_with(|| {
-                    own.classes.push(node.distributions.clone());
-                    own.classes.len() as u32 - 1
-                }));
+            let class = numbers.entry(&node.distributions).or_insert_with(|| {
+                own.classes.push(node.distributions.clone());
+                own.classes.len() as u32 - 1
+            });
+            own.class_of_node.push(*class);
         }
-        own.mixtures = tables
-            .distributions
-            .iter()
-            .map(Distribution::mixture)
-            .collect();
+        own.mixtures = Vec::from_iter(tables.distributions.iter().map(Distribution::mixture));
         let real_column = |&track: &u32| match own.format.places[track as usize] {
-            Place::Number {
-                column,
-                is_count: false,
-            } => Some(column),
+            Place::Number { column, is_count } if !is_count => Some(column),
             _ => None,
         };
         own.real_columns = (tables.distributions.iter())
             .map(|distribution| distribution.tracks.iter().filter_map(real_column).collect())
             .collect();
-        let normal = |(index, columns): (usize, &[usize])| match &tables.distributions[index]
-            .components[..]
-        {
-            [it] if it.family == Family::Normal => Some((
-                Normal::new(it.parameters[0], it.parameters[1]),
-                columns[0] * COLUMN_STRIDE,
-            )),
-            _ => None,
+        let normal = |(index, columns): (usize, &[usize])| {
+            let [it] = &tables.distributions[index].components[..] else {
+                return None;
+            };
+            let normal = || Normal::new(it.parameters[0], it.parameters[1]);
+            (it.family == Family::Normal).then(|| (normal(), columns[0] * COLUMN_STRIDE))
         };
         let normals = |class| {
             Option::<Vec<_>>::from_iter(own.real_distributions(class).map(normal))
@@ -78,25 +73,17 @@ impl TrackClasses {
         Self {
             class_of_node: tables.nodes.iter().map(|node| node.state).collect(),
             classes: vec![Vec::new(); tables.states.len()],
-            ..Self::blank(RowFormat {
+            format: RowFormat {
                 numbers: tables.states.len(),
-                ..RowFormat::new(&[])
-            })
+                ..RowFormat::default()
+            },
+            ..Self::default()
         }
     }
 
-    fn blank(format: RowFormat) -> Self {
-        let (class_of_node, classes, mixtures, real_columns, counts, packs) = Default::default();
-        Self {
-            class_of_node,
-            classes,
-            format,
-            mixtures,
-            real_columns,
-            normals: Vec::new(),
-            counts,
-            packs,
-        }
+    /// The packs, and then the count tracks.
+    pub fn discrete(&self) -> impl Iterator<Item = &Discrete> {
+        self.packs.iter().chain(&self.counts)
     }
 
     pub fn are_given(&self) -> bool {

@@ -23,26 +23,22 @@ impl<R: Semiring> Graph<R> {
     /// the silent states in topological order.
     pub fn new(
         ring: R,
-        (nodes, vertices): (usize, usize),
+        nodes: usize,
+        vertices: u32,
         edges: impl Iterator<Item = (u32, u32, f64)>,
         direction: Direction,
     ) -> Self {
-        let mut incoming = vec![Vec::new(); vertices];
+        let mut incoming = vec![Vec::new(); vertices as usize];
         for (from, to, probability) in edges {
             let (source, target) = match direction {
                 Direction::Forward => (from, to),
                 Direction::Backward => (to, from),
             };
-            let factor = ring.factor_of(probability);
-            let is_node = (source as usize) < nodes;
-            incoming[target as usize].push((
-                source,
-                if is_node {
-                    ring.leaving(source, factor)
-                } else {
-                    factor
-                },
-            ));
+            let mut factor = ring.factor_of(probability);
+            if (source as usize) < nodes {
+                factor = ring.leaving(source, factor);
+            }
+            incoming[target as usize].push((source, factor));
         }
         let mut silent: Vec<_> = (nodes as u32..).zip(incoming.split_off(nodes)).collect();
         if direction == Direction::Backward {

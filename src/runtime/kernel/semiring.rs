@@ -117,17 +117,18 @@ pub trait Semiring: Product {
         }
         let (value, factor) = term(0);
         let mut sum = Self::times(value, factor);
-        let mut done = 1;
+        // These come first, so that they run beside the groups of four and not after them.
+        let mut done = 1 + (count - 1) % 4;
+        for index in 1..done {
+            let (value, factor) = term(index);
+            sum = Self::times_plus(value, factor, sum);
+        }
         while done + 4 <= count {
             let (a, b, c, d) = (term(done), term(done + 1), term(done + 2), term(done + 3));
             let left = Self::times_plus(a.0, a.1, Self::times(b.0, b.1));
             let right = Self::times_plus(c.0, c.1, Self::times(d.0, d.1));
             sum = Self::plus(sum, Self::plus(left, right));
             done += 4;
-        }
-        for index in done..count {
-            let (value, factor) = term(index);
-            sum = Self::times_plus(value, factor, sum);
         }
         sum
     }

@@ -59,22 +59,15 @@ impl<R: Semiring> Alone<'_, R> {
             }
             let rows = &mut rows[..self.stager.most_positions().min(cursor.end - cursor.step)];
             let positions = cursor.positions(self.direction, rows.len());
-            let (factors, remainder) =
-                self.stager
-                    .stage_across_states(cursor.piece, positions, rows);
+            let (factors, remainder) = self.stager.across_states(cursor.piece, positions, rows);
             ln_scale += remainder.ln_scales.map_or(0.0, |ln_scales| ln_scales.0[0]);
             recurrence.out_of_range |= remainder.out_of_range != 0;
             if self.direction == Direction::Backward {
                 rows.reverse();
             }
             for rows in rows.chunks(self.kernel.plan.ring.interval()) {
-                recurrence.advance(
-                    factors,
-                    rows,
-                    self.trail
-                        .get_mut(cursor.step * width..)
-                        .unwrap_or_default(),
-                );
+                let trail = self.trail.get_mut(cursor.step * width..);
+                recurrence.advance(factors, rows, trail.unwrap_or_default());
                 cursor.step += rows.len();
                 if cursor.step < cursor.piece.len() {
                     ln_scale += recurrence.rescale();
@@ -94,6 +87,7 @@ impl<R: Semiring> Alone<'_, R> {
 
     /// Finishes the paths after a run to the end of `piece`, going forward.
     pub fn finish(&self, piece: &Piece, ln_scale: f64) -> Finish {
-        (self.recurrence).finish(self.kernel.plan.boundary.finishes(piece.open_end), ln_scale)
+        let factors = &self.kernel.plan.boundary.finishes[usize::from(piece.open_end)];
+        self.recurrence.finish(factors, ln_scale)
     }
 }

@@ -6,10 +6,11 @@ use crate::runtime::gaps::{Piece, add_outcomes};
 use crate::runtime::kernel::graph::Direction;
 use crate::runtime::kernel::semiring::{Scalar, Summing};
 use crate::runtime::prepared::{Call, Kernel};
+use crate::runtime::workers;
 use crate::vector::{LANES, Lanes};
 use std::borrow::Cow;
 use std::iter;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// The forward columns of eight blocks should fit into this much cache.
 const CACHE_BYTES: usize = 256 << 10;
@@ -54,7 +55,39 @@ pub struct Seam {
     pub gamma: Vec<f64>,
 }
 
+impl Ends {
+    /// Those of a block that has only its ln P to tell.
+    pub fn scored(ln_p: f64) -> Self {
+        Self {
+            ln_p,
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Block<'a> {
+    /// A block that starts from exact vectors, and whose record is scored.
+    pub fn new(
+        piece: &'a Piece<'a>,
+        positions: Range<usize>,
+        starts: [Option<Checkpoint<'a>>; 2],
+    ) -> Self {
+        Self {
+            piece,
+            positions,
+            starts,
+            unscored: false,
+            is_guessed: false,
+            part_length: None,
+            has_neighbours: [false; 2],
+        }
+    }
+
+    /// Whether its paths may stop in any node, because the record goes on after it.
+    pub fn is_open(&self) -> bool {
+        self.piece.open_end || self.positions.end < self.piece.len()
+    }
+
     /// The positions that are run: its own, and the next for the transitions into it.
     pub fn span(&self) -> Range<usize> {
         self.positions.start..self.piece.len().min(self.positions.end + 1)
@@ -78,21 +111,12 @@ impl<'a> Block<'a> {
 
     /// The record and the outcome of a block that was unscored until it gave `ln_p`.
     pub fn outcome(&self, call: Call, ln_p: f64) -> Option<(usize, Result<f64, NoPath>)> {
-        let find_cause = || {
-            Checkpoints::new(
-                call,
-                &[self.piece],
-                Direction::Forward,
-                Some(self.piece.len()),
-            )
-            .outcomes[0]
-        };
-        let outcome = || {
-            if ln_p > f64::NEG_INFINITY {
-                Ok(ln_p)
-            } else {
-                find_cause()
+        let outcome = || match ln_p {
+            f64::NEG_INFINITY => {
+                let spacing = Some(self.piece.len());
+                Checkpoints::new(call, &[self.piece], Direction::Forward, spacing).outcomes[0]
             }
+            _ => Ok(ln_p),
         };
         self.unscored.then(|| (self.piece.record, outcome()))
     }
@@ -120,25 +144,17 @@ impl<'a> Blocks<'a> {
         // A record of several pieces must be known to have a path before any of it is reported.
         let is_cut = |record: &[Piece]| record.len() > 1 || record[0].len() > longest_whole;
         let records = || pieces.chunk_by(|a, b| a.record == b.record);
-        let cut: Vec<_> = records()
-            .filter(|record| is_cut(record))
-            .flatten()
-            .collect();
+        let cut = Vec::from_iter(records().filter(|record| is_cut(record)).flatten());
         let forward = Checkpoints::new(call, &cut, Direction::Forward, Some(spacing));
-        add_outcomes(
-            cut.iter().copied().zip(forward.outcomes.iter().copied()),
-            outcomes,
-        );
+        add_outcomes(cut, forward.outcomes.iter().copied(), outcomes);
 
         let (mut listed, mut numbers) = (Vec::with_capacity(pieces.len()), [0, 0]);
         for record in records() {
             let (is_cut, is_alive) = (is_cut(record), outcomes[record[0].record].is_ok());
             for piece in record {
                 listed.extend(is_alive.then_some((piece, is_cut.then_some(numbers))));
-                numbers = [
-                    numbers[0] + usize::from(is_cut),
-                    numbers[1] + usize::from(is_cut && is_alive),
-                ];
+                numbers[0] += usize::from(is_cut);
+                numbers[1] += usize::from(is_cut && is_alive);
             }
         }
         Self {
@@ -155,17 +171,15 @@ impl<'a> Blocks<'a> {
         pieces: &'a [Piece<'a>],
         outcomes: &mut [Result<f64, NoPath>],
     ) -> Self {
-        let blocks = Self::forward_only(call, pieces, outcomes);
-        let cut: Vec<_> = blocks
+        let mut blocks = Self::forward_only(call, pieces, outcomes);
+        let cut = blocks
             .pieces
             .iter()
-            .filter_map(|&(piece, numbers)| numbers.and(Some(piece)))
-            .collect();
-        let backward = Checkpoints::new(call, &cut, Direction::Backward, Some(blocks.spacing));
-        Self {
-            backward: Some(backward),
-            ..blocks
-        }
+            .filter(|(_, numbers)| numbers.is_some());
+        let cut: Vec<_> = cut.map(|&(piece, _)| piece).collect();
+        let spacing = Some(blocks.spacing);
+        blocks.backward = Some(Checkpoints::new(call, &cut, Direction::Backward, spacing));
+        blocks
     }
 
     fn of(
@@ -182,24 +196,57 @@ impl<'a> Blocks<'a> {
         let starts = iter::once(None)
             .chain(forward.map(Some))
             .zip(backward.map(Some).chain(iter::repeat(None)));
-        (0..piece.len())
-            .step_by(spacing)
-            .zip(starts)
-            .map(move |(first, starts)| Block {
+        let block = move |(first, starts): (usize, (_, _))| Block {
+            unscored: numbers.is_none(),
+            ..Block::new(
                 piece,
-                positions: first..piece.len().min(first + spacing),
-                starts: starts.into(),
-                unscored: numbers.is_none(),
-                is_guessed: false,
-                part_length: None,
-                has_neighbours: [false; 2],
-            })
+                first..piece.len().min(first + spacing),
+                starts.into(),
+            )
+        };
+        (0..piece.len()).step_by(spacing).zip(starts).map(block)
     }
 
     /// Every block, in order.
     pub fn all(&self) -> impl Iterator<Item = Block<'_>> {
         (self.pieces.iter()).flat_map(|&(piece, numbers)| self.of(piece, numbers))
     }
+
+    /// Gives `run` the blocks in [`tasks`], on any thread, and `consume` its results in order. Adds
+    /// the ln P of the unscored records to `outcomes`.
+    pub fn stream<T: Send>(
+        &self,
+        call: Call,
+        positions: usize,
+        outcomes: &mut [Result<f64, NoPath>],
+        run: impl Fn(&[Block]) -> (T, Vec<Ends>) + Sync,
+        mut consume: impl FnMut(T) -> ControlFlow<()>,
+    ) {
+        let job = |task: Vec<Block>| {
+            let (result, ends) = run(&task);
+            (call.progress)(length_of(&task));
+            let scored =
+                iter::zip(&task, ends).filter_map(|(it, ends)| it.outcome(call, ends.ln_p));
+            (result, scored.collect::<Vec<_>>())
+        };
+        let work = (call.model).work(self.pieces.iter().map(|(piece, _)| piece.len()).sum());
+        workers::stream(
+            tasks(self.all(), positions),
+            work,
+            job,
+            |(result, scored)| {
+                for (record, outcome) in scored {
+                    outcomes[record] = outcome;
+                }
+                consume(result)
+            },
+        );
+    }
+}
+
+/// The positions in some blocks.
+pub fn length_of(blocks: &[Block]) -> usize {
+    blocks.iter().map(|block| block.positions.len()).sum()
 }
 
 /// Blocks in order, in lists that fill their lanes and have about `positions` positions.
@@ -245,7 +292,5 @@ pub fn spacing(call: Call, total: usize) -> usize {
     } else {
         4 * SHORTEST_BLOCK
     };
-    in_cache
-        .max(in_memory)
-        .min(total.div_ceil(LANES).max(shortest))
+    (in_cache.max(in_memory)).min(total.div_ceil(LANES).max(shortest))
 }

@@ -29,14 +29,8 @@ impl Checkpoint<'_> {
     /// The vector for a semiring that is at least as wide.
     pub fn widened<R: Summing>(self) -> Vec<Scalar<R>> {
         match self {
-            Self::Narrow(values) => values
-                .iter()
-                .map(|&value| R::from_parts(value, 0.0))
-                .collect(),
-            Self::Wide(values) => values
-                .iter()
-                .map(|value| R::from_parts(value[0], value[1]))
-                .collect(),
+            Self::Narrow(values) => values.iter().map(|&it| R::from_parts(it, 0.0)).collect(),
+            Self::Wide(values) => Vec::from_iter(values.iter().map(|&[a, b]| R::from_parts(a, b))),
         }
     }
 }
@@ -59,18 +53,12 @@ impl<'a> Checkpoints<'a> {
         direction: Direction,
         spacing: Option<usize>,
     ) -> Self {
-        let (narrow, wide, places, outcomes) = (
-            Vec::new(),
-            Vec::new(),
-            vec![[0..0, 0..0]; pieces.len()],
-            vec![Ok(0.0); pieces.len()],
-        );
         let mut kept = Self {
             nodes: call.model.tables.nodes.len(),
-            narrow,
-            wide,
-            places,
-            outcomes,
+            narrow: Vec::new(),
+            wide: Vec::new(),
+            places: vec![[0..0, 0..0]; pieces.len()],
+            outcomes: vec![Ok(0.0); pieces.len()],
         };
         let mut pending: Vec<_> = pieces.iter().copied().enumerate().collect();
         if let Some(kernel) = call.sum().filter(|_| !pieces.is_empty()) {
@@ -111,15 +99,8 @@ impl<'a> Checkpoints<'a> {
     /// A piece's vectors in the order that they were reached, without the one that it starts from.
     pub fn of(&self, piece: usize) -> impl DoubleEndedIterator<Item = Checkpoint<'_>> {
         let [narrow, wide] = self.places[piece].clone();
-        let narrow = self.narrow[narrow]
-            .iter()
-            .flat_map(|chunk| chunk.ends.chunks(self.nodes));
-        let wide = self.wide[wide]
-            .iter()
-            .flat_map(|chunk| chunk.ends.chunks(self.nodes));
-        narrow
-            .map(Checkpoint::Narrow)
-            .chain(wide.map(Checkpoint::Wide))
+        let narrow = Chunk::kept(&self.narrow[narrow], self.nodes).map(Checkpoint::Narrow);
+        narrow.chain(Chunk::kept(&self.wide[wide], self.nodes).map(Checkpoint::Wide))
     }
 }
 
@@ -131,11 +112,8 @@ pub fn run_chunks<'a, R: Semiring>(
     spacing: Option<usize>,
 ) -> Vec<Chunk<'a, R>> {
     let total: usize = pieces.clone().map(Piece::len).sum();
-    let block =
-        spacing
-            .unwrap_or(BLOCK.max(
-                total.saturating_mul(kernel.plan.nodes * size_of::<Scalar<R>>()) / KEPT_BYTES,
-            ));
+    let bytes = total.saturating_mul(kernel.plan.nodes * size_of::<Scalar<R>>());
+    let block = spacing.unwrap_or(BLOCK.max(bytes / KEPT_BYTES));
     // By the input alone, so that the sums are the same on any number of threads.
     let chunk = CHUNK.max(BLOCKS_IN_CHUNK * block);
     let batches = if total < 4 * CHUNK {
@@ -146,22 +124,18 @@ pub fn run_chunks<'a, R: Semiring>(
     let length = total.div_ceil(batches * LANES).max(SHORTEST_CHUNK);
     let mut chunks = Vec::with_capacity(pieces.len());
     for piece in pieces {
-        let count = Some((piece.len() + length / 2) / length)
-            .filter(|&count| count < 2 || kernel.model.forgets(piece))
-            .unwrap_or(1);
-        let shift = if direction == Direction::Backward {
-            (block - (piece.len() - 1) % block) % block
-        } else {
-            0
+        let count = match (piece.len() + length / 2) / length {
+            count @ 2.. if kernel.model.forgets(piece) => count,
+            _ => 1,
         };
-        match (spacing, count) {
-            (None, 0 | 1) if piece.len() <= 2 * length => chunks.push(Chunk::whole(piece)),
-            _ => chunks.extend(Chunk::cut(
-                piece,
-                0..piece.len(),
-                (block, shift),
-                count.max(1),
-            )),
+        let shift = match direction {
+            Direction::Forward => 0,
+            Direction::Backward => (block - (piece.len() - 1) % block) % block,
+        };
+        if spacing.is_none() && count == 1 && piece.len() <= 2 * length {
+            chunks.push(Chunk::whole(piece));
+        } else {
+            chunks.extend(Chunk::cut(piece, 0..piece.len(), block, shift, count));
         }
     }
     if !chunks.is_empty() {

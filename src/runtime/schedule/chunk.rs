@@ -42,32 +42,21 @@ pub struct Chunk<'a, R: Semiring> {
 impl<'a, R: Semiring> Chunk<'a, R> {
     /// A whole piece, with no vectors kept.
     pub fn whole(piece: &'a Piece<'a>) -> Self {
-        Self::new(piece, 0..piece.len(), piece.len(), 0, false)
+        Self::alone(piece, 0..piece.len(), piece.len())
     }
 
     /// Some steps that follow no other chunk, with a vector kept after each `block` of them.
     pub fn alone(piece: &'a Piece<'a>, steps: Range<usize>, block: usize) -> Self {
-        Self::new(piece, steps, block, 0, false)
-    }
-
-    fn new(
-        piece: &'a Piece<'a>,
-        steps: Range<usize>,
-        block: usize,
-        shift: usize,
-        follows: bool,
-    ) -> Self {
-        let (start, ends, ln_scales) = Default::default();
         Self {
             piece,
             steps,
             block,
-            shift,
-            start,
-            follows,
+            shift: 0,
+            start: Vec::new(),
+            follows: false,
             stale: true,
-            ends,
-            ln_scales,
+            ends: Vec::new(),
+            ln_scales: Vec::new(),
             finish: None,
             out_of_range: false,
         }
@@ -78,23 +67,30 @@ impl<'a, R: Semiring> Chunk<'a, R> {
     pub fn cut(
         piece: &'a Piece<'a>,
         steps: Range<usize>,
-        (block, shift): (usize, usize),
+        block: usize,
+        shift: usize,
         count: usize,
     ) -> impl Iterator<Item = Self> {
         let length = (steps.len() + shift).div_ceil(block).div_ceil(count) * block;
         (0..steps.len() + shift).step_by(length).map(move |from| {
             let own = steps.start + from.saturating_sub(shift)
                 ..steps.end.min(steps.start + from + length - shift);
-            Self::new(piece, own, block, shift.saturating_sub(from), from > 0)
+            Self {
+                shift: shift.saturating_sub(from),
+                follows: from > 0,
+                ..Self::alone(piece, own, block)
+            }
         })
     }
 
+    /// The vectors that some chunks have kept, in order.
+    pub fn kept(chunks: &[Self], nodes: usize) -> impl DoubleEndedIterator<Item = &[Scalar<R>]> {
+        chunks.iter().flat_map(move |it| it.ends.chunks(nodes))
+    }
+
     pub(super) fn cursor(&self, block: usize) -> Cursor<'a> {
-        let mark = |block: usize| {
-            self.steps
-                .end
-                .min(self.steps.start + (block * self.block).saturating_sub(self.shift))
-        };
+        let Range { start, end } = self.steps;
+        let mark = |block: usize| end.min(start + (block * self.block).saturating_sub(self.shift));
         Cursor {
             piece: self.piece,
             step: mark(block),
@@ -117,11 +113,9 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         });
         if !piece.open_start {
             let position = self.cursor(0).positions(direction, 1).start;
-            kernel
-                .model
-                .mixing()
-                .out_of_phase(position)
-                .for_each(|node| vector.to_mut()[node] = R::ZERO);
+            for node in kernel.model.mixing().out_of_phase(position) {
+                vector.to_mut()[node] = R::ZERO;
+            }
         }
         vector
     }
@@ -137,10 +131,7 @@ impl<'a, R: Semiring> Chunk<'a, R> {
     }
 
     fn all_ln_scales(&self) -> impl DoubleEndedIterator<Item = f64> {
-        self.ln_scales
-            .iter()
-            .copied()
-            .chain(self.finish.map(|finish| finish.ln_p))
+        (self.ln_scales.iter().copied()).chain(self.finish.map(|finish| finish.ln_p))
     }
 
     /// Takes its start from the chunk before, if that now ends differently.
@@ -176,9 +167,8 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         self.ln_scales.truncate(block);
         self.ln_scales.push(ln_scale);
         self.ends.truncate(block * vector.len());
-        self.ends.reserve_exact(
-            (self.steps.len() + self.shift).div_ceil(self.block) * vector.len() - self.ends.len(),
-        );
+        let blocks = (self.steps.len() + self.shift).div_ceil(self.block);
+        (self.ends).reserve_exact(blocks * vector.len() - self.ends.len());
         self.ends.extend(vector);
         false
     }
@@ -197,11 +187,8 @@ impl<'a, R: Semiring> Chunk<'a, R> {
                     self.finish = Some(alone.finish(self.piece, ln_scale));
                 }
                 self.out_of_range |= alone.recurrence.out_of_range;
-                if agreed
-                    || cursor.end == self.steps.end
-                    || self.out_of_range
-                    || ln_scale == f64::NEG_INFINITY
-                {
+                let is_lost = self.out_of_range || ln_scale == f64::NEG_INFINITY;
+                if agreed || is_lost || cursor.end == self.steps.end {
                     break;
                 }
             }
@@ -217,6 +204,11 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         }
     }
 
+    /// Whether some chunks all have a path.
+    pub fn all_have_paths(chunks: &[Self], kernel: Kernel<'a, R>) -> Result<(), Stop> {
+        (chunks.iter()).try_for_each(|chunk| chunk.outcome(kernel).map(drop))
+    }
+
     /// Goes through the block in which the last path died, a step at a time.
     fn find_last_path(&self, kernel: Kernel<'a, R>) -> Stop {
         let (block, nodes) = (self.all_ln_scales().count() - 1, kernel.plan.nodes);
@@ -227,14 +219,8 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         let Cursor { piece, step, end } = self.cursor(block);
         Alone::with(kernel, piece, Direction::Forward, &mut [], |alone| {
             let dead = (step..end).find(|&step| {
-                alone.run(
-                    Cursor {
-                        piece,
-                        step,
-                        end: step + 1,
-                    },
-                    &mut vector,
-                );
+                let end = step + 1;
+                alone.run(Cursor { piece, step, end }, &mut vector);
                 alone.recurrence.out_of_range || !alone.is_alive()
             });
             match alone.recurrence.out_of_range {

@@ -2,17 +2,19 @@
 //!
 //! *Time* counts the steps of the batch. The blocks end together, so a shorter one starts later.
 
+use super::blocks::Block;
 use crate::runtime::emission::stage::Stager;
 use crate::runtime::emission::tile::Tile;
 use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::across_positions::factors::Factors;
 use crate::runtime::kernel::across_positions::recurrence::{Keep, Recurrence};
 use crate::runtime::kernel::graph::Direction;
-use crate::runtime::kernel::semiring::{Scalar, Semiring};
+use crate::runtime::kernel::semiring::{Finish, Scalar, Semiring, Summing};
 use crate::runtime::prepared::Kernel;
-use crate::runtime::workers::{Pool, room};
+use crate::runtime::workers::{Pool, room_for_cells};
 use crate::vector::cell::Cell;
 use crate::vector::{LANES, LaneSet, Lanes, lanes_where, members};
+use std::borrow::{Borrow, Cow};
 use std::ops::Range;
 
 /// Training makes a new engine for each pass, so these large buffers belong to no engine.
@@ -31,11 +33,8 @@ pub struct Stretches<'a> {
 
 impl<'a> Stretches<'a> {
     pub fn new(stretches: impl Iterator<Item = (&'a Piece<'a>, Range<usize>)> + Clone) -> Self {
-        let end = stretches
-            .clone()
-            .map(|(_, positions)| positions.len())
-            .max()
-            .unwrap_or(0);
+        let lengths = stretches.clone().map(|(_, positions)| positions.len());
+        let end = lengths.max().unwrap_or(0);
         let mut own = Self {
             lanes: [None; LANES],
             end,
@@ -59,6 +58,11 @@ impl<'a> Stretches<'a> {
         self.lanes[lane].map_or(self.end, |(_, _, start)| start)
     }
 
+    /// The time at which each lane starts.
+    pub fn starts(&self) -> impl Iterator<Item = usize> {
+        (0..LANES).map(|lane| self.start(lane))
+    }
+
     pub fn starting_at(&self, time: usize) -> LaneSet {
         lanes_where(self.used, |lane| self.start(lane) == time)
     }
@@ -67,15 +71,10 @@ impl<'a> Stretches<'a> {
     pub fn tile(&self, times: Range<usize>) -> Tile<'a> {
         let place = |(piece, first, start): (_, usize, _)| {
             let done = times.start.checked_sub(start)?;
-            Some((
-                piece,
-                first
-                    + if self.direction == Direction::Forward {
-                        done
-                    } else {
-                        self.end - times.end
-                    },
-            ))
+            Some(match self.direction {
+                Direction::Forward => (piece, first + done),
+                Direction::Backward => (piece, first + self.end - times.end),
+            })
         };
         Tile {
             lanes: self.lanes.map(|lane| lane.and_then(place)),
@@ -84,10 +83,7 @@ impl<'a> Stretches<'a> {
     }
 
     pub fn is_constrained(&self) -> bool {
-        self.lanes
-            .iter()
-            .flatten()
-            .any(|(piece, ..)| piece.is_constrained())
+        (self.lanes.iter().flatten()).any(|(piece, ..)| piece.is_constrained())
     }
 }
 
@@ -116,8 +112,7 @@ impl<'a, C: Cell> Columns<'a, C> {
     ) -> Self {
         // A last row for the step to write to, and some cells that may be read past it.
         let own = (times + 1) * height + LANES;
-        let cells = own + times * (reach + factors);
-        let cells = C::from_lanes(room(memory, cells * size_of::<C>() / size_of::<Lanes>()));
+        let cells = room_for_cells(memory, own + times * (reach + factors));
         let (columns, rest) = cells.split_at_mut(own);
         let (reach, factors) = rest.split_at_mut(times * reach);
         Self {
@@ -147,74 +142,75 @@ impl<'a, C: Cell> Columns<'a, C> {
     /// `None` if a lane left the range of the semiring.
     pub fn fill<'s, R: Semiring<Cell = C>, T>(
         &mut self,
-        (kernel, stager): (Kernel<R>, &mut Stager<R>),
+        kernel: Kernel<R>,
+        stager: &mut Stager<R>,
         stretches: &Stretches,
-        start: impl Fn(usize) -> std::borrow::Cow<'s, [Scalar<R>]>,
+        start: impl Fn(usize) -> Cow<'s, [Scalar<R>]>,
         finish: impl FnOnce(&mut Recurrence<R>, &Self) -> T,
     ) -> Option<T> {
-        let (layout, mut rows) = (
-            kernel.plan.layout(stretches.direction),
-            kernel.plan.rows.lend(),
-        );
-        let mut recurrence = Recurrence::new(
-            kernel.plan.ring,
-            kernel.model.level,
-            layout,
-            room(&mut rows, 2 * self.height),
-        );
+        let mut rows = kernel.plan.rows.lend();
+        let mut recurrence = kernel.recurrence(stretches.direction, &mut rows);
         let (mut time, most_steps, width) = (0, stager.most_steps(), stager.width());
         self.rescalings.clear();
         while time < stretches.end {
             for lane in members(stretches.starting_at(time)) {
-                recurrence.start(lane, start(lane).iter().copied());
+                recurrence.start(lane, &start(lane));
             }
-            let later = (0..LANES)
-                .map(|lane| stretches.start(lane))
-                .filter(|&start| start > time);
-            let tile =
-                stretches.tile(time..later.fold(stretches.end.min(time + most_steps), usize::min));
-            let (table, remainder) = match self
-                .factors
-                .get_mut(time * width..(time + tile.steps) * width)
-            {
+            let later = stretches.starts().filter(|&start| start > time);
+            let end = later.fold(stretches.end.min(time + most_steps), usize::min);
+            let tile = stretches.tile(time..end);
+            let (table, remainder) = match self.factors.get_mut(time * width..end * width) {
                 Some(rows) => {
                     let remainder = stager.write(&tile, rows);
                     (stager.table(rows), remainder)
                 }
                 None => stager.stage(&tile),
             };
+            let factors = Factors::of_tile(table, tile.steps, stretches.direction);
             let keep = Keep {
                 columns: &mut self.columns[time * self.height..],
                 reach: self.reach.get_mut(time * self.height..).unwrap_or_default(),
                 ..Keep::default()
             };
             let rescaled = |step, divisors| self.rescalings.push((time + step, divisors));
-            recurrence.advance(
-                Factors::of_tile(table, tile.steps, stretches.direction),
-                tile.steps,
-                keep,
-                rescaled,
-            );
-            if let Some(ln_scales) = self.ln_scales.get_mut(time..time + tile.steps) {
+            recurrence.advance(factors, tile.steps, keep, rescaled);
+            if let Some(ln_scales) = self.ln_scales.get_mut(time..end) {
                 ln_scales.copy_from_slice(&stager.ln_scales()[..tile.steps]);
                 if stretches.direction == Direction::Backward {
                     ln_scales.reverse();
                 }
             }
-            remainder.apply(&mut recurrence);
-            time += tile.steps;
+            recurrence.add_remainder(remainder);
+            time = end;
         }
         for (time, divisors) in &self.rescalings {
-            for (lane, ln_scale) in self
-                .ln_scales
-                .get_mut(*time)
-                .into_iter()
-                .flat_map(|cell| &mut cell.0)
-                .enumerate()
-            {
-                *ln_scale += kernel.plan.ring.ln(divisors.get(lane));
+            if let Some(Lanes(ln_scales)) = self.ln_scales.get_mut(*time) {
+                for (lane, ln_scale) in ln_scales.iter_mut().enumerate() {
+                    *ln_scale += kernel.plan.ring.ln(divisors.get(lane));
+                }
             }
         }
         (recurrence.out_of_range & stretches.used == 0).then(|| finish(&mut recurrence, self))
+    }
+
+    /// Runs each stretch forward from the start of its block, and returns the ln P of its paths. They
+    /// need not reach `end` where the block `is_open`.
+    pub fn fill_blocks<'b, R: Summing<Cell = C>>(
+        &mut self,
+        kernel: Kernel<'b, R>,
+        stager: &mut Stager<R>,
+        stretches: &Stretches,
+        blocks: &[impl Borrow<Block<'b>>],
+        is_open: impl Fn(&Block) -> bool,
+    ) -> Option<[f64; LANES]> {
+        let start = |lane: usize| blocks[lane].borrow().start(kernel, Direction::Forward);
+        let open = lanes_where(stretches.used, |lane| is_open(blocks[lane].borrow()));
+        let (factors, mut ln_ps) = (&kernel.plan.boundary.finishes, [0.0; LANES]);
+        self.fill(kernel, stager, stretches, start, |recurrence, columns| {
+            let last = Some(columns.at(stretches.end - 1));
+            let keep = |lane: usize, finish: Finish| ln_ps[lane] = finish.ln_p;
+            recurrence.finish(stretches.used, open, factors, last, keep);
+        })?;
+        Some(ln_ps)
     }
 }

@@ -12,6 +12,7 @@ use crate::runtime::prepared::Kernel;
 use crate::runtime::workers;
 use crate::vector::{LANES, Lanes};
 use std::cmp::Reverse;
+use std::iter::repeat_with;
 
 /// The steps between kept vectors, unless memory calls for more.
 pub const BLOCK: usize = 256;
@@ -37,16 +38,12 @@ impl<'a, R: Semiring> Convergence<'a, R> {
         let lane_cost = self.kernel.plan.layout(self.direction).cost;
         let (mut stale_before, mut spent, mut repeated) = (usize::MAX, 0, 0);
         for round in (0..).take_while(|_| self.guess) {
-            let stale = || {
-                chunks
-                    .iter()
-                    .filter(|chunk| chunk.stale)
-                    .map(|chunk| chunk.steps.len())
-            };
-            let Some(longest) = stale().max() else {
+            let stale = chunks.iter().filter(|chunk| chunk.stale);
+            let lengths = stale.map(|chunk| chunk.steps.len());
+            let Some(longest) = lengths.clone().max() else {
                 return Some(repeated);
             };
-            let (count, steps) = (stale().count(), stale().sum::<usize>());
+            let (count, steps) = (lengths.clone().count(), lengths.sum::<usize>());
             let in_lanes = longest.max(steps / LANES) as u64 * lane_cost as u64;
             let alone = || steps as u64 * self.kernel.cost_across_states(self.direction) as u64;
             let too_few = !is_traced && steps / (LANES / 2) < longest && alone() < in_lanes;
@@ -74,22 +71,15 @@ impl<'a, R: Semiring> Convergence<'a, R> {
     ) -> usize {
         let is_traced = !pointers.is_empty();
         let part = pointers.len() / chunks.len().div_ceil(LANES);
-        let mut chosen: Vec<_> = chunks
-            .iter_mut()
-            .filter(|chunk| chunk.stale || is_traced)
-            .collect();
+        let mut chosen = Vec::from_iter(chunks.iter_mut().filter(|it| it.stale || is_traced));
         if !is_traced {
             chosen.sort_by_key(|chunk| Reverse(chunk.steps.len()));
         }
         let length = |chunks: &[&mut Chunk<R>]| chunks.iter().map(|chunk| chunk.steps.len()).sum();
         let work = self.kernel.model.work(length(&chosen));
-        let parts = pointers
-            .chunks_mut(part.max(1))
-            .chain(std::iter::repeat_with(Default::default));
-        let batches = chosen
-            .chunks_mut(LANES)
-            .zip(parts)
-            .filter(|(batch, _)| batch.iter().any(|chunk| chunk.stale));
+        let parts = (pointers.chunks_mut(part.max(1))).chain(repeat_with(Default::default));
+        let batches = chosen.chunks_mut(LANES).zip(parts);
+        let batches = batches.filter(|(batch, _)| batch.iter().any(|chunk| chunk.stale));
         let taken = workers::map(batches.collect(), work, |(batch, pointers)| {
             let taken = run_batch(self.kernel, self.direction, batch, pointers);
             // Even a report of nothing lets the caller cancel.
@@ -101,34 +91,26 @@ impl<'a, R: Semiring> Convergence<'a, R> {
 
     fn run_alone(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes], report: bool) {
         let is_traced = !pointers.is_empty();
-        let work = self
-            .kernel
-            .model
-            .work(chunks.iter().map(|chunk| chunk.steps.len()).sum());
-        workers::map(
-            chunks.chunk_by_mut(|_, next| next.follows).collect(),
-            work,
-            |piece| {
-                let mut rerun = Vec::new();
-                self.relink(piece, |chunk| {
-                    rerun.push(chunk.stale);
-                    if chunk.stale {
-                        chunk.run_alone(self.kernel, self.direction, &mut []);
-                        if report {
-                            (self.kernel.progress)(chunk.steps.len());
-                        }
+        let steps = chunks.iter().map(|chunk| chunk.steps.len()).sum();
+        let pieces = chunks.chunk_by_mut(|_, next| next.follows).collect();
+        workers::map(pieces, self.kernel.model.work(steps), |piece| {
+            let mut must_rerun = Vec::new();
+            self.relink(piece, |chunk| {
+                must_rerun.extend(is_traced.then_some(chunk.stale));
+                if chunk.stale {
+                    chunk.run_alone(self.kernel, self.direction, &mut []);
+                    if report {
+                        (self.kernel.progress)(chunk.steps.len());
                     }
-                });
-                // Alone, a run finds each chunk's start but writes no pointers.
-                for (chunk, _) in piece
-                    .iter_mut()
-                    .zip(rerun)
-                    .filter(|(chunk, rerun)| is_traced && *rerun && !chunk.is_lost())
-                {
+                }
+            });
+            // Alone, a run finds each chunk's start but writes no pointers.
+            for (chunk, must_rerun) in piece.iter_mut().zip(must_rerun) {
+                if must_rerun && !chunk.is_lost() {
                     chunk.forget();
                 }
-            },
-        );
+            }
+        });
         if is_traced {
             self.run_in_lanes(chunks, pointers, false);
         }

@@ -4,17 +4,19 @@
 //! thousand steps where they were, so a short warm-up before each block gives the same vector.
 //! Neighbouring blocks share one position, their *seam*. If they agree there, both guesses were right.
 
-use super::blocks::{Block, Blocks, Ends, column_bytes, longest_whole, tasks};
+use super::blocks::{Block, Blocks, Ends, column_bytes, length_of, longest_whole, tasks};
 use super::checkpoints::Checkpoint;
 use super::chunk::Chunk;
 use super::lanes::run_batch;
-use crate::runtime::evidence::NoPath;
+use crate::runtime::evidence::{Evidence, NoPath};
 use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::graph::Direction;
 use crate::runtime::kernel::sum::Sum;
 use crate::runtime::prepared::{Call, Kernel};
+use crate::runtime::silent::Joining;
 use crate::runtime::workers;
 use crate::vector::LANES;
+use std::iter::zip;
 use std::ops::ControlFlow;
 
 /// The most memory for the columns of eight blocks. Past it, a third pass costs less than the memory.
@@ -44,60 +46,33 @@ enum Fault {
     Right,
 }
 
-/// Runs every block of some pieces, and folds the results of `run` in order. Adds each record's
-/// ln P to `outcomes`. A task should have about `positions` positions.
+/// Runs every block of some records, and folds the results of `run` in order, starting from `empty`.
+/// Also returns each record's ln P. A task should have about `positions` positions.
 pub fn fold_blocks<T: Send, Total>(
-    (call, pieces, positions): (Call, &[Piece], usize),
-    outcomes: &mut [Result<f64, NoPath>],
+    call: Call,
+    records: &[Evidence],
+    positions: usize,
     run: impl Fn(&[Block]) -> (T, Vec<Ends>) + Sync,
-    (empty, mut fold): (impl Fn() -> Total, impl FnMut(&mut Total, T)),
-) -> Total {
-    if let Some(guesser) = Guesser::new(call, pieces, &run) {
-        let mut total = empty();
-        if let Some(ln_ps) = guesser.run_all(pieces, positions, |result| fold(&mut total, result)) {
+    empty: impl Fn() -> Total,
+    mut fold: impl FnMut(&mut Total, T),
+) -> (Total, Vec<Result<f64, NoPath>>) {
+    let (pieces, mut total) = (call.cut(records), empty());
+    let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
+    if let Some(guesser) = Guesser::new(call, &pieces, &run) {
+        if let Some(ln_ps) = guesser.run_all(&pieces, positions, |it| fold(&mut total, it)) {
             for (record, ln_p) in ln_ps {
                 outcomes[record] = outcomes[record].map(|sum| sum + ln_p);
             }
-            return total;
+            return (total, outcomes);
         }
+        total = empty();
     }
-    let mut total = empty();
-    stream_blocks((call, pieces, positions), outcomes, run, |result| {
+    let blocks = Blocks::new(call, &pieces, &mut outcomes);
+    blocks.stream(call, positions, &mut outcomes, run, |result| {
         fold(&mut total, result);
         ControlFlow::Continue(())
     });
-    total
-}
-
-/// The same from exact checkpoints, so that each result is final when `consume` gets it.
-pub fn stream_blocks<T: Send>(
-    (call, pieces, positions): (Call, &[Piece], usize),
-    outcomes: &mut [Result<f64, NoPath>],
-    run: impl Fn(&[Block]) -> (T, Vec<Ends>) + Sync,
-    mut consume: impl FnMut(T) -> ControlFlow<()>,
-) {
-    let blocks = Blocks::new(call, pieces, outcomes);
-    let job = |task: Vec<Block>| {
-        let (result, ends) = run(&task);
-        (call.progress)(task.iter().map(|block| block.positions.len()).sum());
-        let scored = task
-            .iter()
-            .zip(ends)
-            .filter_map(|(block, ends)| block.outcome(call, ends.ln_p));
-        (result, scored.collect::<Vec<_>>())
-    };
-    let work = call.model.work(pieces.iter().map(Piece::len).sum());
-    workers::stream(
-        tasks(blocks.all(), positions),
-        work,
-        job,
-        |(result, scored)| {
-            scored
-                .into_iter()
-                .for_each(|(record, outcome)| outcomes[record] = outcome);
-            consume(result)
-        },
-    );
+    (total, outcomes)
 }
 
 struct Guesser<'a, Run> {
@@ -144,11 +119,9 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
             None => longest_block.min(whole).min(WARM_UPS_IN_BLOCK * warm_up),
         };
         // Whole batches, and an even number of them for two threads.
-        let batches = total.div_ceil(wanted * LANES);
-        let batches = if batches > 2 {
-            batches.next_multiple_of(2)
-        } else {
-            batches
+        let batches = match total.div_ceil(wanted * LANES) {
+            few @ ..=2 => few,
+            many => many.next_multiple_of(2),
         };
         Some(Self {
             kernel,
@@ -170,49 +143,35 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         let blocks = pieces.iter().flat_map(|piece| {
             let length = piece.len().div_ceil(piece.len().div_ceil(self.block));
             (0..piece.len()).step_by(length).map(move |first| Block {
-                piece,
-                positions: first..piece.len().min(first + length),
-                starts: [None; 2],
-                unscored: false,
                 is_guessed: length < piece.len(),
                 part_length: self.part_length,
-                has_neighbours: [false; 2],
+                ..Block::new(piece, first..piece.len().min(first + length), [None; 2])
             })
         });
         let (mut ln_ps, mut folded, mut waiting) = (Vec::new(), None, None::<Tried<T>>);
         let mut accept = |tried: Tried<T>, folded: &mut Option<Ends>| {
-            (self.kernel.progress)(tried.blocks.iter().map(|block| block.positions.len()).sum());
-            ln_ps.extend(
-                tried
-                    .blocks
-                    .iter()
-                    .zip(&tried.ends)
-                    .map(|(block, ends)| (block.piece.record, ends.ln_p)),
-            );
+            (self.kernel.progress)(length_of(&tried.blocks));
+            for (block, ends) in tried.blocks.iter().zip(&tried.ends) {
+                ln_ps.push((block.piece.record, ends.ln_p));
+            }
             *folded = tried.ends.last().cloned();
             fold(tried.result);
         };
         let work = self.kernel.model.work(pieces.iter().map(Piece::len).sum());
-        workers::stream(
-            tasks(blocks, positions),
-            work,
-            |task| self.try_from(task, 0),
-            |next| {
-                let joined = next.and_then(|next| match waiting.take() {
-                    Some(left) => self.join(folded.as_ref(), left, next).map(|(left, right)| {
-                        accept(left, &mut folded);
-                        right
-                    }),
-                    None => Some(next),
-                });
-                waiting = joined;
-                if waiting.is_some() {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            },
-        );
+        let first_try = |task| self.try_from(task, 0);
+        workers::stream(tasks(blocks, positions), work, first_try, |next| {
+            let left = waiting.take();
+            let mut next = next.map_or(ControlFlow::Break(()), ControlFlow::Continue)?;
+            if let Some(left) = left {
+                let Some((left, right)) = self.join(folded.as_ref(), left, next) else {
+                    return ControlFlow::Break(());
+                };
+                accept(left, &mut folded);
+                next = right;
+            }
+            waiting = Some(next);
+            ControlFlow::Continue(())
+        });
         accept(waiting?, &mut folded);
         Some(ln_ps)
     }
@@ -225,11 +184,7 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         mut left: Tried<'a, T>,
         mut right: Tried<'a, T>,
     ) -> Option<(Tried<'a, T>, Tried<'a, T>)> {
-        while let Some(fault) = fault(
-            &left.ends[left.ends.len() - 1],
-            &right.blocks[0],
-            &right.ends[0],
-        ) {
+        while let Some(fault) = fault(left.ends.last()?, &right.blocks[0], &right.ends[0]) {
             match fault {
                 Fault::Left => left = self.try_from(left.blocks, left.attempt + 1)?,
                 Fault::Right => right = self.try_from(right.blocks, right.attempt + 1)?,
@@ -245,27 +200,24 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         let steps = self.warm_up * TRIES.get(attempt)?;
         let forward = self.warm_up(&blocks, Direction::Forward, steps)?;
         let backward = self.warm_up(&blocks, Direction::Backward, steps)?;
-        let started = (blocks.iter().zip(forward.iter().zip(&backward))).map(
-            |(block, (forward, backward))| Block {
-                starts: [forward, backward].map(|vector| vector.as_deref().map(Checkpoint::Narrow)),
-                ..block.clone()
-            },
-        );
-        let (result, ends) = (self.run)(&started.collect::<Vec<_>>());
+        let mut started = blocks.clone();
+        for (block, (forward, backward)) in started.iter_mut().zip(forward.iter().zip(&backward)) {
+            block.starts = [forward, backward].map(|it| it.as_deref().map(Checkpoint::Narrow));
+        }
+        let (result, ends) = (self.run)(&started);
         if ends.iter().any(|ends| ends.ln_p == f64::NEG_INFINITY) {
             return None;
         }
-        match (1..blocks.len())
-            .all(|right| fault(&ends[right - 1], &blocks[right], &ends[right]).is_none())
-        {
-            true => Some(Tried {
-                blocks,
-                result,
-                ends,
-                attempt,
-            }),
-            false => self.try_from(blocks, attempt + 1),
+        let agrees = |right: usize| fault(&ends[right - 1], &blocks[right], &ends[right]).is_none();
+        if !(1..blocks.len()).all(agrees) {
+            return self.try_from(blocks, attempt + 1);
         }
+        Some(Tried {
+            blocks,
+            result,
+            ends,
+            attempt,
+        })
     }
 
     /// Each block's start after a warm-up, unless it starts at an end of its piece.
@@ -283,12 +235,7 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
             (end > 0).then(|| Chunk::alone(block.piece, end.saturating_sub(steps)..end, steps))
         };
         let mut chunks: Vec<_> = blocks.iter().map(chunk).collect();
-        for batch in chunks
-            .iter_mut()
-            .flatten()
-            .collect::<Vec<_>>()
-            .chunks_mut(LANES)
-        {
+        for batch in Vec::from_iter(chunks.iter_mut().flatten()).chunks_mut(LANES) {
             run_batch(self.kernel, direction, batch, &mut []);
         }
         let is_lost = chunks.iter().flatten().any(Chunk::is_lost);
@@ -306,12 +253,8 @@ fn steps_to_forget(kernel: Kernel<Sum>, piece: &Piece, patience: usize) -> Optio
         .collect();
     let mut steps = 0;
     for _ in (0..2).take_while(|_| length > 0) {
-        steps = run_batch(
-            kernel,
-            Direction::Forward,
-            &mut chunks.iter_mut().collect::<Vec<_>>(),
-            &mut [],
-        );
+        let batch = &mut Vec::from_iter(&mut chunks);
+        steps = run_batch(kernel, Direction::Forward, batch, &mut []);
         for chunk in &mut chunks {
             (!chunk.is_lost()).then_some(())?;
             (chunk.start, chunk.stale) = (chunk.end_vector(kernel.plan.nodes).to_vec(), true);
@@ -325,26 +268,16 @@ fn steps_to_forget(kernel: Kernel<Sum>, piece: &Piece, patience: usize) -> Optio
 /// If alpha agrees in every node but for a common factor, the right block started right. If gamma
 /// then agrees too, so do all the posteriors of the left block, which follow from it.
 fn fault(left: &Ends, block: &Block, right: &Ends) -> Option<Fault> {
-    let (left, right) = left
-        .seams
-        .as_ref()
-        .zip(right.seams.as_ref())
-        .filter(|_| block.positions.start > 0)?;
-    let (left, right) = (&left[1], &right[0]);
-    let pairs = left
-        .ln_alpha
-        .iter()
-        .zip(&right.ln_alpha)
-        .filter(|(a, b)| a.max(**b) > f64::NEG_INFINITY);
+    if block.positions.start == 0 {
+        return None;
+    }
+    let (left, right) = (&left.seams.as_ref()?[1], &right.seams.as_ref()?[0]);
+    let pairs =
+        zip(&left.ln_alpha, &right.ln_alpha).filter(|(a, b)| a.max(**b) > f64::NEG_INFINITY);
     let (low, high) = pairs.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (a, b)| {
         (low.min(a - b), high.max(a - b))
     });
-    let distance: f64 = left
-        .gamma
-        .iter()
-        .zip(&right.gamma)
-        .map(|(a, b)| (a - b).abs())
-        .sum();
+    let distance: f64 = (zip(&left.gamma, &right.gamma).map(|(a, b)| (a - b).abs())).sum();
     match (high - low <= ALPHA_TOLERANCE, distance <= GAMMA_TOLERANCE) {
         (false, _) => Some(Fault::Right),
         (_, false) => Some(Fault::Left),

@@ -9,8 +9,6 @@ use crate::runtime::kernel::across_positions::recurrence::{Keep, Recurrence};
 use crate::runtime::kernel::graph::Direction;
 use crate::runtime::kernel::semiring::{Scalar, Semiring};
 use crate::runtime::prepared::Kernel;
-use crate::runtime::workers::room;
-use crate::vector::cell::Cell;
 use crate::vector::{LANES, LaneSet, Lanes, lanes_where, members};
 
 /// Runs up to eight chunks until each ends or agrees with its run before, and tells how many steps
@@ -27,12 +25,7 @@ pub fn run_batch<R: Semiring>(
     let mut batch = Batch {
         kernel,
         direction,
-        recurrence: Recurrence::new(
-            kernel.plan.ring,
-            kernel.model.level,
-            layout,
-            room(&mut rows, 2 * layout.height),
-        ),
+        recurrence: kernel.recurrence(direction, &mut rows),
         is_traced: !pointers.is_empty(),
         cursors: [None; LANES],
         blocks: [0; LANES],
@@ -52,19 +45,13 @@ pub fn run_batch<R: Semiring>(
         let tile = batch.next_tile(most_steps);
         let (table, remainder) = stager.stage(&tile);
         let factors = Factors::of_tile(table, tile.steps, direction);
-        let pointers = pointers
-            .get_mut(taken * layout.pointer_map.packing.words..)
-            .unwrap_or_default();
-        batch.recurrence.advance(
-            factors,
-            tile.steps,
-            Keep {
-                pointers,
-                ..Keep::default()
-            },
-            |_, _| (),
-        );
-        remainder.apply(&mut batch.recurrence);
+        let first_word = taken * layout.pointer_map.packing.words;
+        let keep = Keep {
+            pointers: pointers.get_mut(first_word..).unwrap_or_default(),
+            ..Keep::default()
+        };
+        (batch.recurrence).advance(factors, tile.steps, keep, |_, _| ());
+        batch.recurrence.add_remainder(remainder);
         taken += tile.steps;
         batch.move_on(tile.steps, chunks);
     }
@@ -87,13 +74,8 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
     fn start(&mut self, chunks: &mut [&mut Chunk<'a, R>]) {
         for (lane, chunk) in chunks.iter_mut().enumerate() {
             if std::mem::take(&mut chunk.stale) || self.is_traced {
-                self.recurrence.start(
-                    lane,
-                    chunk
-                        .start_vector(self.kernel, self.direction)
-                        .iter()
-                        .copied(),
-                );
+                let start = chunk.start_vector(self.kernel, self.direction);
+                self.recurrence.start(lane, &start);
                 self.cursors[lane] = Some(chunk.cursor(0));
                 self.active |= 1 << lane;
             }
@@ -129,17 +111,10 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
             return;
         }
         // Finishing comes first: rescaling changes the scale of every lane, but not its last column.
-        for (lanes, is_open) in [(finished & !open, false), (finished & open, true)] {
-            let factors = self.kernel.plan.boundary.finishes(is_open);
-            let lanes = if self.direction == Direction::Forward {
-                lanes
-            } else {
-                0
-            };
-            self.recurrence
-                .finish(lanes, (None, factors), |lane, finish| {
-                    chunks[lane].finish = Some(finish)
-                });
+        if self.direction == Direction::Forward {
+            let factors = &self.kernel.plan.boundary.finishes;
+            let keep = |lane: usize, finish| chunks[lane].finish = Some(finish);
+            self.recurrence.finish(finished, open, factors, None, keep);
         }
         let (agreed, ended) = self.record(arrived & !finished, chunks);
         let out_of_range = self.recurrence.out_of_range & self.active;
@@ -163,11 +138,10 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
         }
         for lane in members(lanes) {
             self.vector.clear();
-            self.vector
-                .extend(self.recurrence.vector().iter().map(|cell| cell.get(lane)));
+            self.vector.extend(self.recurrence.lane(lane));
             let ln_scale = self.recurrence.take_ln_scale(lane);
-            agreed |= LaneSet::from(chunks[lane].record(self.blocks[lane], &self.vector, ln_scale))
-                << lane;
+            let agrees = chunks[lane].record(self.blocks[lane], &self.vector, ln_scale);
+            agreed |= LaneSet::from(agrees) << lane;
             dead |= LaneSet::from(ln_scale == f64::NEG_INFINITY) << lane;
             self.blocks[lane] += 1;
             self.cursors[lane] = Some(chunks[lane].cursor(self.blocks[lane]));

@@ -23,11 +23,8 @@ pub fn run(
     let count = |block: &Block| block.positions.len().div_ceil(length);
     let mut chunks = Vec::from_iter(blocks.iter().map(|block| {
         let first = block.positions.start;
-        let mut chunk = Chunk::alone(
-            block.piece,
-            first..first + (count(block) - 1) * length,
-            length,
-        );
+        let steps = first..first + (count(block) - 1) * length;
+        let mut chunk = Chunk::alone(block.piece, steps, length);
         chunk.start = block.start(kernel, Direction::Forward).into_owned();
         chunk
     }));
@@ -48,9 +45,8 @@ pub fn run(
                 part + 1 < count(block),
             );
             if part > 0 {
-                starts[0] = Some(Checkpoint::Narrow(
-                    &chunks[lane].ends[(part - 1) * nodes..][..nodes],
-                ));
+                let alpha = &chunks[lane].ends[(part - 1) * nodes..][..nodes];
+                starts[0] = Some(Checkpoint::Narrow(alpha));
             }
             if has_next {
                 starts[1] = Some(Checkpoint::Narrow(&ends[lane].beta));

@@ -4,7 +4,8 @@
 //! takes some *sidetracks*: other ways in, each at a cost that the Viterbi table gives. So each path
 //! that is found offers as candidates itself with one more sidetrack, to the left of its last one.
 
-use super::best_columns::{BestColumns, checkpoints};
+use super::best_columns::{BestColumns, Stretch, checkpoints};
+use crate::runtime::arcs::Sources;
 use crate::runtime::engine::Engine;
 use crate::runtime::evidence::{Evidence, NoPath, Path};
 use crate::runtime::gaps::Piece;
@@ -13,12 +14,11 @@ use crate::runtime::prepared::{Call, Kernel};
 use crate::runtime::schedule::blocks::spacing;
 use crate::runtime::schedule::chunk::Stop;
 use crate::runtime::schedule::columns::MEMORY;
-use crate::runtime::silent::Sources;
 use crate::tables::{Codes, Tables};
 use crate::vector::cell::Cell;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
 
 /// The `count` most likely paths of states, best first; fewer if there are no more.
 ///
@@ -32,30 +32,25 @@ pub fn best_paths(engine: &Engine, record: Evidence, count: usize) -> Result<Vec
     let records = [record];
     let call = engine.call(&records);
     let (model, pieces) = (call.model, call.cut(&records));
-    let job = (call, &pieces[..], record.len(), count);
-    let found = match call
-        .best()
-        .map_or(Err(Stop::OutOfRange), |kernel| find(kernel, job))
-    {
-        Err(Stop::OutOfRange) => find(call.wide_best(), job),
+    let narrow = call.best().ok_or(Stop::OutOfRange);
+    let found = match narrow.and_then(|kernel| find(call, kernel, &pieces, record.len(), count)) {
+        Err(Stop::OutOfRange) => find(call, call.wide_best(), &pieces, record.len(), count),
         narrow => narrow,
     };
+    let scored = |nodes| model.best_route_scorer().path(&pieces, nodes, 0.0);
     match found {
-        Ok(paths) => Ok((paths.into_iter())
-            .map(|nodes| {
-                model
-                    .best_route_scorer()
-                    .path(&model.emissions, &pieces, nodes, 0.0)
-            })
-            .collect()),
+        Ok(paths) => Ok(paths.into_iter().map(scored).collect()),
         Err(Stop::NoPath(no_path)) => Err(no_path),
         Err(Stop::OutOfRange) => unreachable!("wide costs have no limit"),
     }
 }
 
 fn find<R: Semiring>(
+    call: Call,
     kernel: Kernel<R>,
-    (call, pieces, length, count): (Call, &[Piece], usize, usize),
+    pieces: &[Piece],
+    length: usize,
+    count: usize,
 ) -> Result<Vec<Codes>, Stop> {
     let spacing = spacing(call, length);
     let (chunks, mut memory) = (checkpoints(kernel, pieces, spacing)?, MEMORY.lend());
@@ -63,7 +58,7 @@ fn find<R: Semiring>(
     // Paths that differ only inside a state take up room, so there may have to be more.
     let mut room = count;
     loop {
-        let mut search = Search {
+        let mut search = TreeSearch {
             kernel,
             columns: &mut columns,
             candidates: Candidates {
@@ -84,7 +79,7 @@ fn find<R: Semiring>(
 /// the best way's goes before no sidetrack, and the further right the sooner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
-    Lower(std::cmp::Reverse<usize>, u32),
+    Lower(Reverse<usize>, u32),
     None,
     Higher(usize, u32),
 }
@@ -93,7 +88,7 @@ impl Turn {
     /// The position and the node.
     fn place(self) -> Option<(usize, u32)> {
         match self {
-            Self::Lower(std::cmp::Reverse(position), node) | Self::Higher(position, node) => {
+            Self::Lower(Reverse(position), node) | Self::Higher(position, node) => {
                 Some((position, node))
             }
             Self::None => None,
@@ -151,13 +146,13 @@ impl Candidates {
     }
 }
 
-struct Search<'s, 'a, R: Semiring> {
+struct TreeSearch<'s, 'a, R: Semiring> {
     kernel: Kernel<'a, R>,
     columns: &'s mut BestColumns<'a, R>,
     candidates: Candidates,
 }
 
-impl<R: Semiring> Search<'_, '_, R> {
+impl<R: Semiring> TreeSearch<'_, '_, R> {
     /// `None` if the semiring is too narrow.
     fn run(&mut self, length: usize, count: usize) -> Option<Vec<Codes>> {
         let tables = &self.kernel.model.tables;
@@ -170,13 +165,8 @@ impl<R: Semiring> Search<'_, '_, R> {
         self.candidates.room -= 1;
         self.trace((0, &root), &mut best, length, |_, _| false)?;
         // Left of where a path joins the best one, it has the best one's sidetracks.
-        let shared: Vec<Sidetrack> = self
-            .candidates
-            .set
-            .iter()
-            .map(|path| (path.cost, path.turns[0]))
-            .collect();
-        let mut found = Found::new(tables, best);
+        let shared = Vec::from_iter(self.candidates.set.iter().map(|it| (it.cost, it.turns[0])));
+        let mut found = FoundPaths::new(tables, best);
         while found.distinct.len() < count
             && let Some(path) = self.candidates.set.pop_first()
         {
@@ -185,19 +175,17 @@ impl<R: Semiring> Search<'_, '_, R> {
                 (found.all.len(), path.turns[path.turns.len() - 2].place()?);
             let mut nodes = splice(&found.all[0], position, &found.all[path.parent]);
             nodes.set(position, node);
-            let best = found.all[0].clone();
+            let best = found.all[0].view();
             let joined = self.trace((number, &path), &mut nodes, position, |at, node| {
-                best.view().get(at) == node
+                best.get(at) == node
             })?;
             let is_new = found.add(nodes, joined);
-            let before = shared
-                .iter()
-                .filter(|(_, turn)| turn.place().is_some_and(|(at, _)| at < joined));
-            before
-                .take_while(|&&sidetrack| {
-                    is_new && self.candidates.offer((number, &path), sidetrack)
-                })
-                .count();
+            for &(cost, turn) in shared.iter().take_while(|_| is_new) {
+                let is_before = turn.place().is_some_and(|(at, _)| at < joined);
+                if is_before && !self.candidates.offer((number, &path), (cost, turn)) {
+                    break;
+                }
+            }
         }
         Some(found.finish())
     }
@@ -216,15 +204,10 @@ impl<R: Semiring> Search<'_, '_, R> {
         }
         let (kernel, mut ways) = (self.kernel, Vec::new());
         let mut limit = self.candidates.limit(path.1);
-        let stretches = self
-            .columns
-            .stretches
-            .partition_point(|it| it.piece.offset + it.positions.start < end);
-        for index in (0..stretches).rev() {
-            let (piece, positions) = (
-                self.columns.stretches[index].piece,
-                self.columns.stretches[index].positions.clone(),
-            );
+        let is_before = |it: &Stretch<R>| it.piece.offset + it.positions.start < end;
+        for index in (0..self.columns.stretches.partition_point(is_before)).rev() {
+            let stretch = &self.columns.stretches[index];
+            let (piece, positions) = (stretch.piece, stretch.positions.clone());
             let (cells, height, lane) = self.columns.of(index)?;
             for step in (positions.start..positions.end.min(end - piece.offset)).rev() {
                 let (position, column) = (
@@ -233,33 +216,21 @@ impl<R: Semiring> Search<'_, '_, R> {
                 );
                 let ln_p = |vertex: u32| kernel.plan.ring.ln(column[vertex as usize].get(lane));
                 if step + 1 == piece.len() {
-                    let finishes = (0..).zip(&kernel.plan.boundary.weights[1]);
                     ways.clear();
-                    ways.extend(finishes.map(|(node, finish)| {
-                        (
-                            node,
-                            ln_p(node) + if piece.open_end { 0.0 } else { *finish },
-                        )
-                    }));
+                    for (node, &finish) in (0..).zip(&kernel.plan.boundary.weights[1]) {
+                        ways.push((node, ln_p(node) + if piece.open_end { 0.0 } else { finish }));
+                    }
                 } else {
-                    ways_into(
-                        kernel.model.sources(),
-                        (nodes.view().get(position + 1), kernel.plan.nodes),
-                        ln_p,
-                        limit,
-                        &mut ways,
-                    );
+                    let next = nodes.view().get(position + 1);
+                    ways_into(kernel.model.sources(), next, ln_p, limit, &mut ways);
                 }
-                let &(best, top) = ways
-                    .iter()
-                    .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))?;
+                let &(best, top) =
+                    (ways.iter()).max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))?;
                 nodes.set(position, best);
-                for &(node, ln_p) in ways
-                    .iter()
-                    .filter(|&&(node, ln_p)| node != best && ln_p > f64::NEG_INFINITY)
-                {
+                ways.retain(|&(node, ln_p)| node != best && ln_p > f64::NEG_INFINITY);
+                for &(node, ln_p) in &ways {
                     let turn = if node < best {
-                        Turn::Lower(std::cmp::Reverse(position), node)
+                        Turn::Lower(Reverse(position), node)
                     } else {
                         Turn::Higher(position, node)
                     };
@@ -270,11 +241,8 @@ impl<R: Semiring> Search<'_, '_, R> {
                     return Some(position);
                 }
             }
-            (kernel.progress)(if end == nodes.len() {
-                positions.len()
-            } else {
-                0
-            });
+            // Only the trace of the best path counts as progress.
+            (kernel.progress)(usize::from(end == nodes.len()) * positions.len());
         }
         Some(0)
     }
@@ -285,18 +253,19 @@ impl<R: Semiring> Search<'_, '_, R> {
 #[inline(always)]
 fn ways_into(
     sources: &Sources,
-    (target, nodes): (u32, usize),
+    target: u32,
     ln_p: impl Fn(u32) -> f64,
     limit: f64,
     ways: &mut Vec<(u32, f64)>,
 ) {
     ways.clear();
+    let nodes = sources.nodes();
     // The likeliest edges come first, so few ways pass the test that a later one would rule out.
     let (mut top, limit) = (f64::MIN, limit.max(0.0));
-    for source in sources.of(target) {
-        let way = ln_p(source.vertex) + source.ln_p;
+    for &(source, weight) in sources.arcs_into(target as usize) {
+        let way = ln_p(source) + weight.ln_p;
         if way >= top - limit {
-            ways.push((source.vertex, way));
+            ways.push((source, way));
             top = top.max(way);
         }
     }
@@ -306,17 +275,13 @@ fn ways_into(
     }
     // A silent state comes after all of its sources, so the last one has all of its routes onward.
     let mut open: BTreeMap<u32, f64> = ways.drain(..).collect();
-    while let Some(last) = open
-        .last_entry()
-        .filter(|last| *last.key() as usize >= nodes)
-    {
+    while let Some(last) = open.last_entry().filter(|it| *it.key() as usize >= nodes) {
         let (vertex, way) = last.remove_entry();
-        for source in sources.of(vertex) {
-            let way = way - ln_p(vertex) + source.ln_p + ln_p(source.vertex);
+        for &(source, weight) in sources.arcs_into(vertex as usize) {
+            let way = way - ln_p(vertex) + weight.ln_p + ln_p(source);
             if way >= top - limit && way > f64::NEG_INFINITY {
-                open.entry(source.vertex)
-                    .and_modify(|best| *best = best.max(way))
-                    .or_insert(way);
+                let best = open.entry(source).or_insert(way);
+                *best = best.max(way);
             }
         }
     }
@@ -334,15 +299,15 @@ fn splice(left: &Codes, position: usize, right: &Codes) -> Codes {
 }
 
 /// The paths of nodes that have been found, and which of them are new paths of states.
-struct Found<'a> {
+struct FoundPaths<'a> {
     tables: &'a Tables,
-    all: Vec<Rc<Codes>>,
+    all: Vec<Codes>,
     distinct: Vec<usize>,
     /// The distinct paths by a hash of their states. `None` if each node is a state of its own.
     by_states: Option<HashMap<u64, Vec<usize>>>,
 }
 
-impl<'a> Found<'a> {
+impl<'a> FoundPaths<'a> {
     fn new(tables: &'a Tables, best: Codes) -> Self {
         let states: BTreeSet<_> = tables.nodes.iter().map(|node| node.state).collect();
         let by_states = (states.len() < tables.nodes.len()).then(HashMap::new);
@@ -359,40 +324,29 @@ impl<'a> Found<'a> {
     /// Adds a path that follows the best one up to `joined`. Tells whether its sidetracks before
     /// that can be new: they cannot, if an earlier path of the same states has them too.
     fn add(&mut self, nodes: Codes, joined: usize) -> bool {
+        let state = |node: u32| self.tables.nodes[node as usize].state;
         let states = |nodes: &Codes| {
-            Codes::collect(
-                self.tables.states.len(),
-                nodes
-                    .view()
-                    .iter()
-                    .map(|node| self.tables.nodes[node as usize].state),
-            )
+            Codes::collect(self.tables.states.len(), nodes.view().iter().map(state))
         };
         let mut twin = None;
         if let Some(by_states) = &mut self.by_states {
             let (own, mut hasher) = (states(&nodes), DefaultHasher::new());
             own.hash(&mut hasher);
             let alike = by_states.entry(hasher.finish()).or_default();
-            twin = alike
-                .iter()
-                .copied()
-                .find(|&other| states(&self.all[other]) == own);
+            twin = (alike.iter().copied()).find(|&other| states(&self.all[other]) == own);
             alike.extend(twin.is_none().then_some(self.all.len()));
         }
         let is_covered =
             twin.is_some_and(|twin| self.all[twin].view().get(joined) == nodes.view().get(joined));
         self.distinct
             .extend(twin.is_none().then_some(self.all.len()));
-        self.all.push(Rc::new(nodes));
+        self.all.push(nodes);
         !is_covered
     }
 
-    fn finish(self) -> Vec<Codes> {
-        let kept = self
-            .all
-            .into_iter()
-            .enumerate()
-            .filter(|(number, _)| self.distinct.binary_search(number).is_ok());
-        kept.map(|(_, nodes)| Rc::unwrap_or_clone(nodes)).collect()
+    fn finish(mut self) -> Vec<Codes> {
+        let take =
+            |&number: &usize| std::mem::replace(&mut self.all[number], Codes::U8(Vec::new()));
+        self.distinct.iter().map(take).collect()
     }
 }

@@ -24,9 +24,7 @@ pub fn checkpoints<'a, R: Semiring>(
     spacing: usize,
 ) -> Result<Vec<Chunk<'a, R>>, Stop> {
     let chunks = run_chunks(kernel, pieces.iter(), Direction::Forward, Some(spacing));
-    chunks
-        .iter()
-        .try_for_each(|chunk| chunk.outcome(kernel).map(drop))?;
+    Chunk::all_have_paths(&chunks, kernel)?;
     Ok(chunks)
 }
 
@@ -47,9 +45,7 @@ impl<'a, R: Semiring> BestColumns<'a, R> {
     ) -> Self {
         let stretches = chunks.chunk_by(|_, next| next.follows).flat_map(|chunks| {
             let piece = chunks[0].piece;
-            let kept = chunks
-                .iter()
-                .flat_map(|chunk| chunk.ends.chunks(kernel.plan.nodes));
+            let kept = Chunk::kept(chunks, kernel.plan.nodes);
             let starts =
                 std::iter::once(kernel.plan.boundary.start(piece, Direction::Forward)).chain(kept);
             let stretch = move |(first, start)| Stretch {
@@ -74,27 +70,17 @@ impl<'a, R: Semiring> BestColumns<'a, R> {
         let batch = stretch / LANES;
         if self.held.is_none_or(|(held, _)| held != batch) {
             let own = self.stretches.chunks(LANES).nth(batch)?;
-            let stretches = &Stretches::new(
-                own.iter()
-                    .map(|stretch| (stretch.piece, stretch.positions.clone())),
-            );
+            let stretches = &Stretches::new(own.iter().map(|it| (it.piece, it.positions.clone())));
             let stager = &mut self.kernel.stager(stretches.is_constrained());
-            self.columns.fill(
-                (self.kernel, stager),
-                stretches,
-                |lane| own[lane].start.into(),
-                |_, _| (),
-            )?;
+            let start = |lane: usize| own[lane].start.into();
+            (self.columns).fill(self.kernel, stager, stretches, start, |_, _| ())?;
             self.held = Some((batch, stretches.end));
         }
         let (height, first) = (
             self.columns.height,
             self.held?.1 - self.stretches[stretch].positions.len(),
         );
-        Some((
-            &self.columns.columns[first * height..],
-            height,
-            stretch % LANES,
-        ))
+        let cells = &self.columns.columns[first * height..];
+        Some((cells, height, stretch % LANES))
     }
 }

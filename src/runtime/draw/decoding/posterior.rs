@@ -1,12 +1,13 @@
 //! Posterior decoding.
 
-use crate::runtime::draw::scalar::Arcs;
+use crate::runtime::arcs::Arcs;
 use crate::runtime::draw::search::Search;
 use crate::runtime::draw::trace::trace_back;
 use crate::runtime::engine::Engine;
 use crate::runtime::evidence::{Evidence, NoPath, Path};
-use crate::runtime::posterior::{Groups, Rows, SharedLists};
+use crate::runtime::posterior::{Groups, Rows};
 use crate::runtime::traceback::{NodeIndex, with_node_index};
+use crate::runtime::workers::SharedLists;
 use crate::tables::Codes;
 use crate::vector::vectorized;
 use rayon::prelude::*;

@@ -3,19 +3,20 @@
 //! Given the node j at the next position, the node i before it has probability
 //! alpha(i, t) × a(i, j), divided by the sum of that over all i.
 
+use crate::runtime::arcs::Sources;
 use crate::runtime::draw::random::{Random, stream, weighted};
 use crate::runtime::engine::Engine;
 use crate::runtime::evidence::{Evidence, NoPath, Path};
 use crate::runtime::kernel::graph::Direction;
 use crate::runtime::kernel::semiring::{Scalar, Summing};
-use crate::runtime::prepared::{Call, Kernel};
-use crate::runtime::schedule::blocks::{Block, Blocks};
+use crate::runtime::prepared::{Call, Kernel, narrow_or_wide};
+use crate::runtime::schedule::blocks::{Block, Blocks, length_of};
 use crate::runtime::schedule::columns::{Columns, MEMORY, Stretches};
-use crate::runtime::silent::{Joining, Sources};
+use crate::runtime::silent::Joining;
 use crate::runtime::workers;
 use crate::tables::{Codes, each_width};
+use crate::vector::LANES;
 use crate::vector::cell::Cell;
-use crate::vector::{LANES, lanes_where};
 
 /// Records are sampled in groups of this many, each on one thread.
 const GROUP_RECORDS: usize = 64;
@@ -44,13 +45,9 @@ pub fn sample_paths_all(
 ) -> Vec<Result<Vec<Path>, NoPath>> {
     let call = engine.call(records);
     let work = call.model.work(records.iter().map(Evidence::len).sum());
-    let groups = records
-        .chunks(GROUP_RECORDS)
-        .zip(indexes.chunks(GROUP_RECORDS))
-        .collect();
-    let sampled = workers::map(groups, work, |(records, indexes)| {
-        sample_group(call, records, count, (seed, indexes))
-    });
+    let groups = (records.chunks(GROUP_RECORDS)).zip(indexes.chunks(GROUP_RECORDS));
+    let sample = |(records, indexes)| sample_group(call, records, count, seed, indexes);
+    let sampled = workers::map(groups.collect(), work, sample);
     sampled.into_iter().flatten().collect()
 }
 
@@ -64,7 +61,8 @@ fn sample_group(
     call: Call,
     records: &[Evidence],
     count: usize,
-    (seed, indexes): (u64, &[u64]),
+    seed: u64,
+    indexes: &[u64],
 ) -> Vec<Result<Vec<Path>, NoPath>> {
     let (model, pieces) = (call.model, call.cut(records));
     let mut outcomes = call.outcomes_before_pieces(records, Joining::SUM);
@@ -79,28 +77,22 @@ fn sample_group(
     };
     let mut drafts: Vec<Vec<_>> = records.iter().zip(indexes).map(drafts_of).collect();
     for batch in blocks.all().collect::<Vec<_>>().rchunks(LANES) {
-        let narrow = call.sum().filter(|_| !batch.iter().any(Block::is_wide));
-        let ln_ps = (narrow.and_then(|kernel| sample_batch(kernel, batch, &mut drafts)))
-            .or_else(|| sample_batch(call.wide_sum(), batch, &mut drafts))
-            .expect("wide sums have no limit");
-        for (record, outcome) in batch
-            .iter()
-            .zip(ln_ps)
-            .filter_map(|(block, ln_p)| block.outcome(call, ln_p))
-        {
-            outcomes[record] = outcome;
+        let is_narrow = !batch.iter().any(Block::is_wide);
+        let ln_ps =
+            narrow_or_wide!(call, is_narrow, kernel => sample_batch(kernel, batch, &mut drafts));
+        for (block, ln_p) in batch.iter().zip(ln_ps) {
+            if let Some((record, outcome)) = block.outcome(call, ln_p) {
+                outcomes[record] = outcome;
+            }
         }
-        (call.progress)(batch.iter().map(|block| block.positions.len()).sum());
+        (call.progress)(length_of(batch));
     }
+    let scorer = model.all_routes_scorer();
     let paths_of = |(record, drafts): (usize, Vec<Draft>)| {
         let own = &pieces[pieces.partition_point(|piece| piece.record < record)
             ..pieces.partition_point(|piece| piece.record <= record)];
         let ln_p = outcomes[record].and(of_no_piece[record])?;
-        let scored = |draft: Draft| {
-            model
-                .all_routes_scorer()
-                .path(&model.emissions, own, draft.nodes, ln_p)
-        };
+        let scored = |draft: Draft| scorer.path(own, draft.nodes, ln_p);
         Ok(drafts.into_iter().map(scored).collect())
     };
     drafts.into_iter().enumerate().map(paths_of).collect()
@@ -112,34 +104,14 @@ fn sample_batch<R: Summing>(
     blocks: &[Block],
     drafts: &mut [Vec<Draft>],
 ) -> Option<[f64; LANES]> {
-    let stretches = &Stretches::new(
-        blocks
-            .iter()
-            .map(|block| (block.piece, block.positions.clone())),
-    );
-    let (plan, mut memory, mut ln_ps) = (kernel.plan, MEMORY.lend(), [0.0; LANES]);
-    let height = plan.layout(Direction::Forward).height;
+    let stretches = &Stretches::new(blocks.iter().map(|it| (it.piece, it.positions.clone())));
+    let (height, mut memory) = (kernel.plan.layout(Direction::Forward).height, MEMORY.lend());
     let mut columns = Columns::new(&mut memory, stretches.end, [height, height, 0]);
     let stager = &mut kernel.stager(stretches.is_constrained());
-    let start = |lane: usize| blocks[lane].start(kernel, Direction::Forward);
-    columns.fill((kernel, stager), stretches, start, |recurrence, columns| {
-        for is_open in [false, true] {
-            let lanes = lanes_where(stretches.used, |lane| {
-                blocks[lane].unscored && blocks[lane].piece.open_end == is_open
-            });
-            let last = (
-                Some(columns.at(stretches.end - 1)),
-                plan.boundary.finishes(is_open),
-            );
-            recurrence.finish(lanes, last, |lane, finish| ln_ps[lane] = finish.ln_p);
-        }
-    })?;
-    for (lane, block) in blocks
-        .iter()
-        .enumerate()
-        .rev()
-        .filter(|&(lane, _)| ln_ps[lane] > f64::NEG_INFINITY)
-    {
+    let ln_ps = columns.fill_blocks(kernel, stager, stretches, blocks, |it| it.is_open())?;
+    let has_path = |&lane: &usize| !blocks[lane].unscored || ln_ps[lane] > f64::NEG_INFINITY;
+    for lane in (0..blocks.len()).rev().filter(has_path) {
+        let block = &blocks[lane];
         let sampler = Sampler {
             kernel,
             sources: kernel.model.sources(),
@@ -184,13 +156,10 @@ impl<R: Summing> Sampler<'_, R> {
         let mut total: Scalar<R> =
             self.columns.reach[time * self.columns.height + vertex as usize].get(lane);
         loop {
-            let sources = self.sources.of(vertex).iter();
-            let weights = sources.map(|source| {
-                (
-                    source.vertex,
-                    R::aligned(column[source.vertex as usize].get(lane), total)
-                        * source.probability,
-                )
+            let sources = self.sources.arcs_into(vertex as usize).iter();
+            let weights = sources.map(|&(source, weight)| {
+                let alpha = R::aligned(column[source as usize].get(lane), total);
+                (source, alpha * weight.probability)
             });
             vertex = weighted(weights, R::aligned(total, total), random);
             if (vertex as usize) < self.kernel.plan.nodes {
@@ -205,19 +174,12 @@ impl<R: Summing> Sampler<'_, R> {
         let ln_weight = |(cell, &finish): (&R::Cell, _)| {
             plan.ring.ln(cell.get(self.lane)) + if is_open { 0.0 } else { finish }
         };
-        let mut weights: Vec<_> = column
-            .iter()
-            .zip(&plan.boundary.weights[1])
-            .map(ln_weight)
+        let ln_weights = column.iter().zip(&plan.boundary.weights[1]).map(ln_weight);
+        let top = ln_weights.clone().fold(f64::MIN, f64::max);
+        let weights: Vec<_> = ln_weights
+            .map(|ln_weight| (ln_weight - top).exp())
             .collect();
-        let top = weights.iter().copied().fold(f64::MIN, f64::max);
-        weights
-            .iter_mut()
-            .for_each(|weight| *weight = (*weight - top).exp());
-        weighted(
-            (0..).zip(weights.iter().copied()),
-            weights.iter().sum(),
-            random,
-        )
+        let total = weights.iter().sum();
+        weighted((0..).zip(weights), total, random)
     }
 }

@@ -66,27 +66,17 @@ impl Chain {
                 }
             }
             let fallback = row.is_empty().then_some((lost, 1.0));
-            alias.push(
-                row.into_iter()
-                    .chain(fallback)
-                    .map(|(to, weight)| (to << shift, weight)),
-            );
+            let row = row.into_iter().chain(fallback);
+            alias.push(row.map(|(to, weight)| (to << shift, weight)));
             vertex += 1;
         }
-        let [silent, begin, end, lost] = [
-            tables.nodes.len() as u32,
-            tables.begin(),
-            tables.end(),
-            lost,
-        ]
-        .map(|vertex| vertex << shift);
         Self {
             alias,
             shift,
-            silent,
-            begin,
-            end,
-            lost,
+            silent: (tables.nodes.len() as u32) << shift,
+            begin: tables.begin() << shift,
+            end: tables.end() << shift,
+            lost: lost << shift,
         }
     }
 
@@ -138,13 +128,8 @@ impl Chain {
 fn row_width(rows: &[Vec<(u32, f64)>]) -> usize {
     let entries: usize = rows.iter().map(Vec::len).sum();
     let affordable = (2 * entries).max(1 << 11) / rows.len().max(1);
-    rows.iter()
-        .map(Vec::len)
-        .max()
-        .unwrap_or(1)
-        .min(affordable)
-        .max(4)
-        .next_power_of_two()
+    let longest = rows.iter().map(Vec::len).max().unwrap_or(1);
+    longest.min(affordable).max(4).next_power_of_two()
 }
 
 /// For each vertex, an upper bound on the chance that a walk from it reaches `end`.
@@ -162,15 +147,12 @@ fn chances_of_ending(tables: &Tables) -> Vec<f64> {
             break;
         }
         for edges in tables.edges.chunk_by(|a, b| a.from == b.from).rev() {
-            let leaving = || edges.iter().filter(|edge| edge.to != edge.from);
-            let onward: f64 = leaving()
-                .map(|edge| edge.probability * chances[edge.to as usize])
-                .sum();
-            let chance = onward
-                / leaving()
-                    .map(|edge| edge.probability)
-                    .sum::<f64>()
-                    .max(f64::MIN_POSITIVE);
+            let (mut onward, mut leaving) = (0.0, 0.0);
+            for edge in edges.iter().filter(|edge| edge.to != edge.from) {
+                onward += edge.probability * chances[edge.to as usize];
+                leaving += edge.probability;
+            }
+            let chance = onward / f64::max(leaving, f64::MIN_POSITIVE);
             has_fallen |= chance < 0.999 * chances[edges[0].from as usize];
             chances[edges[0].from as usize] = chance;
         }

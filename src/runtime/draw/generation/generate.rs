@@ -11,7 +11,7 @@ use super::tracks::TrackDrawer;
 use crate::runtime::draw::random::{Random, stream};
 use crate::tables::{Codes, Tables, TrackRows, each_width};
 
-/// About how many symbols [`Blocks`] yields at a time.
+/// About how many symbols [`SampleBlocks`] yields at a time.
 const BLOCK: usize = 1 << 16;
 
 /// A generated sequence, or a block of one.
@@ -20,7 +20,7 @@ pub struct Sample {
     /// Codes of the model's alphabet. Empty if it has none.
     pub symbols: Codes,
     /// The values of the model's tracks, if it has any.
-    pub rows: Option<TrackRows>,
+    pub rows: Option<Box<TrackRows>>,
     /// The node that emitted each symbol.
     pub nodes: Codes,
 }
@@ -43,7 +43,7 @@ enum Paths {
 }
 
 /// One sequence, a block at a time, so that a whole genome needs no memory.
-pub struct Blocks<'a> {
+pub struct SampleBlocks<'a> {
     generator: &'a Generator<'a>,
     walk: Walk<'a>,
     length: usize,
@@ -93,7 +93,7 @@ impl<'a> Generator<'a> {
     }
 
     /// The same sequence as [`sample`](Self::sample), a block at a time.
-    pub fn blocks(&self, seed: u64, index: u64) -> Result<Blocks<'_>, GenerateError> {
+    pub fn blocks(&self, seed: u64, index: u64) -> Result<SampleBlocks<'_>, GenerateError> {
         let numbers = stream(seed, &[index, 0]);
         let (walk, (length, path_numbers)) = match &self.paths {
             Paths::Cut(chain, length) => (Walk::Free(chain, chain.begin()), (*length, numbers)),
@@ -104,7 +104,7 @@ impl<'a> Generator<'a> {
             ),
         };
         let symbol_numbers = stream(seed, &[index, 1]);
-        Ok(Blocks {
+        Ok(SampleBlocks {
             generator: self,
             walk,
             length,
@@ -117,7 +117,7 @@ impl<'a> Generator<'a> {
     }
 }
 
-impl Blocks<'_> {
+impl SampleBlocks<'_> {
     /// The length of the whole sequence.
     pub fn length(&self) -> usize {
         self.length
@@ -125,41 +125,35 @@ impl Blocks<'_> {
 
     /// The next `count` positions, and as many more as finish a minus-strand stretch.
     fn draw(&mut self, count: usize) -> Sample {
-        let mut sample = self.draw_symbols(count);
-        if let Some((tracks, random)) = self
-            .generator
-            .tracks
-            .as_ref()
-            .zip(self.track_numbers.as_mut())
-        {
-            sample.rows = Some(tracks.draw(sample.nodes.view(), random));
-            if self.generator.tables.alphabet.is_absent() {
-                sample.symbols = Codes::U8(Vec::new());
-            }
+        let (mut symbols, nodes) = self.draw_symbols(count);
+        let tracks = self.generator.tracks.as_ref();
+        let rows = (tracks.zip(self.track_numbers.as_mut()))
+            .map(|(tracks, random)| Box::new(tracks.draw(nodes.view(), random)));
+        if rows.is_some() && self.generator.tables.alphabet.is_absent() {
+            symbols = Codes::U8(Vec::new());
         }
-        sample
+        Sample {
+            symbols,
+            rows,
+            nodes,
+        }
     }
 
-    fn draw_symbols(&mut self, count: usize) -> Sample {
-        let Generator {
-            tables, speller, ..
-        } = self.generator;
+    /// The symbols, and their nodes.
+    fn draw_symbols(&mut self, count: usize) -> (Codes, Codes) {
+        let (tables, speller) = (self.generator.tables, &self.generator.speller);
         let symbols = |count| Codes::zeros(tables.alphabet.code_count(), count);
         let mut nodes = Codes::zeros(tables.nodes.len(), count);
         if let (Walk::Free(chain, place), true) = (&mut self.walk, speller.never_waits()) {
-            let mut sample = Sample {
-                symbols: symbols(count),
-                rows: None,
-                nodes,
-            };
+            let mut symbols = symbols(count);
             let numbers = (&mut self.path_numbers, &mut self.symbol_numbers);
-            each_width!(Codes, &mut sample.nodes, nodes => each_width!(Codes, &mut sample.symbols, symbols => {
+            each_width!(Codes, &mut nodes, nodes => each_width!(Codes, &mut symbols, symbols => {
                 walk_and_spell(chain, speller, (place, &mut self.context), numbers, nodes.iter_mut().zip(symbols), |slots, node, symbol| {
                     (*slots.0, *slots.1) = (node as _, symbol as _);
                 });
             }));
             self.done += count;
-            return sample;
+            return (symbols, nodes);
         }
         each_width!(Codes, &mut nodes, nodes => {
             nodes.iter_mut().for_each(|node| *node = self.step() as _);
@@ -168,17 +162,9 @@ impl Blocks<'_> {
             }
         });
         let mut symbols = symbols(0);
-        speller.spell(
-            nodes.view(),
-            &mut self.context,
-            &mut self.symbol_numbers,
-            &mut symbols,
-        );
-        Sample {
-            symbols,
-            rows: None,
-            nodes,
-        }
+        let random = &mut self.symbol_numbers;
+        speller.spell(nodes.view(), &mut self.context, random, &mut symbols);
+        (symbols, nodes)
     }
 
     #[inline(always)]
@@ -215,18 +201,15 @@ fn walk_and_spell<Slots>(
         let mut before = *context;
         for slots in slots {
             let (node, bits) = chain.step(&mut here, &mut numbers);
-            store(
-                slots,
-                node,
-                speller.emit(node, &mut before, bits, symbol_numbers),
-            );
+            let symbol = speller.emit(node, &mut before, bits, symbol_numbers);
+            store(slots, node, symbol);
         }
         *context = before;
     }
     (*place, *path_numbers) = (here, numbers);
 }
 
-impl Iterator for Blocks<'_> {
+impl Iterator for SampleBlocks<'_> {
     type Item = Sample;
 
     fn next(&mut self) -> Option<Sample> {

@@ -5,7 +5,7 @@
 //! at, and the future ones that earlier emissions have counted on.
 
 use super::error::{GenerateError, MAX_CONTEXTS, MAX_LENGTH};
-use crate::runtime::draw::scalar::Arcs;
+use crate::runtime::arcs::Arcs;
 use crate::runtime::draw::search::{Search, worth};
 use crate::runtime::draw::trace::trace_back;
 use crate::runtime::emission::context::Fit;
@@ -45,13 +45,11 @@ pub fn most_likely(engine: &Engine, length: usize) -> Result<(Codes, Path), Gene
     let steps = || path.view().iter().map(|index| emitters[index as usize]);
     let nodes = Codes::collect(tables.nodes.len(), steps().map(|(node, _)| node));
     symbols.extend(steps().map(|(_, symbol)| symbol));
-    let (record, model) = (Evidence::from(&symbols), engine.call(&[]).model);
-    let path = (model.best_route_scorer()).path(
-        &model.emissions,
-        &[Piece::new(&record, 0, 0..length)],
-        nodes,
-        0.0,
+    let (record, scorer) = (
+        Evidence::from(&symbols),
+        engine.call(&[]).model.best_route_scorer(),
     );
+    let path = scorer.path(&[Piece::new(&record, 0, 0..length)], nodes, 0.0);
     Ok((symbols, path))
 }
 
@@ -87,6 +85,16 @@ struct Expansion<'a> {
     arcs: Vec<(u32, u32, i64)>,
 }
 
+impl Vertex {
+    fn new(stage: Stage, past: Vec<u32>, future: Vec<u32>) -> Self {
+        Self {
+            stage,
+            past,
+            future,
+        }
+    }
+}
+
 impl<'a> Expansion<'a> {
     fn explore(tables: &'a Tables) -> Result<Self, GenerateError> {
         let mut expansion = Self {
@@ -100,11 +108,7 @@ impl<'a> Expansion<'a> {
             return Err(GenerateError::TooManyContexts);
         }
         for stage in [Stage::Begin, Stage::End] {
-            expansion.number(Vertex {
-                stage,
-                past: Vec::new(),
-                future: Vec::new(),
-            });
+            expansion.number(Vertex::new(stage, Vec::new(), Vec::new()));
         }
         while let Some((vertex, number)) = expansion.pending.pop() {
             let onward = match vertex.stage {
@@ -119,12 +123,8 @@ impl<'a> Expansion<'a> {
                 let target = expansion.number(target);
                 expansion.arcs.push((number, target, worth(probability)));
             }
-            if expansion
-                .numbers
-                .len()
-                .max(expansion.arcs.len().saturating_sub(tables.edges.len()) / 8)
-                > MAX_CONTEXTS
-            {
+            let more_arcs = expansion.arcs.len().saturating_sub(tables.edges.len());
+            if expansion.numbers.len().max(more_arcs / 8) > MAX_CONTEXTS {
                 return Err(GenerateError::TooManyContexts);
             }
         }
@@ -157,16 +157,10 @@ impl<'a> Expansion<'a> {
 
     fn transitions(&self, from: u32, vertex: &Vertex) -> Vec<(Vertex, f64)> {
         let tables = self.tables;
-        let edges = tables.edges[tables.edges_from(from)]
-            .iter()
-            .map(|edge| (edge.to, edge.probability));
-        let stop = (!tables.has_end)
-            .then_some((tables.end(), 1.0))
-            .filter(|_| (from as usize) < tables.nodes.len());
-        let next = vertex
-            .future
-            .first()
-            .map(|&code| code < tables.alphabet.any());
+        let edges = &tables.edges[tables.edges_from(from)];
+        let may_stop = !tables.has_end && (from as usize) < tables.nodes.len();
+        let stop = may_stop.then_some((tables.end(), 1.0));
+        let next = vertex.future.first().map(|&it| it < tables.alphabet.any());
         let target = |(to, probability): (u32, f64)| {
             let (stage, future) = match next {
                 Some(true) if to == tables.end() => return None,
@@ -177,80 +171,44 @@ impl<'a> Expansion<'a> {
                 Some(false) => return None,
                 _ => (Stage::Entering(to), vertex.future.clone()),
             };
-            let past = vertex
-                .past
-                .iter()
-                .copied()
-                .take(self.reach[to as usize])
-                .collect();
-            Some((
-                Vertex {
-                    stage,
-                    past,
-                    future,
-                },
-                probability,
-            ))
+            let past = vertex.past.iter().copied().take(self.reach[to as usize]);
+            Some((Vertex::new(stage, past.collect(), future), probability))
         };
+        let edges = edges.iter().map(|edge| (edge.to, edge.probability));
         edges.chain(stop).filter_map(target).collect()
     }
 
     fn emissions(&self, node: u32, vertex: &Vertex) -> Result<Vec<(Vertex, f64)>, GenerateError> {
         let (alphabet, emission) = (&self.tables.alphabet, emission_of(self.tables, node));
         let edges = &self.tables.edges[self.tables.edges_from(node)];
-        let kept = edges
-            .iter()
-            .map(|edge| self.reach[edge.to as usize])
-            .max()
-            .unwrap_or(0);
-        let symbols = vertex
-            .future
-            .first()
-            .map_or(0..alphabet.any(), |&symbol| symbol..symbol + 1);
+        let reaches = edges.iter().map(|edge| self.reach[edge.to as usize]);
+        let kept = reaches.max().unwrap_or(0);
+        let (symbols, later) = match vertex.future.split_first() {
+            Some((&symbol, later)) => (symbol..symbol + 1, later),
+            None => (0..alphabet.any(), &[][..]),
+        };
         let mut onward = Vec::new();
-        for future in self.futures(
-            vertex.future.get(1..).unwrap_or_default(),
-            order_on(emission, Side::After),
-        )? {
-            let context = if emission.side == Side::Before {
-                &vertex.past
-            } else {
-                &future
+        for future in self.futures(later, order_on(emission, Side::After))? {
+            let context = match emission.side {
+                Side::Before => &vertex.past,
+                Side::After => &future,
             };
-            let codes = (0..emission.order as usize)
-                .rev()
-                .map(|at| context.get(at).copied().unwrap_or(alphabet.any()));
-            let probability = |symbol| {
-                Fit::new(alphabet, &codes.clone().chain([symbol]).collect::<Vec<_>>())
-                    .probability(emission)
+            let code = |at| context.get(at).copied().unwrap_or(alphabet.any());
+            let codes = (0..emission.order as usize).rev().map(code);
+            let choice = |symbol| {
+                let window: Vec<_> = codes.clone().chain([symbol]).collect();
+                (symbol, Fit::new(alphabet, &window).probability(emission))
             };
-            let mut choices: Vec<(u32, f64)> = symbols
-                .clone()
-                .map(|symbol| (symbol, probability(symbol)))
-                .collect();
+            let mut choices: Vec<_> = symbols.clone().map(choice).collect();
             if kept == 0 {
                 // Nothing later looks at this symbol, so only the best can win.
-                choices = choices
-                    .into_iter()
-                    .reduce(|best, next| if next.1 > best.1 { next } else { best })
-                    .into_iter()
-                    .collect();
+                choices.sort_by(|a, b| b.1.total_cmp(&a.1));
+                choices.truncate(1);
             }
             for (symbol, probability) in choices {
-                let past = [symbol]
-                    .iter()
-                    .chain(&vertex.past)
-                    .copied()
-                    .take(kept)
-                    .collect();
-                onward.push((
-                    Vertex {
-                        stage: Stage::Emitted { node, symbol },
-                        past,
-                        future: future.clone(),
-                    },
-                    probability,
-                ));
+                let past = [symbol].into_iter().chain(vertex.past.iter().copied());
+                let (stage, past) = (Stage::Emitted { node, symbol }, past.take(kept).collect());
+                onward.push((Vertex::new(stage, past, future.clone()), probability));
             }
         }
         Ok(onward)
@@ -265,11 +223,11 @@ impl<'a> Expansion<'a> {
                 return Err(GenerateError::TooManyContexts);
             }
             let longer = |future: Vec<u32>| {
-                let lowest = if future.last() == Some(&beyond) {
-                    beyond
-                } else {
-                    0
-                };
+                let lowest = future
+                    .last()
+                    .copied()
+                    .filter(|&last| last == beyond)
+                    .unwrap_or(0);
                 (lowest..=beyond).map(move |code| [&future[..], &[code]].concat())
             };
             futures = futures.into_iter().flat_map(longer).collect();

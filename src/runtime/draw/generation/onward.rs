@@ -2,8 +2,9 @@
 //! must still follow it.
 
 use super::scaled::Scaled;
+use crate::runtime::arcs::Arcs;
 use crate::runtime::draw::random::{Random, weighted};
-use crate::runtime::draw::scalar::{Arcs, Column};
+use crate::runtime::draw::scalar::Column;
 use crate::tables::Tables;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -77,28 +78,20 @@ fn fill(column: &mut Column<Scaled>, positions: usize, block: &mut Vec<Scaled>) 
 impl Steering<'_> {
     /// Draws the node at a position, given the one before it or `begin`.
     pub fn next_node(&mut self, position: usize, mut vertex: u32, random: &mut Random) -> u32 {
-        let Onward {
-            arcs,
-            length,
-            stride,
-            checkpoints,
-            ..
-        } = self.onward;
+        let (arcs, stride) = (&self.onward.arcs, self.onward.stride);
         if !self.positions.contains(&position) {
-            self.positions = position..(position + stride).min(*length);
+            self.positions = position..(position + stride).min(self.onward.length);
             let mut column = Column::new(arcs);
-            column.values.clone_from(&checkpoints[position / stride]);
+            column
+                .values
+                .clone_from(&self.onward.checkpoints[position / stride]);
             fill(&mut column, self.positions.len(), self.block.to_mut());
         }
         let column = &self.block[(self.positions.end - 1 - position) * arcs.vertices()..];
         loop {
             vertex = match arcs.arcs_into(vertex as usize) {
                 &[(only, _)] => only,
-                arcs => pick(
-                    arcs.iter()
-                        .map(|&(to, factor)| (to, column[to as usize].times(factor))),
-                    random,
-                ),
+                arcs => pick(arcs, column, random),
             };
             if (vertex as usize) < arcs.nodes() {
                 return vertex;
@@ -107,12 +100,10 @@ impl Steering<'_> {
     }
 }
 
-/// Draws a vertex in proportion to its weight.
-fn pick(weights: impl Iterator<Item = (u32, Scaled)> + Clone, random: &mut Random) -> u32 {
-    let total = (weights.clone().map(|(_, weight)| weight)).fold(Scaled::ZERO, Scaled::plus);
-    weighted(
-        weights.map(|(vertex, weight)| (vertex, weight.share_of(total))),
-        1.0,
-        random,
-    )
+/// Draws the vertex of an arc, in proportion to its factor times the vertex's value.
+fn pick(arcs: &[(u32, Scaled)], column: &[Scaled], random: &mut Random) -> u32 {
+    let weight = |&(to, factor): &(u32, Scaled)| column[to as usize].times(factor);
+    let total = arcs.iter().map(weight).fold(Scaled::ZERO, Scaled::plus);
+    let shares = arcs.iter().map(|arc| (arc.0, weight(arc).share_of(total)));
+    weighted(shares, 1.0, random)
 }

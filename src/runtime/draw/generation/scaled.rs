@@ -12,21 +12,15 @@ pub struct Scaled {
 
 impl Scaled {
     /// Its scale is below every other, and can be added to itself.
-    pub const ZERO: Self = Self {
-        fraction: 0.0,
-        scale: i64::MIN / 8,
-    };
-    pub const ONE: Self = Self {
-        fraction: 1.0,
-        scale: 0,
-    };
+    pub const ZERO: Self = Self::at(0.0, i64::MIN / 8);
+    pub const ONE: Self = Self::at(1.0, 0);
+
+    const fn at(fraction: f64, scale: i64) -> Self {
+        Self { fraction, scale }
+    }
 
     pub fn new(probability: f64) -> Self {
-        Self {
-            fraction: probability,
-            scale: 0,
-        }
-        .normalized()
+        Self::at(probability, 0).normalized()
     }
 
     pub fn is_zero(self) -> bool {
@@ -40,41 +34,26 @@ impl Scaled {
             if self.is_zero() {
                 return Self::ZERO;
             }
-            self = Self {
-                fraction: self.fraction * power_of_two(256),
-                scale: self.scale - 1,
-            };
+            self = Self::at(self.fraction * power_of_two(256), self.scale - 1);
         }
         while self.fraction > power_of_two(128) {
-            self = Self {
-                fraction: self.fraction * power_of_two(-256),
-                scale: self.scale + 1,
-            };
+            self = Self::at(self.fraction * power_of_two(-256), self.scale + 1);
         }
         self
     }
 
     #[inline]
     pub fn times(self, other: Self) -> Self {
-        Self {
-            fraction: self.fraction * other.fraction,
-            scale: self.scale + other.scale,
-        }
+        Self::at(self.fraction * other.fraction, self.scale + other.scale)
     }
 
     #[inline]
     pub fn plus(self, other: Self) -> Self {
         if self.scale == other.scale {
-            return Self {
-                fraction: self.fraction + other.fraction,
-                ..self
-            };
+            return Self::at(self.fraction + other.fraction, self.scale);
         }
         let scale = self.scale.max(other.scale);
-        Self {
-            fraction: self.fraction_at(scale) + other.fraction_at(scale),
-            scale,
-        }
+        Self::at(self.fraction_at(scale) + other.fraction_at(scale), scale)
     }
 
     /// This term's share of a sum that [`plus`](Self::plus) gave.

@@ -2,7 +2,7 @@
 
 use crate::runtime::kernel::graph::Direction;
 use crate::vector::cell::Cell;
-use crate::vector::{LANES, Lanes};
+use crate::vector::{LANES, LaneSet, Lanes};
 use fearless_simd::{Simd, prelude::*, u64x8};
 
 /// The factors at some positions, and the order in which steps read them.
@@ -29,6 +29,15 @@ pub enum FactorTable<'a, C> {
         width: usize,
         cell_of_node: &'a [u32],
     },
+}
+
+/// What was left out of the factors of some steps.
+#[derive(Clone, Copy, Default)]
+pub struct Remainder {
+    /// For each lane, the logarithm of the product of what each position's factors were divided by.
+    pub ln_scales: Option<Lanes>,
+    /// The lanes with a factor that the semiring cannot hold.
+    pub out_of_range: LaneSet,
 }
 
 /// Each node's factor at one step.

@@ -1,6 +1,6 @@
 //! Eight runs that move in step, and the rescaling that keeps their values in range.
 
-use super::factors::Factors;
+use super::factors::{Factors, Remainder};
 use super::layout::Layout;
 use super::step::{Buffers, RowOrder, Steps};
 use crate::runtime::kernel::semiring::{Finish, Scalar, Semiring, Summing, rescale_all, top};
@@ -58,9 +58,14 @@ impl<'a, R: Semiring> Recurrence<'a, R> {
         &mut self.rows[self.current * self.layout.height..][..self.layout.nodes]
     }
 
+    /// One lane of the [`vector`](Self::vector).
+    pub fn lane(&mut self, lane: usize) -> impl Iterator<Item = Scalar<R>> {
+        self.vector().iter().map(move |cell| cell.get(lane))
+    }
+
     /// Starts a run in a lane, from a value for each node.
-    pub fn start(&mut self, lane: usize, values: impl IntoIterator<Item = Scalar<R>>) {
-        for (cell, value) in self.vector().iter_mut().zip(values) {
+    pub fn start(&mut self, lane: usize, values: &[Scalar<R>]) {
+        for (cell, &value) in self.vector().iter_mut().zip(values) {
             cell.set(lane, value);
         }
         self.since_rescale = usize::MAX;
@@ -75,12 +80,12 @@ impl<'a, R: Semiring> Recurrence<'a, R> {
             .for_each(|cell| cell.set(lane, R::ZERO));
     }
 
-    /// Notes the logarithms of factors that were left out of each lane's emissions.
-    pub fn add_ln_scales(&mut self, ln_scales: Lanes) {
-        self.ln_scales
-            .iter_mut()
-            .zip(ln_scales.0)
-            .for_each(|(sum, more)| *sum += more);
+    /// Notes what was left out of the factors of some steps.
+    pub fn add_remainder(&mut self, remainder: Remainder) {
+        if let Some(more) = remainder.ln_scales {
+            (self.ln_scales.iter_mut().zip(more.0)).for_each(|(sum, more)| *sum += more);
+        }
+        self.out_of_range |= remainder.out_of_range;
     }
 
     /// The logarithm of all that has been taken out of a lane since the last call.
@@ -123,58 +128,32 @@ impl<'a, R: Semiring> Recurrence<'a, R> {
         count: usize,
         keep: Keep<R::Cell>,
     ) {
-        let Self {
+        let (ring, layout) = (self.ring, self.layout);
+        let row = |row: usize| row * layout.height..(row + 1) * layout.height;
+        let (rows, order) = if keep.columns.is_empty() {
+            (&mut *self.rows, RowOrder::Alternating(self.current))
+        } else {
+            keep.columns[row(0)].copy_from_slice(&self.rows[row(self.current)]);
+            (&mut *keep.columns, RowOrder::Kept)
+        };
+        let steps = Steps {
             ring,
             layout,
-            level,
-            ..
-        } = *self;
-        let (
-            steps,
-            Keep {
-                reach,
-                weights,
-                columns,
-                pointers,
-            },
-        ) = (
-            Steps {
-                ring,
-                layout,
-                count,
-            },
-            keep,
-        );
-        let row = |row: usize| row * layout.height..(row + 1) * layout.height;
-        if columns.is_empty() {
-            let (rows, order) = (&mut *self.rows, RowOrder::Alternating(self.current));
-            self.out_of_range |= steps.run(
-                level,
-                factors,
-                Buffers {
-                    rows,
-                    order,
-                    reach,
-                    weights,
-                    pointers,
-                },
-            );
-            self.current = order.row(count);
-        } else {
-            columns[row(0)].copy_from_slice(&self.rows[row(self.current)]);
-            let (rows, order) = (&mut *columns, RowOrder::Kept);
-            self.out_of_range |= steps.run(
-                level,
-                factors,
-                Buffers {
-                    rows,
-                    order,
-                    reach,
-                    weights,
-                    pointers,
-                },
-            );
-            self.rows[row(self.current)].copy_from_slice(&columns[row(count)]);
+            count,
+        };
+        let buffers = Buffers {
+            rows,
+            order,
+            reach: keep.reach,
+            weights: keep.weights,
+            pointers: keep.pointers,
+        };
+        self.out_of_range |= steps.run(self.level, factors, buffers);
+        match order {
+            RowOrder::Alternating(_) => self.current = order.row(count),
+            RowOrder::Kept => {
+                self.rows[row(self.current)].copy_from_slice(&keep.columns[row(count)])
+            }
         }
     }
 
@@ -201,29 +180,29 @@ impl<'a, R: Semiring> Recurrence<'a, R> {
         })
     }
 
-    /// Finishes the paths of some lanes with a factor for each node. `column` is their last column,
-    /// if the caller kept that.
+    /// Finishes the paths of some lanes. `factors` has a factor for each node at a closed end, and
+    /// one for the lanes that are `open`. `column` is their last column, if the caller kept that.
     pub fn finish(
         &mut self,
         lanes: LaneSet,
-        (column, factors): (Option<&[R::Cell]>, &[Scalar<R>]),
+        open: LaneSet,
+        factors: &[Vec<Scalar<R>>; 2],
+        column: Option<&[R::Cell]>,
         mut visit: impl FnMut(usize, Finish),
     ) {
-        if lanes == 0 {
-            return;
-        }
-        let last = &self.rows[(1 - self.current) * self.layout.height..];
-        let column = &column.unwrap_or(last)[..factors.len()];
-        let totals = vectorized!(self.level, simd => {
-            R::Cell::store(R::dot(simd, column.len(), #[inline(always)] |node| {
-                (column[node].load(simd), R::Cell::splat(simd, factors[node]))
-            }))
-        });
-        for lane in members(lanes) {
-            visit(
-                lane,
-                Finish::new(self.ring, totals.get(lane), self.take_ln_scale(lane)),
-            );
+        let ends = [lanes & !open, lanes & open].into_iter().zip(factors);
+        for (lanes, factors) in ends.filter(|&(lanes, _)| lanes != 0) {
+            let last = &self.rows[(1 - self.current) * self.layout.height..];
+            let column = &column.unwrap_or(last)[..factors.len()];
+            let totals = vectorized!(self.level, simd => {
+                R::Cell::store(R::dot(simd, column.len(), #[inline(always)] |node| {
+                    (column[node].load(simd), R::Cell::splat(simd, factors[node]))
+                }))
+            });
+            for lane in members(lanes) {
+                let ln_scale = self.take_ln_scale(lane);
+                visit(lane, Finish::new(self.ring, totals.get(lane), ln_scale));
+            }
         }
     }
 }

@@ -122,9 +122,9 @@ impl<'a, R: Semiring> StateRecurrence<'a, R> {
                 let sum = inflows[cell].sum(simd, cell, column);
                 reach[cell] = Cell::store(sum);
                 next[cell] = Cell::store(ring.untag(R::times(sum, factors[cell].load(simd))));
-                if let Some(kept) = trail.get_mut(step * width + cell) {
-                    *kept = Cell::store(sum);
-                }
+            }
+            if R::TRACED && !trail.is_empty() {
+                trail[step * width..][..width].copy_from_slice(reach);
             }
         }
         if rows.len() % 2 == 1 {
