@@ -60,6 +60,12 @@ impl Error {
             cause,
         }
     }
+
+    /// A fault in what a file holds.
+    #[cfg(feature = "formats")]
+    pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::Input(format!("{}: {cause}", shown(path)))
+    }
 }
 
 /// `unwrap` and `main` print errors in this way, so it is the message too.
@@ -73,13 +79,6 @@ impl fmt::Debug for Error {
 impl From<crate::annotation::LabelError> for Error {
     fn from(error: crate::annotation::LabelError) -> Self {
         Self::Labels(error)
-    }
-}
-
-#[cfg(feature = "compiler")]
-impl From<crate::annotation::eval::EvalError> for Error {
-    fn from(error: crate::annotation::eval::EvalError) -> Self {
-        Self::Input(error.to_string())
     }
 }
 

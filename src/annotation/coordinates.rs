@@ -56,6 +56,11 @@ impl Coordinates {
             .any(|(one, next)| one.end < next.start)
     }
 
+    /// From the start of the first position to the end of the last.
+    pub fn extent(&self) -> Span {
+        self.bases(&(0..self.len()))
+    }
+
     /// From the start of the first of some positions to the end of the last.
     pub fn bases(&self, positions: &Span) -> Span {
         match positions.clone().next_back() {

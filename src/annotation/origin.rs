@@ -18,6 +18,21 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Adds a row of a table, to the parts that are set.
+    #[cfg(feature = "formats")]
+    #[inline]
+    pub(crate) fn push(&mut self, bases: super::spans::Span, label: Option<u32>, line: usize) {
+        if let Some(coordinates) = &mut self.coordinates {
+            coordinates.push(bases);
+        }
+        if let Some((names, codes)) = &mut self.labels {
+            codes.extend([label.unwrap_or(names.len() as u32)]);
+        }
+        if let Some((_, lines)) = &mut self.lines {
+            lines.push(line);
+        }
+    }
+
     /// A position as messages give it: its line in the file, or else its bases.
     pub fn describe(&self, record: &str, position: usize) -> Option<String> {
         let by_line = (self.lines.as_ref())

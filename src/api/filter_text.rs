@@ -1,6 +1,5 @@
 //! Filtered rows as a table: the rows of the input, with a cell for each of the filter's columns.
 //!
-//! Each call gives an `io::Error` if the output fails, and inside that an [`Error`] of the input.
 //! From a position that the model cannot emit, the rest of a record has no results.
 
 use super::filter::{Filter, LiveFilter};
@@ -8,17 +7,14 @@ use crate::error::{Error, shown};
 use crate::formats::live::{self, Arrived};
 use crate::formats::results::jobs::keep;
 use crate::formats::results::numbers::{Notation, push_numbers};
-use crate::formats::results::posteriors::{self, InOrder};
-use crate::formats::results::table::{Sheet, TableWriter, by_table};
+use crate::formats::results::table::TableWriter;
 use crate::formats::sequences::{Record, evidence};
 use crate::formats::table::ReadOptions;
-use crate::runtime::{Evidence, NoPath, Rows};
+use crate::runtime::{Evidence, NoPath};
 use crate::tables::TrackKind;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-
-type Written<T> = io::Result<Result<T, Error>>;
 
 /// Writes rows as they arrive.
 struct LiveWriter<'a> {
@@ -47,36 +43,28 @@ impl Filter {
     }
 
     /// Writes whole records. Returns for each whether the model can emit it.
-    pub fn write_table(
+    pub fn write_table<E: From<Error> + From<io::Error>>(
         &self,
         records: &[Record],
         writer: &mut TableWriter,
         output: &mut impl Write,
-    ) -> Written<Vec<Result<(), NoPath>>> {
-        let mut outcomes = Vec::new();
-        for records in by_table(records) {
+    ) -> Result<Vec<Result<(), NoPath>>, E> {
+        writer.write_numbers(records, output, |records, prepare, consume| {
             let mut evidence = evidence(records);
-            let sheet = writer.sheet(records, output)?;
-            let written = match self.cut_at_failures(&mut evidence, &mut outcomes) {
-                Ok(()) => self.write_sheet(&sheet, &evidence, output)?,
-                failed => failed,
-            };
-            if let Err(error) = written {
-                return Ok(Err(error));
-            }
-        }
-        Ok(Ok(outcomes))
+            let outcomes = self.cut_at_failures(&mut evidence)?;
+            self.stream(&evidence, prepare, consume).map(|_| outcomes)
+        })
     }
 
     /// Reads a pipe or a file, and writes and flushes each row as soon as its position has come.
     /// `report` gets an error for each record that the model cannot emit. Returns the warnings.
-    pub fn write_live(
+    pub fn write_live<E: From<Error> + From<io::Error>>(
         &self,
         path: &Path,
         options: &ReadOptions,
         output: &mut impl Write,
         mut report: impl FnMut(Error),
-    ) -> Written<Vec<String>> {
+    ) -> Result<Vec<String>, E> {
         let mut writer = LiveWriter {
             filter: self,
             notations: self.notations(),
@@ -85,60 +73,32 @@ impl Filter {
             records: Vec::new(),
             has_header: false,
         };
-        let (mut written, mut filtered, mut text) = (Ok(()), Ok(()), Vec::new());
-        let warnings = live::read(self.model().tables(), path, options, &mut |arrived| {
+        let (mut outcome, mut text) = (Ok(()), Vec::new());
+        let mut write = |arrived: &Arrived| -> Result<(), E> {
             text.clear();
-            keep(&mut filtered, writer.push(arrived, &mut text, &mut report))?;
-            keep(
-                &mut written,
-                output.write_all(&text).and_then(|()| output.flush()),
-            )
-        });
-        written.map(|()| filtered.and(warnings))
+            writer.push(arrived, &mut text, &mut report)?;
+            output.write_all(&text)?;
+            Ok(output.flush()?)
+        };
+        let mut take = |arrived: &Arrived| keep(&mut outcome, write(arrived));
+        let warnings = live::read(self.model().tables(), path, options, &mut take);
+        outcome.and_then(|()| Ok(warnings?))
     }
 
     /// Cuts each record before its first impossible position, since a stream would stop earlier.
-    fn cut_at_failures(
-        &self,
-        records: &mut [Evidence],
-        outcomes: &mut Vec<Result<(), NoPath>>,
-    ) -> Result<(), Error> {
+    fn cut_at_failures(&self, records: &mut [Evidence]) -> Result<Vec<Result<(), NoPath>>, Error> {
         records.iter_mut().for_each(|record| record.open_end = true);
         let scores = self.model().with_gap(0).score_all(records)?;
-        for (record, ln_p) in records.iter_mut().zip(scores) {
-            let outcome = match ln_p {
-                f64::NEG_INFINITY => self
-                    .stream(&[*record], |_| (), ControlFlow::Continue)?
-                    .remove(0),
-                _ => Ok(()),
-            };
-            if let Err(cause) = outcome {
+        let mut outcomes = vec![Ok(()); records.len()];
+        for (index, record) in records.iter_mut().enumerate() {
+            if scores[index] == f64::NEG_INFINITY {
+                outcomes[index] = self.stream(&[*record], |_| (), ControlFlow::Continue)?[0];
+            }
+            if let Err(cause) = outcomes[index] {
                 *record = record.slice(0..cause.position);
             }
-            outcomes.push(outcome);
         }
-        Ok(())
-    }
-
-    fn write_sheet(
-        &self,
-        sheet: &Sheet,
-        records: &[Evidence],
-        output: &mut impl Write,
-    ) -> Written<()> {
-        let width = self.names().len();
-        if sheet.is_in_order() {
-            let mut rows = InOrder::new(sheet, width, output);
-            let block = |rows: Rows| posteriors::block(sheet, rows, width);
-            let streamed = self.stream(records, block, |block| rows.add(block));
-            return rows.finish().map(|()| streamed.map(drop));
-        }
-        match self.table_all(records) {
-            Ok(tables) => {
-                posteriors::write_mixed(sheet, &tables, |it| &it.values, width, output).map(Ok)
-            }
-            Err(error) => Ok(Err(error)),
-        }
+        Ok(outcomes)
     }
 }
 
@@ -169,12 +129,8 @@ impl LiveWriter<'_> {
                     Some(line) => format!("line {line} of {}", self.file),
                     None => format!("position {}", cause.position + 1),
                 };
-                let values = arrived.evidence(row..row + 1);
-                report(
-                    self.filter
-                        .model()
-                        .no_path_in_row(&run.name, values, &place, cause),
-                );
+                let (model, values) = (self.filter.model(), arrived.evidence(row..row + 1));
+                report(model.no_path_in_row(&run.name, values, &place, cause));
                 self.records[index] = None;
             }
             if arrived.is_table {

@@ -3,12 +3,16 @@
 use super::check::in_record;
 use super::model::Model;
 use crate::error::Error;
-#[cfg(feature = "formats")]
-use crate::formats::{Inputs, Records, sequences::Record, table::ReadOptions};
 use crate::runtime::{Evidence, NoPath, Values};
 use crate::tables::{Codes, Encoder, RowFormat, Tally};
 #[cfg(feature = "formats")]
-use std::path::Path;
+use {
+    crate::annotation::Annotation,
+    crate::formats::{
+        Inputs, Records, annotation, open_path, sequences::Record, table::ReadOptions,
+    },
+    std::path::Path,
+};
 #[cfg(feature = "compiler")]
 use {
     crate::annotation::Sequence,
@@ -30,11 +34,8 @@ impl Model {
         for (index, text) in texts.iter().enumerate() {
             let fault =
                 |cause| Error::Input(in_record(index, texts.len(), encoder.explain(&cause)));
-            all.push(
-                encoder
-                    .encode_into(text.as_ref(), &mut tally)
-                    .map_err(fault)?,
-            );
+            let codes = encoder.encode_into(text.as_ref(), &mut tally);
+            all.push(codes.map_err(fault)?);
         }
         encoder.judge(&tally).map_err(Error::Input)?;
         Ok(all)
@@ -82,14 +83,10 @@ impl Model {
 
     /// A BED, GFF3, GTF or path file, as `--labels` reads it.
     #[cfg(feature = "formats")]
-    pub fn read_labels(
-        &self,
-        path: impl AsRef<Path>,
-    ) -> Result<crate::annotation::Annotation, Error> {
+    pub fn read_labels(&self, path: impl AsRef<Path>) -> Result<Annotation, Error> {
         let path = path.as_ref();
-        let text = crate::formats::open_path(path).map_err(Error::reading(path))?;
-        crate::formats::annotation::read(text, Some(self.tables()))
-            .map_err(|cause| Error::Input(format!("{}: {cause}", crate::error::shown(path))))
+        let text = open_path(path).map_err(Error::reading(path))?;
+        annotation::read(text, Some(self.tables())).map_err(|error| error.in_file(path))
     }
 
     /// The error for a record without a path. `place` is the record's name, and the position that
@@ -102,10 +99,8 @@ impl Model {
         } else if record.symbols.is_empty() {
             format!("no path reaches position {}", before + 1)
         } else {
-            let symbol = self
-                .tables()
-                .alphabet
-                .spell(record.symbols.get(cause.position));
+            let code = record.symbols.get(cause.position);
+            let symbol = self.tables().alphabet.spell(code);
             format!("no path reaches position {} (`{symbol}`)", before + 1)
         };
         let message = format!("the model cannot emit {name}: {why}");
@@ -115,29 +110,13 @@ impl Model {
     /// [`no_path`](Self::no_path) for a record that was read. It names the row and its values.
     #[cfg(feature = "formats")]
     pub fn no_path_in(&self, record: &Record, cause: NoPath) -> Error {
-        let (name, evidence, origin) = (&*record.name, record.into(), record.origin());
-        self.no_path_at(
-            &Sequence {
-                name,
-                evidence,
-                region_start: Some(record.offset),
-                origin,
-            },
-            cause,
-        )
+        self.no_path_at(&record.into(), cause)
     }
 
     #[cfg(feature = "compiler")]
     pub(super) fn no_path_at(&self, sequence: &Sequence, cause: NoPath) -> Error {
-        let (
-            Sequence {
-                name,
-                evidence,
-                origin,
-                ..
-            },
-            offset,
-        ) = (*sequence, sequence.region_start.unwrap_or(0));
+        let (name, evidence, origin) = (sequence.name, sequence.evidence, sequence.origin);
+        let offset = sequence.region_start.unwrap_or(0);
         if cause.position >= evidence.len() || origin.is_none() && self.tables().tracks.is_empty() {
             return self.no_path(evidence, Some((name, offset)), cause);
         }
@@ -156,10 +135,8 @@ impl Model {
         place: &str,
         cause: NoPath,
     ) -> Error {
-        let message = format!(
-            "the model cannot emit record `{name}`: {}",
-            self.why_unreached(row, place)
-        );
+        let why = self.why_unreached(row, place);
+        let message = format!("the model cannot emit record `{name}`: {why}");
         Error::NoPath { cause, message }
     }
 
@@ -167,11 +144,8 @@ impl Model {
     #[cfg(feature = "compiler")]
     fn why_unreached(&self, row: Evidence, place: &str) -> String {
         let (tables, format) = (self.tables(), self.row_format());
-        let mut all = Vec::from_iter(
-            row.symbols
-                .iter()
-                .map(|code| shown(tables.alphabet.spell(code))),
-        );
+        let symbols = row.symbols.iter().map(|code| tables.alphabet.spell(code));
+        let mut all = Vec::from_iter(symbols.map(shown));
         let any = [tables.alphabet.any()];
         for (index, track) in tables.tracks.iter().enumerate() {
             let Values::Tracks(rows) = row.values else {
@@ -192,10 +166,8 @@ impl Model {
                 open_end: true,
                 ..CodesRef::U32(&any[..row.symbols.len()]).into()
             };
-            if self
-                .score(alone)
-                .is_ok_and(|ln_p| ln_p == f64::NEG_INFINITY)
-            {
+            let name = shown(&track.name);
+            if matches!(self.score(alone), Ok(f64::NEG_INFINITY)) {
                 let advice = match track.kind == TrackKind::Real && value <= 0.0 {
                     true => format!(
                         "; `gamma` and `lognormal` need values above 0, and a point mass allows this one: `{{{text}: 0.01, gamma: rest}}`"
@@ -203,17 +175,12 @@ impl Model {
                     false => String::new(),
                 };
                 return format!(
-                    "at {place}, {} is {text}, which has probability 0 in every state{advice}",
-                    shown(&track.name)
+                    "at {place}, {name} is {text}, which has probability 0 in every state{advice}"
                 );
             }
-            all.push(format!("{} is {text}", shown(&track.name)));
+            all.push(format!("{name} is {text}"));
         }
-        let values = if all.is_empty() {
-            "all values are missing".into()
-        } else {
-            all.join(", ")
-        };
-        format!("no path reaches {place} ({values})")
+        all.extend(all.is_empty().then(|| "all values are missing".into()));
+        format!("no path reaches {place} ({})", all.join(", "))
     }
 }

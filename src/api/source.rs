@@ -74,14 +74,10 @@ impl Model {
 fn compile(source: &str, file: &Path, name: &str) -> Result<(Compiled, Diagnostics), Error> {
     check_size(source.len(), file)?;
     let build = driver::compile(source, name);
-    let pointed_at = if build.diagnostics.is_empty() {
-        ""
-    } else {
-        source
-    };
+    let has_any = !build.diagnostics.is_empty();
     let diagnostics = Diagnostics {
         file: shown(file),
-        source: pointed_at.into(),
+        source: if has_any { source } else { "" }.into(),
         list: build.diagnostics,
     };
     match build.compiled {

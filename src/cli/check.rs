@@ -6,7 +6,7 @@ use super::{Failure, load, terminal};
 use crate::diagnostic::catalogue::counted;
 use crate::diagnostic::{Diagnostic, Reporter};
 use crate::driver;
-use std::io::Write;
+use crate::formats::has_extension;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -55,14 +55,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
             };
             let build = driver::build(&source, &name);
             tally.add(&build);
-            report(args.format, &path, &source, &build.diagnostics, &mut lines);
+            lines += &report(args.format, &path, &source, &build.diagnostics);
         }
     }
-    let mut output = Output::stdout();
-    let written = output
-        .write_all(lines.as_bytes())
-        .map_err(Failure::from)
-        .and_then(|()| output.finish());
+    let written = Output::stdout().finish_with(lines);
     // A reader that stops early must not turn a failed check into a passed one.
     tally.conclude(args.deny_warnings).and(written)
 }
@@ -74,45 +70,31 @@ pub(super) fn model_files(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     }
     let mut files = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name() {
-        let file = entry
-            .map_err(|error| Failure::in_file(path, error))?
-            .into_path();
-        let is_model = file
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("hmm"));
-        if is_model && file.is_file() {
+        let file = entry.map_err(|it| Failure::in_file(path, it))?.into_path();
+        if has_extension(&file, &["hmm"]) && file.is_file() {
             files.push(file);
         }
     }
     if files.is_empty() {
-        return Err(Failure::in_file(
-            path,
-            "there is no .hmm file in this folder",
-        ));
+        let cause = "there is no .hmm file in this folder";
+        return Err(Failure::in_file(path, cause));
     }
     Ok(files)
 }
 
-/// Prints diagnostics for people, or adds them to the `lines` for standard output.
-fn report(
-    format: Format,
-    path: &Path,
-    source: &str,
-    diagnostics: &[Diagnostic],
-    lines: &mut String,
-) {
+/// Prints diagnostics for people, or returns them as lines for standard output.
+fn report(format: Format, path: &Path, source: &str, diagnostics: &[Diagnostic]) -> String {
+    let name = shown(path);
     let write = match format {
-        Format::Human => return load::print_diagnostics(path, source, diagnostics),
         Format::Json => Reporter::json,
         Format::Github => Reporter::github,
+        Format::Human => {
+            terminal::diagnostics(&name, source, diagnostics);
+            return String::new();
+        }
     };
-    let name = shown(path);
     let reporter = Reporter::new(&name, source);
-    lines.extend(
-        diagnostics
-            .iter()
-            .map(|diagnostic| write(&reporter, diagnostic) + "\n"),
-    );
+    String::from_iter(diagnostics.iter().map(|it| write(&reporter, it) + "\n"))
 }
 
 impl Tally {
@@ -123,42 +105,29 @@ impl Tally {
     }
 
     fn add(&mut self, build: &driver::Build) {
-        let errors = build
-            .diagnostics
-            .iter()
-            .filter(|diagnostic| diagnostic.is_error())
-            .count();
+        let errors = build.diagnostics.iter().filter(|it| it.is_error()).count();
         self.models += 1;
         self.errors += errors;
         self.warnings += build.diagnostics.len() - errors;
-        self.expectations += build
-            .compiled
-            .as_ref()
-            .map_or(0, |compiled| compiled.model.expectations.len());
+        self.expectations += (build.compiled.as_ref()).map_or(0, |it| it.model.expectations.len());
     }
 
     fn conclude(&self, deny_warnings: bool) -> Result<(), Failure> {
-        let (models, warnings) = (
-            counted(self.models, "model"),
-            counted(self.warnings, "warning"),
-        );
-        let and_warnings = if self.warnings > 0 {
-            format!(", {warnings}")
-        } else {
-            String::new()
+        let warnings = counted(self.warnings, "warning");
+        let and_warnings = match self.warnings {
+            0 => String::new(),
+            _ => format!(", {warnings}"),
         };
         if self.errors > 0 {
-            terminal::note(format!(
-                "failed: {}{and_warnings}",
-                counted(self.errors, "error")
-            ));
+            let errors = counted(self.errors, "error");
+            terminal::note(format!("failed: {errors}{and_warnings}"));
             return Err(Failure::Reported);
         }
         if deny_warnings && self.warnings > 0 {
-            return Err(Failure::Fault(format!(
-                "{warnings}, and --deny-warnings is set"
-            )));
+            let cause = format!("{warnings}, and --deny-warnings is set");
+            return Err(Failure::Fault(cause));
         }
+        let models = counted(self.models, "model");
         let passed = match self.expectations {
             0 => String::new(),
             count => format!(", {} met", counted(count, "expectation")),

@@ -24,28 +24,22 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let path = match args.output {
         Some(path) => path,
-        None if args.model.as_os_str() == "-" => args.model.clone(),
+        None if args.model == *"-" => args.model.clone(),
         None => args.model.with_extension("hmmc"),
     };
-    if path.as_os_str() == "-" && io::stdout().is_terminal() {
-        return Err(Failure::Usage(
-            "a compiled model is not text; name a file with -o".into(),
-        ));
+    if path == *"-" && io::stdout().is_terminal() {
+        let cause = "a compiled model is not text; name a file with -o";
+        return Err(Failure::usage(cause));
     }
-    if uncompressed(&path)
-        .extension()
-        .is_some_and(|extension| extension == "hmm")
-    {
-        return Err(Failure::Usage(format!(
-            "{} is a name for a source; a compiled model's ends in .hmmc",
-            path.display()
-        )));
+    if uncompressed(&path).extension() == Some("hmm".as_ref()) {
+        let cause = "is a name for a source; a compiled model's ends in .hmmc";
+        return Err(Failure::Usage(format!("{} {cause}", path.display())));
     }
     let (source, name) = load::source(&args.model)?;
     let output = Output::create(Some(&path), [&*args.model])?;
     let compiled = load::accept(&args.model, &source, driver::build(&source, &name))?;
     output.finish_with(compiled.tables.to_bytes())?;
-    if path.as_os_str() != "-" {
+    if path != *"-" {
         terminal::note(format!("wrote {}", path.display()));
     }
     Ok(())

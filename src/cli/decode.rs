@@ -2,16 +2,15 @@
 
 use super::inputs::Inputs;
 use super::no_path::Skipped;
-use super::output::Output;
 use super::{Failure, seed};
 use crate::api::{DecodeMethod, DecodeOptions, Decoder};
 use crate::formats::results::jobs::keep;
 use crate::formats::results::paths::{Call, Format, Writer};
-use crate::formats::results::table::{TableWriter, by_table, path_columns};
+use crate::formats::results::table::{TableWriter, path_columns};
 use crate::formats::sequences::{Record, evidence};
 use crate::runtime::segments::{Decoded, Report};
+use std::io;
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 /// Annotate sequences with the labels or features of their most likely path
@@ -88,9 +87,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let wants_table = (args.format.map(|it| it == Format::Table))
         .or((args.silent || args.circular).then_some(false));
     let (mut records, is_table) = (args.inputs).open_for_table(&model, wants_table)?;
-    let format = args
-        .format
-        .unwrap_or(if is_table { Format::Table } else { Format::Bed });
+    let format = (args.format).unwrap_or(if is_table { Format::Table } else { Format::Bed });
     let options = args.options(format);
     if args.train {
         // A wrong option is reported before the work of training.
@@ -102,69 +99,53 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let mut skipped = Skipped::new(&model);
     if is_table {
         let count = args.best.or(args.sample).map(NonZeroUsize::get);
-        let mut writer = TableWriter::new(model.tables(), path_columns(count, args.confidence));
-        args.inputs.run(records, &model, |records| {
-            by_table(records).try_for_each(|records| {
-                let paths = all_paths(&decoder, records, &mut skipped)?;
-                let (sheet, count) = (writer.sheet(records, &mut output)?, count.unwrap_or(1));
-                Ok(sheet.write_paths(
-                    &paths,
-                    decoder.names(),
-                    count,
-                    args.confidence,
-                    &mut output,
-                )?)
+        let columns = path_columns(count, args.confidence);
+        let mut writer = TableWriter::new(model.tables(), columns, Vec::new());
+        let mut all_paths = |records: &[Record]| {
+            let mut all = Vec::with_capacity(records.len());
+            decode(&decoder, records, &mut skipped, |some| {
+                all.extend(some.into_iter().map(|(_, paths)| paths));
+                Ok(())
             })
+            .map(|()| all)
+        };
+        args.inputs.run(records, &model, |records| {
+            let names = decoder.names();
+            writer.write_paths(records, names, args.confidence, &mut output, &mut all_paths)
         })?;
         writer.finish(&mut output)?;
     } else {
         let mut writer = Writer::new(format, model.tables(), decoder.names());
         output.set_header(writer.header());
         args.inputs.run(records, &model, |records| {
-            write_segments(&decoder, records, &mut writer, &mut skipped, &mut output)
+            decode(&decoder, records, &mut skipped, |some| {
+                let mut calls = Vec::with_capacity(some.len());
+                for (record, paths) in some {
+                    calls.extend(paths.into_iter().map(|path| Call { record, path }));
+                }
+                writer.write(&calls, &mut output)
+            })
         })?;
     }
     skipped.finish(output)
 }
 
-fn write_segments(
+/// Gives `take` some records at a time, each with its paths. One that is skipped has none.
+fn decode<'r>(
     decoder: &Decoder,
-    records: &[Record],
-    writer: &mut Writer,
+    records: &'r [Record],
     skipped: &mut Skipped,
-    output: &mut Output,
+    mut take: impl FnMut(Vec<(&'r Record, Vec<Decoded>)>) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let first = records.first().map_or(0, |record| record.index);
-    let (mut waiting, mut written) = (records.iter(), Ok(()));
+    let (mut waiting, mut taken) = (records.iter(), Ok(()));
     decoder.stream(&evidence(records), first, |outcomes| {
-        let mut calls = Vec::with_capacity(outcomes.len());
-        for (outcome, record) in outcomes.into_iter().zip(&mut waiting) {
-            let paths = skipped.check(record, outcome).unwrap_or_default();
-            calls.extend(paths.into_iter().map(|path| Call { record, path }));
-        }
-        keep(&mut written, writer.write(&calls, output))
+        let paths =
+            |(outcome, record)| (record, skipped.check(record, outcome).unwrap_or_default());
+        let some = outcomes.into_iter().zip(&mut waiting).map(paths);
+        keep(&mut taken, take(some.collect()))
     })?;
-    Ok(written?)
-}
-
-/// The paths of each record. One that is skipped has none.
-fn all_paths(
-    decoder: &Decoder,
-    records: &[Record],
-    skipped: &mut Skipped,
-) -> Result<Vec<Vec<Decoded>>, Failure> {
-    let mut all = Vec::with_capacity(records.len());
-    decoder.stream(&evidence(records), records[0].index, |outcomes| {
-        for outcome in outcomes {
-            all.push(
-                skipped
-                    .check(&records[all.len()], outcome)
-                    .unwrap_or_default(),
-            );
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok(all)
+    Ok(taken?)
 }
 
 impl Args {
@@ -201,6 +182,10 @@ impl Args {
             || self.confidence
             || self.min_posterior.is_some();
         let is_coding = matches!(self.format, Some(Format::Cds | Format::Protein));
+        let shows_silent = matches!(
+            self.format,
+            None | Some(Format::Bed | Format::Path | Format::Json)
+        );
         let conflict = if self.method == Method::Posterior && self.best.or(self.sample).is_some() {
             "--method posterior gives one answer, so it cannot go with --best or --sample"
         } else if self.format == Some(Format::Path) && picks_segments {
@@ -211,16 +196,11 @@ impl Args {
              --only or --states"
         } else if self.circular && self.format == Some(Format::Table) {
             "--circular cannot go with --format table; --format path gives each position's state"
-        } else if self.silent
-            && !matches!(
-                self.format,
-                None | Some(Format::Bed | Format::Path | Format::Json)
-            )
-        {
+        } else if self.silent && !shows_silent {
             "a silent state has no position, so --silent needs --format bed, path or json"
         } else {
             return Ok(());
         };
-        Err(Failure::Usage(conflict.into()))
+        Err(Failure::usage(conflict))
     }
 }

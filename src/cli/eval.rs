@@ -6,15 +6,13 @@ use super::output::Output;
 use super::{Failure, load, terminal};
 use crate::annotation::eval::EvalOptions;
 use crate::api::{DecodeOptions, Model};
+use crate::formats::Region;
 use crate::formats::comparison::Side;
-use crate::formats::results::evaluation;
+use crate::formats::results::summaries::{Format, evaluation};
 use crate::formats::sequences::evidence;
 use crate::formats::table::ReadOptions;
-use crate::formats::{self, Region};
 use crate::runtime::segments::Report;
-use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,14 +58,6 @@ pub struct Args {
     table: TableFlags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// A header, then a row for each name and level
-    Tsv,
-    /// An object a line for each name and level
-    Json,
-}
-
 pub fn run(args: Args) -> Result<(), Failure> {
     let read = ReadOptions {
         column: args.column.clone(),
@@ -80,9 +70,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .chain(tracks);
     let output = Output::create(args.output.as_deref(), inputs.map(PathBuf::as_path))?;
     let is_model = (args.predicted.extension()).is_some_and(|it| it == "hmm" || it == "hmmc");
-    let model = is_model
-        .then(|| load::runnable(&args.predicted))
-        .transpose()?;
+    let model = (is_model.then(|| load::runnable(&args.predicted))).transpose()?;
     let mut skipped = model.as_ref().map(Skipped::new);
     let [predicted, truth] = match model.as_ref().zip(skipped.as_mut()) {
         Some((model, skipped)) => args.decode(model, &read, skipped)?,
@@ -96,10 +84,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let outcome = predicted.judge(truth, args.region.as_ref(), options)?;
     outcome.notes.iter().for_each(terminal::note);
     outcome.warnings.iter().for_each(terminal::warning);
-    output.finish_with(match args.format {
-        Format::Tsv => evaluation::tsv(&outcome.rows),
-        Format::Json => evaluation::json(&outcome.rows),
-    })?;
+    output.finish_with(evaluation(&outcome.rows, args.format))?;
     skipped.map_or(Ok(()), Skipped::outcome)
 }
 
@@ -107,42 +92,18 @@ impl Args {
     /// The predictions and the truth, from one file or two.
     fn read(&self, options: &ReadOptions) -> Result<[Side; 2], Failure> {
         let (by, column) = (options.by.as_deref(), self.label_column.as_deref());
-        let usage = |text: &str| Err(Failure::Usage(text.into()));
         if options.column.is_some() || options.needs_whole_input() {
-            return usage(
-                "--column, --track and --bin are for a model in place of the predictions",
-            );
+            let cause = "--column, --track and --bin are for a model in place of the predictions";
+            return Err(Failure::usage(cause));
         }
-        let path = &*self.predicted;
-        if let Some(truth) = &self.truth {
-            if path == "-" && truth == "-" {
-                return usage("only one of the two files can be standard input");
-            }
-            return Ok([
-                Side::read(load::open(path)?, path, None, by)?,
-                Side::read(load::open(truth)?, truth, column, by)?,
-            ]);
-        }
-        let mut bytes = Vec::new();
-        (load::open(path)?.read_to_end(&mut bytes)).map_err(|it| Failure::in_file(path, it))?;
-        let bytes = Arc::<[u8]>::from(bytes);
-        let side = |column| {
-            Ok::<_, Failure>(Side::read(
-                formats::open(Cursor::new(bytes.clone()))?,
-                path,
-                column,
-                by,
-            )?)
-        };
-        let truth = side(column)?;
-        match side(None) {
-            Ok(predicted) if predicted.column.is_some() && predicted.column != truth.column => {
-                Ok([predicted, truth])
-            }
-            _ => Err(Failure::in_file(
-                path,
-                "there is no column `label` of predictions beside the true labels; `hmmc decode` adds one",
+        match (&*self.predicted, self.truth.as_deref()) {
+            (path, None) => Ok(Side::read_both(path, column, by)?),
+            (path, Some(truth)) if path == "-" && truth == "-" => Err(Failure::usage(
+                "only one of the two files can be standard input",
             )),
+            (path, Some(truth)) => {
+                Ok([Side::read(path, None, by)?, Side::read(truth, column, by)?])
+            }
         }
     }
 
@@ -153,19 +114,17 @@ impl Args {
         options: &ReadOptions,
         skipped: &mut Skipped,
     ) -> Result<[Side; 2], Failure> {
-        let path = self
-            .truth
-            .as_deref()
-            .filter(|&path| path != "-" && (path.is_file() || !path.exists()));
-        let Some((path, column)): Option<(&Path, _)> = path.zip(self.label_column.as_deref())
+        // The table is read twice, which a pipe does not allow.
+        let is_file = |path: &&Path| *path != "-" && (path.is_file() || !path.exists());
+        let (Some(path), Some(column)) =
+            (self.truth.as_deref().filter(is_file), &self.label_column)
         else {
-            return Err(Failure::Usage(
+            return Err(Failure::usage(
                 "to judge a model, give a table in a file, and its column of true labels with \
-                 --label-column NAME; or judge what `hmmc decode` writes"
-                    .into(),
+                 --label-column NAME; or judge what `hmmc decode` writes",
             ));
         };
-        let truth = Side::read(load::open(path)?, path, Some(column), options.by.as_deref())?;
+        let truth = Side::read(path, Some(column), options.by.as_deref())?;
         let decoder = model.decoder(&DecodeOptions {
             report: Some(Report::Labels),
             skip_ln_p: true,
@@ -176,10 +135,8 @@ impl Args {
             batch.warnings.iter().for_each(terminal::warning);
             let outcomes = decoder.decode_all(&evidence(&batch.records))?;
             for (record, outcome) in batch.records.iter().zip(outcomes) {
-                predicted.push(
-                    record,
-                    skipped.check(record, outcome).unwrap_or_default().first(),
-                );
+                let paths = skipped.check(record, outcome).unwrap_or_default();
+                predicted.push(record, paths.first());
             }
             Ok::<_, Failure>(())
         })?;

@@ -3,7 +3,7 @@
 use super::Failure;
 use super::inputs::Inputs;
 use super::output::Output;
-use super::picture::{self, PictureFile, format_of};
+use super::picture::{format_of, picture_output};
 use crate::api::Model;
 use crate::formats::sequences::Record;
 use crate::render::explain::{ExplainOptions, Method, Scale};
@@ -63,21 +63,22 @@ pub fn run(args: Args) -> Result<(), Failure> {
     };
     let explanation = model.explain(&record, &options)?;
     let inputs = args.inputs.paths().into_iter().chain([&*args.model]);
-    let format = match format {
-        Format::Text => return Output::create(output, inputs)?.finish_with(explanation.text()),
-        Format::Json => {
-            return Output::create(output, inputs)?
-                .finish_with(format!("{}\n", explanation.json()));
-        }
-        Format::Svg => picture::Format::Svg,
-        Format::Png => picture::Format::Png,
+    let output = match format {
+        Format::Text | Format::Json => Output::create(output, inputs)?,
+        Format::Svg | Format::Png => picture_output(output, inputs)?,
     };
-    PictureFile::in_format(format, output, inputs)?.write(&explanation.picture())
+    match format {
+        Format::Text => output.finish_with(explanation.text()),
+        Format::Json => output.finish_with(format!("{}\n", explanation.json())),
+        Format::Svg => output.finish_with(explanation.picture().svg()),
+        Format::Png => output.finish_with(explanation.picture().png()),
+    }
 }
 
 fn only_record(inputs: &Inputs, model: &Model) -> Result<Record, Failure> {
     let mut only: Option<Record> = None;
-    inputs.for_each_batch(model, |records| match (&only, records) {
+    let records = inputs.open(model, inputs.options())?;
+    inputs.run(records, model, |records| match (&only, records) {
         (_, []) => Ok(()),
         (None, [record]) => {
             only = Some(record.clone());

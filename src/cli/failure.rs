@@ -26,6 +26,10 @@ impl Failure {
         Self::Fault(format!("{}: {}", shown(path), without_error_number(cause)))
     }
 
+    pub fn usage(cause: impl Into<String>) -> Self {
+        Self::Usage(cause.into())
+    }
+
     /// Prints the cause, and returns the exit status.
     pub(super) fn report(self) -> u8 {
         if let Self::Fault(message) | Self::Usage(message) = &self {

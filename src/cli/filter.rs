@@ -1,13 +1,11 @@
 //! `hmmc filter`.
 
-use super::inputs::Inputs;
+use super::inputs::{ColumnFlags, Inputs};
 use super::no_path::Skipped;
-use super::output::Output;
 use super::{Failure, terminal};
-use crate::api::{Filter, FilterOptions, Model};
+use crate::api::FilterOptions;
 use crate::formats::results::table::TableWriter;
-use crate::runtime::segments::Report;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Give the probability of each label given the past alone, and each observation's surprise
 ///
@@ -24,12 +22,8 @@ pub struct Args {
     model: PathBuf,
     #[command(flatten)]
     inputs: Inputs,
-    /// Report only these labels, or one feature type
-    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
-    only: Vec<String>,
-    /// Report states instead of labels
-    #[arg(long)]
-    states: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
     /// Add the distribution of the next symbol, and the mean of each track's next value
     #[arg(long)]
     next: bool,
@@ -39,50 +33,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model)])?;
-    let model = args.inputs.model(&args.model)?;
+    let inputs = &args.inputs;
+    let mut output = inputs.output(args.output.as_deref(), &[Some(&args.model)])?;
+    let model = inputs.model(&args.model)?;
     let filter = model.filter_with(&FilterOptions {
-        report: args.states.then_some(Report::States),
-        only: args.only,
+        report: args.columns.report(),
+        only: args.columns.only,
         next: args.next,
     })?;
-    match args.inputs.only_pipe() {
-        Some(path) => run_live(&filter, path, &args.inputs, output),
-        None => run_whole(&model, &filter, &args.inputs, output),
+    let mut skipped = Skipped::new(&model);
+    if let Some(path) = inputs.only_pipe() {
+        inputs.threads.start(true);
+        let (options, report) = (inputs.options(), |error| skipped.report(error));
+        let warnings: Result<_, Failure> = filter.write_live(path, &options, &mut output, report);
+        warnings?.iter().for_each(terminal::warning);
+    } else {
+        let (records, _) = inputs.open_for_table(&model, Some(true))?;
+        let mut writer =
+            TableWriter::new(model.tables(), filter.names().into(), filter.notations());
+        inputs.run(records, &model, |records| {
+            let outcomes = filter.write_table(records, &mut writer, &mut output);
+            outcomes.map(|outcomes| skipped.check_all(records, outcomes))
+        })?;
+        writer.finish(&mut output)?;
     }
-}
-
-fn run_live(
-    filter: &Filter,
-    path: &Path,
-    inputs: &Inputs,
-    mut output: Output,
-) -> Result<(), Failure> {
-    inputs.threads.start(true);
-    let mut skipped = Skipped::new(filter.model());
-    let report = |error| skipped.report(error);
-    let warnings = filter.write_live(path, &inputs.options(), &mut output, report)??;
-    warnings.iter().for_each(terminal::warning);
-    skipped.finish(output)
-}
-
-fn run_whole(
-    model: &Model,
-    filter: &Filter,
-    inputs: &Inputs,
-    mut output: Output,
-) -> Result<(), Failure> {
-    let (records, _) = inputs.open_for_table(model, Some(true))?;
-    let mut writer =
-        TableWriter::new(model.tables(), filter.names().into()).with_notations(filter.notations());
-    let mut skipped = Skipped::new(model);
-    inputs.run(records, model, |records| {
-        let outcomes = filter.write_table(records, &mut writer, &mut output)??;
-        for (record, outcome) in records.iter().zip(outcomes) {
-            skipped.check(record, outcome);
-        }
-        Ok(())
-    })?;
-    writer.finish(&mut output)?;
     skipped.finish(output)
 }

@@ -3,7 +3,7 @@
 use super::check::model_files;
 use super::failure::shown;
 use super::output::Output;
-use super::{Failure, load, terminal};
+use super::{Failure, terminal};
 use crate::diagnostic::Reporter;
 use crate::diagnostic::catalogue::counted;
 use crate::diagnostic::catalogue::limits::SOURCE_BYTES;
@@ -39,10 +39,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
         failure.report();
     };
     for argument in &args.models {
-        for path in model_files(argument)
-            .map_err(&mut report)
-            .unwrap_or_default()
-        {
+        let files = model_files(argument).map_err(&mut report);
+        for path in files.unwrap_or_default() {
             let outcome = format_file(&path, args.check).map_err(&mut report);
             changed += usize::from(outcome == Ok(true));
         }
@@ -53,11 +51,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
             "{files} would change; `hmmc fmt` without --check does it"
         )));
     }
-    if has_failed {
-        Err(Failure::Reported)
-    } else {
-        Ok(())
-    }
+    (!has_failed).then_some(()).ok_or(Failure::Reported)
 }
 
 /// Returns whether the file was out of style.
@@ -65,16 +59,13 @@ fn format_file(path: &Path, only_check: bool) -> Result<bool, Failure> {
     let source = read(path)?;
     let formatted = ide::format(&source).map_err(|error| {
         if let FormatError::Syntax(diagnostics) = &error {
-            load::print_diagnostics(path, &source, diagnostics);
+            terminal::diagnostics(&shown(path), &source, diagnostics);
         }
         Failure::in_file(path, format!("left as it is: {error}"))
     })?;
     let differs = formatted != source;
     if only_check && differs {
-        let same = source
-            .bytes()
-            .zip(formatted.bytes())
-            .take_while(|(old, new)| old == new);
+        let same = std::iter::zip(source.bytes(), formatted.bytes()).take_while(|it| it.0 == it.1);
         let (line, _) = Reporter::new("", &source).place(source.floor_char_boundary(same.count()));
         // The status tells the outcome even if nobody reads the list.
         let _ = Output::stdout().finish_with(format!("{}:{line}: not formatted\n", shown(path)));
@@ -97,17 +88,13 @@ fn read(path: &Path) -> Result<String, Failure> {
     };
     read.map_err(|error| Failure::in_file(path, error))?;
     if Tables::is_compiled(&bytes) {
-        return Err(Failure::in_file(
-            path,
-            "this is a compiled model; format its .hmm source",
-        ));
+        let cause = "this is a compiled model; format its .hmm source";
+        return Err(Failure::in_file(path, cause));
     }
     String::from_utf8(bytes).map_err(|error| {
         let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = sound.split(|&byte| byte == b'\n').count();
-        Failure::in_file(
-            path,
-            format!("left as it is: line {line} is not UTF-8 text; save the file as plain UTF-8"),
-        )
+        let cause = format!("line {line} is not UTF-8 text; save the file as plain UTF-8");
+        Failure::in_file(path, format!("left as it is: {cause}"))
     })
 }

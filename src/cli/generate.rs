@@ -14,7 +14,7 @@ use crate::formats::text::{Append, LINE_SYMBOLS, Speller};
 use crate::runtime::draw::{SampleBlocks, Generator};
 use crate::runtime::segments::Report;
 use crate::runtime::workers;
-use crate::tables::{Codes, CodesRef};
+use crate::tables::Codes;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -50,12 +50,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE", group = "path")]
     truth: Option<PathBuf>,
     /// Write a table that has each row's label in a column of this name
-    #[arg(
-        long,
-        value_name = "NAME",
-        group = "path",
-        conflicts_with = "most_likely"
-    )]
+    #[arg(long, value_name = "NAME", group = "path")]
+    #[arg(conflicts_with = "most_likely")]
     label_column: Option<String>,
     /// Write states to the --truth file or the label column, instead of labels or features
     #[arg(long, requires = "path")]
@@ -85,6 +81,7 @@ struct Printer<'a> {
     bed: Writer,
 }
 
+/// Random sequences, of which each depends only on the seed and its number.
 struct Drawing<'a> {
     args: &'a Args,
     generator: Generator<'a>,
@@ -129,11 +126,8 @@ impl Args {
         let best = printer.model.most_likely(length)?;
         let (symbols, path) = (best.symbols, best.path.path);
         let mut text = Vec::new();
-        text.text(">")
-            .text(NAME)
-            .text(" ln_p=")
-            .number(path.ln_p)
-            .end_line();
+        text.text(">").text(NAME).text(" ln_p=");
+        text.number(path.ln_p).end_line();
         printer.speller.push_lines(symbols.view(), &mut text);
         sinks.sequences.write_all(&text)?;
         Ok(printer.write_truth(NAME.into(), path.nodes, sinks)?)
@@ -172,13 +166,8 @@ impl Drawing<'_> {
     /// The part of a job that any thread can do in little memory.
     fn draft(&self, mut indexes: Range<u64>) -> Draft {
         let truth = self.args.truth.as_ref().map(|_| Vec::new());
-        let (mut text, mut room) = (
-            Sinks {
-                sequences: Vec::new(),
-                truth,
-            },
-            DRAFT_SYMBOLS,
-        );
+        let (sequences, mut room) = (Vec::new(), DRAFT_SYMBOLS);
+        let mut text = Sinks { sequences, truth };
         while !indexes.is_empty()
             && let Ok(blocks) = self.generator.blocks(self.seed, indexes.start)
             && blocks.length() <= room
@@ -213,7 +202,9 @@ impl Drawing<'_> {
         for block in blocks {
             match &printer.table {
                 Some(table) => table.push(&name, &block, &mut text),
-                None => printer.push_wrapped(block.symbols.view(), &mut column, &mut text),
+                None => printer
+                    .speller
+                    .push_wrapped(block.symbols.view(), &mut column, &mut text),
             }
             sinks.sequences.write_all(&text)?;
             text.clear();
@@ -225,9 +216,8 @@ impl Drawing<'_> {
         if self.args.length.is_none() {
             progress::advance(1);
         }
-        sinks
-            .sequences
-            .write_all(text.text(if column > 0 { "\n" } else { "" }))?;
+        text.extend((column > 0).then_some(b'\n'));
+        sinks.sequences.write_all(&text)?;
         printer.write_truth(name, nodes, sinks)
     }
 }
@@ -245,25 +235,6 @@ impl<'a> Printer<'a> {
             bed: Writer::new(Format::Bed, model.tables(), decoder.names()),
             decoder,
         })
-    }
-
-    /// Goes on with lines of FASTA, of which the last has `column` symbols so far.
-    fn push_wrapped(&self, symbols: CodesRef, column: &mut usize, text: &mut Vec<u8>) {
-        let mut start = 0;
-        while start < symbols.len() {
-            let end = symbols.len().min(start + LINE_SYMBOLS - *column);
-            text.text(if *column > 0 {
-                self.speller.separator()
-            } else {
-                ""
-            });
-            self.speller.push(symbols.slice(start..end), text);
-            *column = (*column + end - start) % LINE_SYMBOLS;
-            if *column == 0 {
-                text.end_line();
-            }
-            start = end;
-        }
     }
 
     fn write_truth(

@@ -1,7 +1,7 @@
 //! `hmmc graph`.
 
 use super::output::Output;
-use super::picture::{self, PictureFile, format_of};
+use super::picture::{format_of, picture_output};
 use super::{Failure, load};
 use crate::driver::Compiled;
 use crate::render::diagram::{Arrows, Detail, Diagram, TooLarge};
@@ -62,20 +62,19 @@ pub fn run(args: Args) -> Result<(), Failure> {
         } else {
             ""
         };
-        let advice =
-            format!("{states}hide weak arrows with --min-probability, or write a .dot file");
-        Failure::in_file(&args.model, format!("{too_large}; {advice}"))
+        let advice = "hide weak arrows with --min-probability, or write a .dot file";
+        Failure::in_file(&args.model, format!("{too_large}; {states}{advice}"))
     };
-    let format = match format {
-        Format::Dot => return Output::create(path, inputs)?.finish_with(diagram.dot()),
-        Format::Mermaid => {
-            return Output::create(path, inputs)?.finish_with(diagram.mermaid().map_err(refusal)?);
-        }
-        Format::Svg => picture::Format::Svg,
-        Format::Png => picture::Format::Png,
+    let output = match format {
+        Format::Dot | Format::Mermaid => Output::create(path, inputs)?,
+        Format::Svg | Format::Png => picture_output(path, inputs)?,
     };
-    let file = PictureFile::in_format(format, path, inputs)?;
-    file.write(&diagram.picture().map_err(refusal)?)
+    match format {
+        Format::Dot => output.finish_with(diagram.dot()),
+        Format::Mermaid => output.finish_with(diagram.mermaid().map_err(refusal)?),
+        Format::Svg => output.finish_with(diagram.picture().map_err(refusal)?.svg()),
+        Format::Png => output.finish_with(diagram.picture().map_err(refusal)?.png()),
+    }
 }
 
 fn probability(text: &str) -> Result<f64, &'static str> {

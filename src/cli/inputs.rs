@@ -1,12 +1,13 @@
 //! The flags that name sequences and say how to run them.
 
-use super::output::Output;
+use super::output::{Output, or_device};
 use super::{Failure, load, progress, terminal};
 use crate::api::Model;
 use crate::formats::sequences::Record;
 use crate::formats::table::{Bin, KeepText, ReadOptions, TrackFile};
 use crate::formats::{Records, Region};
 use crate::runtime::DEFAULT_GAP;
+use crate::runtime::segments::Report;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -21,6 +22,17 @@ pub struct Threads {
     /// Use this many threads; results do not depend on it [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+}
+
+/// The flags that choose the columns of `posterior` and `filter`.
+#[derive(clap::Args)]
+pub struct ColumnFlags {
+    /// Report only these labels, or one feature type
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    pub only: Vec<String>,
+    /// Report states instead of labels
+    #[arg(long)]
+    states: bool,
 }
 
 /// The flags for tables.
@@ -45,12 +57,8 @@ pub struct Inputs {
     #[arg(value_name = "INPUT")]
     pub files: Vec<PathBuf>,
     /// Read this sequence instead of a file
-    #[arg(
-        long,
-        value_name = "TEXT",
-        conflicts_with = "files",
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(conflicts_with = "files")]
     pub seq: Option<String>,
     /// Read only this stretch of one record, counted from 1 with both ends included
     #[arg(long, value_name = "NAME:FROM-TO")]
@@ -72,6 +80,12 @@ pub struct Inputs {
 
 #[derive(clap::Args)]
 struct Nothing {}
+
+impl ColumnFlags {
+    pub fn report(&self) -> Option<Report> {
+        self.states.then_some(Report::States)
+    }
+}
 
 impl TableFlags {
     pub fn options(&self) -> ReadOptions {
@@ -103,12 +117,7 @@ impl Inputs {
     /// The files that will be read, with `-` for standard input.
     pub fn paths(&self) -> Vec<&Path> {
         let tracks = self.table.tracks.iter().map(|track| &track.path);
-        let paths: Vec<_> = self
-            .files
-            .iter()
-            .chain(tracks)
-            .map(PathBuf::as_path)
-            .collect();
+        let paths = Vec::from_iter(self.files.iter().chain(tracks).map(PathBuf::as_path));
         match paths.is_empty() && self.seq.is_none() {
             true => vec![Path::new("-")],
             false => paths,
@@ -120,14 +129,8 @@ impl Inputs {
         let &[path] = &self.paths()[..] else {
             return None;
         };
-        let file = if path == "-" {
-            "/dev/stdin".as_ref()
-        } else {
-            path
-        };
-        let is_pipe = file
-            .metadata()
-            .map_or(path == "-", |it| !it.is_file() && !it.is_dir());
+        let found = or_device(path, "/dev/stdin").metadata();
+        let is_pipe = found.map_or(path == "-", |it| !it.is_file() && !it.is_dir());
         let is_unasked = self.files.is_empty() && io::stdin().is_terminal();
         (is_pipe && !is_unasked && !self.options().needs_whole_input()).then_some(path)
     }
@@ -137,9 +140,7 @@ impl Inputs {
         let mut paths = self.paths();
         paths.extend(others.iter().flatten());
         if paths.iter().filter(|&&path| path == "-").count() > 1 {
-            return Err(Failure::Usage(
-                "standard input can be read only once".into(),
-            ));
+            return Err(Failure::usage("standard input can be read only once"));
         }
         Output::create(path, paths)
     }
@@ -169,16 +170,21 @@ impl Inputs {
         label_column: Option<String>,
     ) -> Result<Vec<Record>, Failure> {
         self.threads.start(false);
-        let mut records = self.open(
-            model,
-            ReadOptions {
-                label_column,
-                ..self.options()
-            },
-        )?;
+        let mut records = self.open_labelled(model, label_column)?;
         let all = records.by_ref().collect::<Result<_, _>>();
         records.take_warnings().iter().for_each(terminal::warning);
         Ok(all?)
+    }
+
+    /// Opens the inputs with their column of true labels, if one is named.
+    pub fn open_labelled(
+        &self,
+        model: &Model,
+        label_column: Option<String>,
+    ) -> Result<Records, Failure> {
+        let mut options = self.options();
+        options.label_column = label_column;
+        self.open(model, options)
     }
 
     /// Opens the inputs of a command that can write a table. Returns whether it is to, if the user
@@ -188,30 +194,16 @@ impl Inputs {
         model: &Model,
         is_table: Option<bool>,
     ) -> Result<(Records, bool), Failure> {
-        let keep_text = match is_table {
+        let mut options = self.options();
+        options.keep_text = match is_table {
             Some(true) => KeepText::Always,
             Some(false) => KeepText::Never,
             None => KeepText::IfUsual,
         };
-        let mut records = self.open(
-            model,
-            ReadOptions {
-                keep_text,
-                ..self.options()
-            },
-        )?;
+        let mut records = self.open(model, options)?;
         let is_table =
             is_table.unwrap_or_else(|| records.peek().is_some_and(Record::is_usually_table));
         Ok((records, is_table))
-    }
-
-    /// Opens the inputs, and runs their records in batches.
-    pub fn for_each_batch(
-        &self,
-        model: &Model,
-        run: impl FnMut(&[Record]) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        self.run(self.open(model, self.options())?, model, run)
     }
 
     /// Runs some records in batches. It starts the threads and the progress bar.
@@ -232,11 +224,7 @@ impl Inputs {
             progress::set_done(done);
             progress::set_total(batch.estimated_total);
             progress::set_message(batch.records.last().map_or("", |record| &record.name));
-            done += batch
-                .records
-                .iter()
-                .map(|record| record.len() as u64)
-                .sum::<u64>();
+            done += batch.records.iter().map(|it| it.len() as u64).sum::<u64>();
             run(&batch.records)
         })
     }
@@ -248,9 +236,8 @@ impl Inputs {
             Some(text) => model.read_text(text, &options)?,
             None if has_all || !self.files.is_empty() => model.read_all(&self.files, &options)?,
             None if io::stdin().is_terminal() => {
-                return Err(Failure::Usage(
-                    "no sequences: name a file, give --seq TEXT, or give - to type them".into(),
-                ));
+                let cause = "no sequences: name a file, give --seq TEXT, or give - to type them";
+                return Err(Failure::usage(cause));
             }
             None => model.read_all(&["-"], &options)?,
         })

@@ -1,11 +1,8 @@
 //! The flags with which `score` and `train` take an annotation.
 
-use super::{Failure, load};
-use crate::annotation::{Annotation, LabelOptions, Labels, Sequence, Unnamed};
-use crate::formats::annotation;
+use crate::annotation::{LabelOptions, Sequence, Unnamed};
 use crate::formats::sequences::Record;
-use crate::tables::Tables;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Labelling {
@@ -39,27 +36,6 @@ impl Labelling {
             is_share: false,
         }
     }
-
-    /// Reads `--labels`, if it is given.
-    pub fn read<'a>(&self, tables: &'a Tables) -> Result<Option<(Labels<'a>, &Path)>, Failure> {
-        let Some(path) = &self.labels else {
-            return Ok(None);
-        };
-        let labels = Labels::new(
-            tables,
-            read_annotation(path, Some(tables))?,
-            &self.options(),
-        );
-        Ok(Some((
-            labels.map_err(|error| Failure::in_file(path, error))?,
-            path,
-        )))
-    }
-}
-
-/// Reads a BED, GFF3, GTF or path file.
-pub fn read_annotation(path: &Path, model: Option<&Tables>) -> Result<Annotation, Failure> {
-    annotation::read(load::open(path)?, model).map_err(|error| Failure::in_file(path, error))
 }
 
 /// Records as labels and training take them. `is_region` if they come from `--region`.

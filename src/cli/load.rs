@@ -8,18 +8,14 @@ pub use crate::api::source::default_name;
 use crate::api::source::read_source;
 use crate::diagnostic::Diagnostic;
 use crate::driver::{self, Build, Compiled};
-use crate::formats::{self, Text};
+use crate::formats::open_path;
 use crate::runtime::InstructionSet;
 use std::path::Path;
 
-/// Opens a file as text, uncompressed and without a byte-order mark.
-pub fn open(path: &Path) -> Result<Text, Failure> {
-    formats::open_path(path).map_err(|error| Failure::in_file(path, error))
-}
-
 /// A whole text file. Bytes that are not UTF-8 become U+FFFD.
 pub fn text(path: &Path) -> Result<String, Failure> {
-    Ok(read_text(open(path)?, path)?)
+    let file = open_path(path).map_err(|error| Failure::in_file(path, error))?;
+    Ok(read_text(file, path)?)
 }
 
 /// The source of a model, and the name that it has without a `model` statement.
@@ -56,12 +52,7 @@ pub fn model(path: &Path) -> Result<Compiled, Failure> {
 
 /// Prints a build's diagnostics, and fails if any is an error.
 pub fn accept(path: &Path, source: &str, build: Build) -> Result<Compiled, Failure> {
-    print_diagnostics(path, source, &build.diagnostics);
+    terminal::diagnostics(&shown(path), source, &build.diagnostics);
     let is_sound = !build.diagnostics.iter().any(Diagnostic::is_error);
     build.compiled.filter(|_| is_sound).ok_or(Failure::Reported)
-}
-
-/// Prints diagnostics to standard error; with `--quiet`, only the errors.
-pub fn print_diagnostics(path: &Path, source: &str, diagnostics: &[Diagnostic]) {
-    terminal::diagnostics(&shown(path), source, diagnostics);
 }

@@ -21,11 +21,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if io::stdin().is_terminal() {
         terminal::note("waiting for an editor to speak the Language Server Protocol; Ctrl-C stops");
     }
-    match ide::serve(
-        BufReader::new(io::stdin()),
-        BufWriter::new(io::stdout().lock()),
-        args.client_process,
-    )? {
+    let input = BufReader::new(io::stdin());
+    let output = BufWriter::new(io::stdout().lock());
+    match ide::serve(input, output, args.client_process)? {
         Ending::AfterShutdown => Ok(()),
         Ending::WithoutShutdown => Err(Failure::Fault(
             "the editor left without a `shutdown` request".into(),

@@ -28,13 +28,10 @@ pub fn run(args: Args, hmmc: clap::Command) -> Result<(), Failure> {
         return written.map_err(|error| Failure::in_file(folder, error));
     }
     hmmc.build();
+    let unknown = |name| format!("`{name}` is not a command; `hmmc --help` lists them");
     let command = match &args.command {
         None => &hmmc,
-        Some(name) => (hmmc.find_subcommand(name)).ok_or_else(|| {
-            Failure::Usage(format!(
-                "`{name}` is not a command; `hmmc --help` lists them"
-            ))
-        })?,
+        Some(name) => (hmmc.find_subcommand(name)).ok_or_else(|| Failure::Usage(unknown(name)))?,
     };
     let mut output = Output::stdout();
     Man::new(command.clone()).render(&mut output)?;

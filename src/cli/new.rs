@@ -3,7 +3,6 @@
 use super::inputs::TableFlags;
 use super::output::Output;
 use super::{Failure, load, terminal};
-use crate::formats::table::ReadOptions;
 use crate::sketch::{SketchOptions, sketch};
 use crate::syntax::spell_name;
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -64,13 +63,8 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "label_column")]
     states: Option<usize>,
     /// A column to model; may be repeated [default: all that look like observations]
-    #[arg(
-        long = "column",
-        value_name = "NAME",
-        value_delimiter = ',',
-        requires = "data",
-        help_heading = "Tables"
-    )]
+    #[arg(long = "column", value_name = "NAME", help_heading = "Tables")]
+    #[arg(value_delimiter = ',', requires = "data")]
     columns: Vec<String>,
     /// Give the sketch a state for each value of this column
     #[arg(long, value_name = "NAME", help_heading = "Tables")]
@@ -81,29 +75,27 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let path = source_path(&args.name)?;
+    let (name, file) = (load::default_name(&path), path.display());
     if path.symlink_metadata().is_ok() {
-        return Err(Failure::Fault(format!(
-            "{} exists already; choose another name",
-            path.display()
-        )));
+        let cause = format!("{file} exists already; choose another name");
+        return Err(Failure::Fault(cause));
     }
-    let name = load::default_name(&path);
-    let read = ReadOptions {
-        label_column: args.label_column,
-        ..args.table.options()
-    };
-    if args.data.is_some()
-        || args.states.is_some()
-        || read.names_a_column()
-        || read.needs_whole_input()
-    {
+    let mut read = args.table.options();
+    read.label_column = args.label_column;
+    let is_sketch = args.data.is_some() || args.states.is_some();
+    if is_sketch || read.names_a_column() || read.needs_whole_input() {
         let options = SketchOptions {
             data: args.data,
             columns: args.columns,
             states: args.states,
             read,
         };
-        return write_sketch(&name, &path, &options);
+        let sketch = sketch(&name, &path, &options)?;
+        Output::create(Some(&path), [])?.finish_with(sketch.source)?;
+        sketch.notes.iter().for_each(terminal::note);
+        let command = sketch.command;
+        terminal::note(format!("wrote {file}; read it, then run `{command}`"));
+        return Ok(());
     }
     let wanted = args.from.as_deref().unwrap_or(&name);
     let starter = (STARTERS.iter().find(|starter| starter.name == wanted)).unwrap_or(&STARTERS[0]);
@@ -111,30 +103,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let source = (starter.source).replacen(&statement(starter.name), &statement(&name), 1);
     Output::create(Some(&path), [])?.finish_with(source)?;
     terminal::note(format!(
-        "wrote {0}; edit it, then run `hmmc check {0}`",
-        path.display()
-    ));
-    Ok(())
-}
-
-fn write_sketch(name: &str, path: &Path, options: &SketchOptions) -> Result<(), Failure> {
-    let sketch = sketch(name, path, options)?;
-    Output::create(Some(path), [])?.finish_with(sketch.source)?;
-    sketch.notes.iter().for_each(terminal::note);
-    terminal::note(format!(
-        "wrote {}; read it, then run `{}`",
-        path.display(),
-        sketch.command
+        "wrote {file}; edit it, then run `hmmc check {file}`"
     ));
     Ok(())
 }
 
 fn source_path(name: &Path) -> Result<PathBuf, Failure> {
     if name.file_name().is_none() || name.to_string_lossy().ends_with(std::path::is_separator) {
-        return Err(Failure::Usage(format!(
-            "{} is a folder; name the model too",
-            name.display()
-        )));
+        let cause = format!("{} is a folder; name the model too", name.display());
+        return Err(Failure::Usage(cause));
     }
     Ok(match name.extension() {
         Some(extension) if extension == "hmm" => name.to_owned(),

@@ -24,6 +24,13 @@ impl<'a> Skipped<'a> {
         outcome.map_err(report).ok()
     }
 
+    /// Names each record whose outcome is that it has no path.
+    pub fn check_all<T>(&mut self, records: &[Record], outcomes: Vec<Result<T, NoPath>>) {
+        for (record, outcome) in records.iter().zip(outcomes) {
+            self.check(record, outcome);
+        }
+    }
+
     /// Names a record that is skipped.
     pub fn report(&mut self, error: Error) {
         terminal::error(error);

@@ -52,19 +52,8 @@ impl Output {
             return Ok(Self::stdout());
         };
         let name = path.display().to_string();
-        let input_file = |input: &Path| {
-            resolved(if input == "-" {
-                "/dev/stdin".as_ref()
-            } else {
-                input
-            })
-        };
-        if path.is_file()
-            && inputs
-                .into_iter()
-                .map(input_file)
-                .any(|input| input == resolved(path))
-        {
+        let is_target = |input| resolved(or_device(input, "/dev/stdin")) == resolved(path);
+        if path.is_file() && inputs.into_iter().any(is_target) {
             return Err(Failure::Usage(format!(
                 "{name} is an input, and writing to it would destroy it; choose another name"
             )));
@@ -76,25 +65,14 @@ impl Output {
     /// Refuses two outputs of one command that are the same file.
     pub fn check_distinct<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
         let mut files = HashSet::new();
-        let output_file = |path: &Path| {
-            resolved(if path == "-" {
-                "/dev/stdout".as_ref()
-            } else {
-                path
-            })
-        };
-        let name = match paths
-            .into_iter()
-            .find(|path| !files.insert(output_file(path)))
-        {
+        let is_repeated = |path: &&Path| !files.insert(resolved(or_device(path, "/dev/stdout")));
+        let name = match paths.into_iter().find(is_repeated) {
             None => return Ok(()),
-            Some(path) if path == "-" => "standard output".as_ref(),
-            Some(path) => path,
+            Some(path) if path == "-" => "standard output".into(),
+            Some(path) => path.display().to_string(),
         };
-        Err(Failure::Usage(format!(
-            "{} is named for two outputs, which need a file each",
-            name.display()
-        )))
+        let cause = format!("{name} is named for two outputs, which need a file each");
+        Err(Failure::Usage(cause))
     }
 
     fn new(path: &Path, sink: Sink) -> io::Result<Self> {
@@ -129,9 +107,7 @@ impl Output {
             let Sink::Draft(index) = *writer.get_ref() else {
                 return Ok(());
             };
-            drafts()[index]
-                .take()
-                .map_or(Ok(()), AtomicWriteFile::commit)
+            (drafts()[index].take()).map_or(Ok(()), AtomicWriteFile::commit)
         });
         Ok(finished.map_err(|error| cannot_write(&self.name, error))?)
     }
@@ -233,21 +209,17 @@ fn is_descriptor(path: &Path) -> bool {
     roots.iter().any(|root| path.starts_with(root))
 }
 
+/// The path itself, or the `device` that `-` stands for.
+pub fn or_device<'a>(path: &'a Path, device: &'a str) -> &'a Path {
+    if path == "-" { device.as_ref() } else { path }
+}
+
 /// A path in a form that all names of one file share, even if the file does not exist yet.
 fn resolved(path: &Path) -> PathBuf {
     let target = Path::new(".").join(follow_links(path).unwrap_or_else(|_| path.into()));
-    let in_folder = || {
-        Some(
-            target
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(target.file_name()?),
-        )
-    };
-    (target.canonicalize().ok())
-        .or_else(in_folder)
-        .unwrap_or(target)
+    let folder = || target.parent()?.canonicalize().ok();
+    let in_folder = || Some(folder()?.join(target.file_name()?));
+    (target.canonicalize().ok().or_else(in_folder)).unwrap_or(target)
 }
 
 fn cannot_write(name: &str, error: io::Error) -> io::Error {

@@ -5,7 +5,7 @@ use super::output::Output;
 use crate::formats::uncompressed;
 use crate::render::Picture;
 use clap::ValueEnum;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -16,8 +16,8 @@ pub enum Format {
 
 /// An output that is opened before the work starts, so that a bad name costs no time.
 pub struct PictureFile {
-    output: Output,
-    format: Format,
+    pub output: Output,
+    pub format: Format,
 }
 
 impl PictureFile {
@@ -26,36 +26,30 @@ impl PictureFile {
         path: Option<&Path>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self, Failure> {
-        Self::in_format(format_of(None, path)?.unwrap_or(Format::Svg), path, inputs)
-    }
-
-    pub fn in_format<'a>(
-        format: Format,
-        path: Option<&Path>,
-        inputs: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<Self, Failure> {
-        if path.is_none() && io::stdout().is_terminal() {
-            let message = "a picture needs a file: add -o FILE.svg or -o FILE.png";
-            return Err(Failure::Usage(message.into()));
-        }
         Ok(Self {
-            output: Output::create(path, inputs)?,
-            format,
+            format: format_of(None, path)?.unwrap_or(Format::Svg),
+            output: picture_output(path, inputs)?,
         })
     }
 
     pub fn write(self, picture: &Picture) -> Result<(), Failure> {
-        self.holding(picture)?.finish()
-    }
-
-    /// The output with the picture in it, still to be finished.
-    pub fn holding(mut self, picture: &Picture) -> Result<Output, Failure> {
         match self.format {
-            Format::Svg => self.output.write_all(picture.svg().as_bytes())?,
-            Format::Png => self.output.write_all(&picture.png())?,
+            Format::Svg => self.output.finish_with(picture.svg()),
+            Format::Png => self.output.finish_with(picture.png()),
         }
-        Ok(self.output)
     }
+}
+
+/// [`Output::create`] for a picture, which a terminal cannot show.
+pub fn picture_output<'a>(
+    path: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Output, Failure> {
+    if path.is_none() && io::stdout().is_terminal() {
+        let cause = "a picture needs a file: add -o FILE.svg or -o FILE.png";
+        return Err(Failure::usage(cause));
+    }
+    Output::create(path, inputs)
 }
 
 /// The format that was asked for, or else the one that the file's extension names.
@@ -67,21 +61,13 @@ pub fn format_of<F: ValueEnum>(
     let (None, Some((path, extension))) = (&asked, named) else {
         return Ok(asked);
     };
-    F::from_str(&extension.to_string_lossy(), true)
-        .map(Some)
-        .map_err(|_| {
-            let values = F::value_variants().iter().filter_map(F::to_possible_value);
-            let known: Vec<String> = values
-                .filter_map(|value| {
-                    value
-                        .get_name_and_aliases()
-                        .last()
-                        .map(|name| format!(".{name}"))
-                })
-                .collect();
-            let (path, known) = (path.display(), known.join(", "));
-            Failure::Usage(format!(
-                "cannot tell what to write to {path}; end its name in one of {known}"
-            ))
-        })
+    if let Ok(format) = F::from_str(&extension.to_string_lossy(), true) {
+        return Ok(Some(format));
+    }
+    let values = F::value_variants().iter().filter_map(F::to_possible_value);
+    let known = values.filter_map(|it| Some(format!(".{}", it.get_name_and_aliases().last()?)));
+    let (path, known) = (path.display(), Vec::from_iter(known).join(", "));
+    Err(Failure::Usage(format!(
+        "cannot tell what to write to {path}; end its name in one of {known}"
+    )))
 }

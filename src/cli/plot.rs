@@ -1,15 +1,12 @@
 //! `hmmc plot`.
 
 use super::inputs::Inputs;
-use super::labelling::read_annotation;
 use super::no_path::Skipped;
-use super::picture::{Format, PictureFile, format_of};
+use super::picture::{Format, PictureFile, format_of, picture_output};
 use super::{Failure, progress, terminal};
 use crate::annotation::Annotation;
-use crate::formats::table::ReadOptions;
 use crate::render::plot::Plot;
 use crate::runtime::segments::Report;
-use crate::tables::Tables;
 use std::path::PathBuf;
 
 /// Draw posteriors, the Viterbi path and the values of tracks along a sequence
@@ -49,24 +46,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let format = format_of(args.format, args.output.as_deref())?.unwrap_or(Format::Svg);
-    let read = args
-        .inputs
-        .paths()
-        .into_iter()
-        .chain([&*args.model])
-        .chain(args.labels.as_deref());
-    let file = PictureFile::in_format(format, args.output.as_deref(), read)?;
+    let read = args.inputs.paths().into_iter().chain([&*args.model]);
+    let output = picture_output(args.output.as_deref(), read.chain(args.labels.as_deref()))?;
     let model = args.inputs.model(&args.model)?;
-    let tables = model.tables();
-    let annotation = args.annotation(tables)?;
+    let mut annotation = (args.labels.map(|path| model.read_labels(path))).transpose()?;
+    if let Some(annotation) = &mut annotation {
+        args.rename.iter().for_each(|name| annotation.rename(name));
+        annotation.paths_to_features();
+    }
     let report = args.states.then_some(Report::States);
     let mut plot = Plot::new(&model, report, &args.only, annotation.as_ref())?;
     let (mut first_name, mut skipped) = (None, Skipped::new(&model));
-    let options = ReadOptions {
-        label_column: args.label_column.clone(),
-        ..args.inputs.options()
-    };
-    let records = args.inputs.open(&model, options)?;
+    let records = args.inputs.open_labelled(&model, args.label_column)?;
     args.inputs.run(records, &model, |records| {
         for (record, added) in records.iter().zip(plot.add(records)?) {
             first_name.get_or_insert_with(|| record.name.clone());
@@ -81,31 +72,17 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(annotation) = annotation.as_ref().filter(|_| !plot.shows_annotation()) {
         warn_of_nothing_drawn(annotation, &first_name.unwrap_or_default());
     }
-    skipped.finish(file.holding(&plot.picture())?)
-}
-
-impl Args {
-    fn annotation(&self, tables: &Tables) -> Result<Option<Annotation>, Failure> {
-        let Some(path) = &self.labels else {
-            return Ok(None);
-        };
-        let mut annotation = read_annotation(path, Some(tables))?;
-        self.rename.iter().for_each(|name| annotation.rename(name));
-        annotation.paths_to_features();
-        Ok(Some(annotation))
-    }
+    PictureFile { output, format }.write(&plot.picture())?;
+    skipped.outcome()
 }
 
 fn warn_of_nothing_drawn(annotation: &Annotation, plotted: &str) {
-    let first = annotation
-        .records
-        .iter()
-        .find_map(|record| Some((&record.name, &record.features.first()?.name)));
+    let mut records = annotation.records.iter();
+    let first = records.find_map(|record| Some((&record.name, &record.features.first()?.name)));
     let detail = first.map_or("it is empty".into(), |(record, name)| {
-        let name = if name.is_empty() {
-            String::new()
-        } else {
-            format!(" `{name}`")
+        let name = match &**name {
+            "" => String::new(),
+            name => format!(" `{name}`"),
         };
         format!("its first interval{name} is on `{record}`, and the plot starts on `{plotted}`")
     });

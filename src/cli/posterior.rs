@@ -1,16 +1,15 @@
 //! `hmmc posterior`.
 
 use super::Failure;
-use super::inputs::Inputs;
+use super::inputs::{ColumnFlags, Inputs};
 use super::no_path::Skipped;
 use super::output::Output;
 use crate::api::Posteriors;
 use crate::formats::results::jobs::keep;
-use crate::formats::results::posteriors::{self, Bedgraph, InOrder, Stretch};
-use crate::formats::results::table::{TableWriter, by_table};
+use crate::formats::results::posteriors::{self, Bedgraph, Stretch};
+use crate::formats::results::table::TableWriter;
 use crate::formats::sequences::{Record, evidence};
 use crate::formats::text::Speller;
-use crate::runtime::segments::Report;
 use crate::runtime::{NoPath, Rows};
 use std::io::Write;
 use std::path::PathBuf;
@@ -27,12 +26,8 @@ pub struct Args {
     model: PathBuf,
     #[command(flatten)]
     inputs: Inputs,
-    /// Report only these labels, or one feature type
-    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
-    only: Vec<String>,
-    /// Report states instead of labels
-    #[arg(long)]
-    states: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
     /// How to write the posteriors [default: table for a table without genome coordinates, or else tsv]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -54,7 +49,7 @@ enum Format {
 pub fn run(args: Args) -> Result<(), Failure> {
     let mut output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model)])?;
     let model = args.inputs.model(&args.model)?;
-    let columns = model.posteriors(args.states.then_some(Report::States), &args.only)?;
+    let columns = model.posteriors(args.columns.report(), &args.columns.only)?;
     if let (Some(Format::Bedgraph), [_, .., last]) = (args.format, columns.names()) {
         return Err(Failure::Usage(format!(
             "a bedGraph holds one label: choose it with --only, as in `--only {last}`"
@@ -67,21 +62,22 @@ pub fn run(args: Args) -> Result<(), Failure> {
         || records.peek().is_some_and(|it| it.coordinates().is_some());
     let is_bedgraph = args.format == Some(Format::Bedgraph);
     let mut table = (is_table || has_values && !is_bedgraph)
-        .then(|| TableWriter::new(model.tables(), columns.names().into()));
+        .then(|| TableWriter::new(model.tables(), columns.names().into(), Vec::new()));
     if table.is_none() && !is_bedgraph {
         output.set_header(posteriors::header(columns.names()));
     }
     let (symbols, mut skipped) = (Speller::of(&model.tables().alphabet), Skipped::new(&model));
     args.inputs.run(records, &model, |records| {
         let outcomes = match &mut table {
-            Some(writer) => write_table(&columns, records, writer, &mut output)?,
-            None if is_bedgraph => write_bedgraph(&columns, records, &mut output)?,
-            None => write_symbols(&columns, records, &symbols, &mut output)?,
+            Some(writer) => {
+                writer.write_numbers(records, &mut output, |records, prepare, consume| {
+                    columns.stream(&evidence(records), prepare, consume)
+                })
+            }
+            None if is_bedgraph => write_bedgraph(&columns, records, &mut output),
+            None => write_symbols(&columns, records, &symbols, &mut output),
         };
-        for (record, outcome) in records.iter().zip(outcomes) {
-            skipped.check(record, outcome);
-        }
-        Ok(())
+        outcomes.map(|outcomes| skipped.check_all(records, outcomes))
     })?;
     table.map_or(Ok(()), |table| table.finish(&mut output))?;
     skipped.finish(output)
@@ -111,35 +107,13 @@ fn write_bedgraph(columns: &Posteriors, records: &[Record], output: &mut Output)
         &evidence(records),
         |rows: Rows| Stretch::new(&records[rows.record], rows),
         |stretch| {
+            let texts = bedgraph.add(stretch);
             keep(
                 &mut written,
-                (bedgraph.add(stretch).iter()).try_for_each(|text| output.write_all(text)),
+                texts.iter().try_for_each(|it| output.write_all(it)),
             )
         },
     )?;
     written.and_then(|()| output.write_all(&bedgraph.finish()))?;
-    Ok(outcomes)
-}
-
-fn write_table(
-    columns: &Posteriors,
-    records: &[Record],
-    writer: &mut TableWriter,
-    output: &mut Output,
-) -> Outcomes {
-    let (width, mut outcomes) = (columns.names().len(), Vec::new());
-    for records in by_table(records) {
-        let (sheet, evidence) = (writer.sheet(records, output)?, evidence(records));
-        if sheet.is_in_order() {
-            let mut rows = InOrder::new(&sheet, width, output);
-            let block = |rows: Rows| posteriors::block(&sheet, rows, width);
-            outcomes.extend(columns.stream(&evidence, block, |block| rows.add(block))?);
-            rows.finish()?;
-        } else {
-            let tables = columns.table_all(&evidence)?;
-            posteriors::write_mixed(&sheet, &tables, |it| &it.values, width, output)?;
-            outcomes.extend(tables.into_iter().map(|it| Ok(it?.ln_p)));
-        }
-    }
     Ok(outcomes)
 }

@@ -47,12 +47,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let runnable = load::capped(Model::from_tables(tables)?)?;
     let tables = runnable.tables();
     let engine = (!tables.is_bare()).then(|| runnable.engine()).transpose()?;
-    let overview = Overview::new(
-        &model,
-        tables,
-        engine.map(|it| it.kernel_choice()),
-        args.all,
-    );
+    let kernel = engine.map(|it| it.kernel_choice());
+    let overview = Overview::new(&model, tables, kernel, args.all);
     match args.format {
         Format::Text => output.write_all(overview.text().as_bytes())?,
         Format::Json => {

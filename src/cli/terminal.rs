@@ -38,13 +38,13 @@ impl Flags {
 }
 
 /// Whether `--quiet` was given.
-pub fn is_quiet() -> bool {
+fn is_quiet() -> bool {
     QUIET.load(Ordering::Relaxed)
 }
 
-/// Whether text for this stream should be in colour.
-pub fn has_color(stream: impl anstream::stream::RawStream) -> bool {
-    AutoStream::choice(&stream) != ColorChoice::Never
+/// Whether standard error takes colour.
+fn has_color() -> bool {
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
 /// Prints text to standard error as it is, even with `--quiet`.
@@ -75,7 +75,7 @@ pub fn diagnostics(file: &str, source: &str, diagnostics: &[Diagnostic]) {
     if diagnostics.is_empty() {
         return;
     }
-    let (reporter, color) = (Reporter::new(file, source), has_color(io::stderr()));
+    let (reporter, color) = (Reporter::new(file, source), has_color());
     for diagnostic in diagnostics {
         if diagnostic.is_error() || !is_quiet() {
             print(&reporter.human(diagnostic, color));
@@ -84,10 +84,9 @@ pub fn diagnostics(file: &str, source: &str, diagnostics: &[Diagnostic]) {
 }
 
 fn titled(title: &str, color: AnsiColor, message: impl Display) -> String {
-    let style = if has_color(io::stderr()) {
-        color.on_default().bold()
-    } else {
-        Style::new()
+    let style = match has_color() {
+        true => color.on_default().bold(),
+        false => Style::new(),
     };
     format!("{style}{title}{style:#}: {message}")
 }

@@ -1,15 +1,18 @@
 //! The two sides of `eval`: annotations, columns of tables, or paths that a model has just found.
 
 use super::lines::Lines;
+use super::open::{Input, open_lines};
 use super::sequences::Record;
 use super::table::{decoded_column, read_labels};
-use super::{ReadError, Region, Text, annotation};
-use crate::annotation::eval::{EvalError, EvalOptions, Evaluation, evaluate};
+use super::{ReadError, Region, annotation};
+use crate::annotation::eval::{EvalOptions, Evaluation, evaluate_sides};
 use crate::annotation::{Annotation, Coordinates, Format, Paths};
-use crate::error::{Error, shown};
+use crate::error::Error;
 use crate::runtime::segments::Decoded;
 use foldhash::HashMap;
+use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 /// Predictions, or the truth.
 pub struct Side {
@@ -17,36 +20,52 @@ pub struct Side {
     /// For the records of a table in genome coordinates. Their labels count rows, and not bases.
     coordinates: HashMap<String, Coordinates>,
     /// The column that the labels came from.
-    pub column: Option<String>,
+    column: Option<String>,
 }
 
 impl Side {
-    /// Reads a table's `column`. Without one, the text is an annotation or a table from `decode`.
-    /// `by` names each row's record, and `path` names the text in messages.
-    pub fn read(
-        text: Text,
+    /// Reads a table's `column`. Without one, the file is an annotation or a table from `decode`.
+    /// `by` names each row's record.
+    pub fn read(path: &Path, column: Option<&str>, by: Option<&str>) -> Result<Self, Error> {
+        let input = open_lines(path, false).map_err(Error::reading(path))?;
+        Self::of_text(input, column, by).map_err(|error| error.in_file(path))
+    }
+
+    /// The predictions that `decode` added to a table, and the truth in its `column`.
+    pub fn read_both(
         path: &Path,
         column: Option<&str>,
         by: Option<&str>,
-    ) -> Result<Self, Error> {
-        let (mut input, in_file) = (Lines::new(text.into_inner()), |it: ReadError| {
-            it.in_file(path)
-        });
+    ) -> Result<[Self; 2], Error> {
+        // The text is read twice, and a pipe gives it only once.
+        let mut bytes = Vec::new();
+        let read = open_lines(path, false).and_then(|it| it.into_rest().read_to_end(&mut bytes));
+        read.map_err(Error::reading(path))?;
+        let bytes = Arc::<[u8]>::from(bytes);
+        let side =
+            |column| Self::of_text(Lines::new(Box::new(Cursor::new(bytes.clone()))), column, by);
+        let truth = side(column).map_err(|error| error.in_file(path))?;
+        let predicted = side(None)
+            .ok()
+            .filter(|it| it.column.is_some() && it.column != truth.column);
+        let lacking = "there is no column `label` of predictions beside the true labels; `hmmc decode` adds one";
+        Ok([predicted.ok_or(Error::in_file(path, lacking))?, truth])
+    }
+
+    fn of_text(
+        mut input: Input,
+        column: Option<&str>,
+        by: Option<&str>,
+    ) -> Result<Self, ReadError> {
         let column = match column {
             Some(name) => Some(name.to_owned()),
-            None => decoded_column(&mut input).map_err(in_file)?,
+            None => decoded_column(&mut input)?,
         };
         let (annotation, coordinates) = match &column {
-            Some(name) => {
-                let (paths, coordinates) = read_labels(input, name, by).map_err(in_file)?;
-                (paths.into(), coordinates)
-            }
+            Some(name) => read_labels(input, name, by)?,
             None => {
-                let fault = |error| Error::Input(format!("{}: {error}", shown(path)));
-                (
-                    annotation::read(input, None).map_err(fault)?,
-                    Default::default(),
-                )
+                let text = BufReader::new(input.into_rest());
+                (annotation::read(text, None)?, HashMap::default())
             }
         };
         Ok(Self {
@@ -72,10 +91,9 @@ impl Side {
             steps[segment.range].fill(segment.name);
         }
         self.annotation.paths.push(&record.name, steps);
-        let placed = record
-            .coordinates()
-            .map(|it| (record.name.clone(), it.clone()));
-        self.coordinates.extend(placed);
+        if let Some(coordinates) = record.coordinates() {
+            (self.coordinates).insert(record.name.clone(), coordinates.clone());
+        }
     }
 
     /// Judges these predictions. If a side is a table, its rows are the positions that count.
@@ -99,17 +117,8 @@ impl Side {
         {
             *bases = coordinates.positions(bases);
         }
-        let are_tables = self.column.is_some() && truth.column.is_some() && region.is_none();
-        evaluate(self.annotation, truth.annotation, &options).map_err(|error| match error {
-            EvalError::PathLength {
-                record,
-                length,
-                other,
-            } if are_tables => Error::Input(format!(
-                "record `{record}` has {length} rows in one table, and {other} in the other"
-            )),
-            error => error.into(),
-        })
+        let are_tables = self.column.is_some() && truth.column.is_some();
+        evaluate_sides(self.annotation, truth.annotation, &options, are_tables)
     }
 
     /// Counts in the rows of another table, in place of bases or of its own rows.

@@ -48,13 +48,8 @@ impl Reader {
         let was_cut = self.needs_end && !is_bgzip;
         self.needs_end = is_bgzip && self.member_has_text;
         let source = self.decoder.get_mut();
-        while let zeros @ 1.. = source
-            .fill_buf()?
-            .iter()
-            .take_while(|&&byte| byte == 0)
-            .count()
-        {
-            source.consume(zeros);
+        while source.fill_buf()?.first() == Some(&0) {
+            source.consume(1);
         }
         let has_more = !source.fill_buf()?.is_empty();
         if was_cut || self.needs_end && !has_more {
@@ -107,9 +102,8 @@ impl<W: Write> Write for Writer<W> {
         if self.text.len() == MEMBERS_AT_ONCE * MEMBER_BYTES {
             self.write_members()?;
         }
-        let count = bytes
-            .len()
-            .min(MEMBERS_AT_ONCE * MEMBER_BYTES - self.text.len());
+        let room = MEMBERS_AT_ONCE * MEMBER_BYTES - self.text.len();
+        let count = bytes.len().min(room);
         self.text.extend_from_slice(&bytes[..count]);
         Ok(count)
     }

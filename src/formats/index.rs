@@ -60,18 +60,15 @@ pub fn look_up(path: &Path, region: &Region, encoder: &Encoder, count: u64) -> L
         return Lookup::Unknown;
     }
     let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-    let indexes = [Some(&fai), fasta.members.as_ref().map(|_| &gzi)];
-    if let Some(older) = indexes
-        .into_iter()
-        .flatten()
-        .find(|index| modified(index) < modified(path))
-    {
-        return Lookup::Stale(older.clone());
+    let is_older = |index: &Path| modified(index) < modified(path);
+    if is_older(&fai) {
+        return Lookup::Stale(fai);
     }
-    let Some(text) = fasta
-        .check(&entry)
-        .and_then(|()| fasta.lines(&entry, range.clone()))
-    else {
+    if fasta.members.is_some() && is_older(&gzi) {
+        return Lookup::Stale(gzi);
+    }
+    let is_sound = fasta.check(&entry);
+    let Some(text) = is_sound.and_then(|()| fasta.lines(&entry, range.clone())) else {
         return Lookup::Stale(fai);
     };
     match (encoder.encode(text), usize::try_from(entry.length)) {
@@ -87,10 +84,9 @@ pub fn look_up(path: &Path, region: &Region, encoder: &Encoder, count: u64) -> L
 impl Entry {
     /// The first record that a region lies in, and the part of it.
     fn find(fai: &Path, region: &Region) -> Option<(Self, Range<usize>)> {
-        let lines = BufReader::new(File::open(fai).ok()?)
-            .lines()
-            .map_while(Result::ok);
-        let (index, line, range) = (0..).zip(lines).find_map(|(index, line)| {
+        let file = BufReader::new(File::open(fai).ok()?);
+        let mut lines = (0..).zip(file.lines().map_while(Result::ok));
+        let (index, line, range) = lines.find_map(|(index, line)| {
             let range = region.range_in(line.split('\t').next()?)?;
             Some((index, line, range))
         })?;
@@ -125,12 +121,8 @@ impl Fasta {
             // After their number come the places of all members but the first.
             [0x1f, 0x8b] => {
                 let bytes = fs::read(gzi).ok()?;
-                let numbers: Vec<_> = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&it| u64::from_le_bytes(it))
-                    .collect();
+                let numbers = bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it));
+                let numbers = Vec::from_iter(numbers);
                 Some([&[[0, 0]], numbers.get(1..)?.as_chunks().0].concat())
             }
             [0x28, 0xb5] => return None,
@@ -170,35 +162,24 @@ impl Fasta {
                 .eq(ends)
             && memchr::memchr3(b'>', b';', b'#', &text).is_none()
             && memchr::memchr3(b' ', b',', b'\t', &text).is_none();
-        text.truncate((entry.byte_of(positions.end - 1) + 1 - first) as usize);
-        text.drain(
-            ..text
-                .len()
-                .min((entry.byte_of(positions.start) - first) as usize),
-        );
+        let place = |position| (entry.byte_of(position) - first) as usize;
+        text.truncate(place(positions.end - 1) + 1);
+        text.drain(..text.len().min(place(positions.start)));
         is_sound.then_some(text)
     }
 
     /// Whether the record starts and ends where the entry says.
     fn check(&mut self, entry: &Entry) -> Option<()> {
         let before = self.read(entry.offset.saturating_sub(MARGIN)..entry.offset)?;
-        let title = before
-            .strip_suffix(b"\n")?
-            .rsplit(|&byte| byte == b'\n')
-            .next()?;
-        let mut words = title
-            .strip_prefix(b">")?
-            .trim_ascii()
-            .split(u8::is_ascii_whitespace);
+        let mut lines = before.strip_suffix(b"\n")?.rsplit(|&byte| byte == b'\n');
+        let title = lines.next()?.strip_prefix(b">")?.trim_ascii();
+        let name = title.split(u8::is_ascii_whitespace).next()?;
         let end = entry.byte_of(entry.length - 1) + 1;
         let after = self.read(end..end + MARGIN)?;
         let ends_there = after.first().is_none_or(u8::is_ascii_whitespace)
-            && after
-                .trim_ascii()
-                .first()
-                .is_none_or(|&first| first == b'>');
+            && matches!(after.trim_ascii(), [] | [b'>', ..]);
         self.lines(entry, 0..1)?;
         self.lines(entry, entry.length - 1..entry.length)?;
-        (words.next()? == entry.name.as_bytes() && ends_there).then_some(())
+        (name == entry.name.as_bytes() && ends_there).then_some(())
     }
 }

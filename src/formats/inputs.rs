@@ -3,17 +3,15 @@
 use super::compress::{has_extension, uncompressed};
 use super::index::{self, Lookup};
 use super::lines::Lines;
-use super::open::{open, open_path};
+use super::open::{Input, open, open_lines};
 use super::reader::Reader;
 use super::region::Choice;
 use super::sequences::Record;
-use super::table::{
-    self, CellReader, Expect, Keys, Opened, ReadOptions, Schema, Table, TrackFile, TrackFiles,
-};
+use super::table::{self, Opened, ReadOptions, Schema, Table, TrackFile, TrackFiles};
 use crate::annotation::Masker;
 use crate::driver::observations;
 use crate::error::{Error, shown};
-use crate::tables::{Codes, Encoder, RowFormat, Tables, Tally};
+use crate::tables::{Codes, RowFormat, Tables, Tally};
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -26,8 +24,6 @@ pub(crate) struct Inputs {
     tables: Arc<Tables>,
     options: ReadOptions,
     schema: Schema,
-    /// Set if a file may hold sequences as text: its only column is one of symbols.
-    encoder: Option<Arc<Encoder>>,
     region: Choice,
     waiting: VecDeque<Source>,
     current: Option<Sequences>,
@@ -92,21 +88,14 @@ impl Inputs {
     }
 
     fn new(tables: &Arc<Tables>, options: &ReadOptions) -> Result<Self, Error> {
-        let schema = Schema::of_model(tables, options)?;
-        let encoder = match schema.only_column().map(|column| &column.reader) {
-            Some(CellReader::Symbols(encoder, _))
-                if options.column.is_none() && options.bin.is_none() =>
-            {
-                Some(encoder.clone())
-            }
-            _ => None,
-        };
         let mut inputs = Self {
             tables: tables.clone(),
             options: options.clone(),
-            schema,
-            encoder,
-            region: Choice::new(options.region.clone()),
+            schema: Schema::of_model(tables, options)?,
+            region: Choice {
+                region: options.region.clone(),
+                ..Choice::default()
+            },
             waiting: VecDeque::new(),
             current: None,
             track_files: None,
@@ -121,19 +110,18 @@ impl Inputs {
     }
 
     fn open_tracks(&mut self, options: &ReadOptions) -> Result<(), Error> {
-        let files = self
-            .track_files
-            .insert(TrackFiles::open(&self.tables, options)?);
+        let files = TrackFiles::open(&self.tables, options)?;
         if options.tracks.len() == self.schema.width {
             if options.by.is_some() || options.label_column.is_some() {
-                return Err(Error::Usage(
-                    "--by and --label-column need a table, but every track has a file of its own"
-                        .into(),
-                ));
+                let cause =
+                    "--by and --label-column need a table, but every track has a file of its own";
+                return Err(Error::Usage(cause.into()));
             }
-            (files.chromosomes().into_iter().rev())
-                .for_each(|name| self.waiting.push_front(Source::Chromosome(name)));
+            for name in files.chromosomes().into_iter().rev() {
+                self.waiting.push_front(Source::Chromosome(name));
+            }
         }
+        self.track_files = Some(files);
         Ok(())
     }
 
@@ -149,7 +137,7 @@ impl Inputs {
             record.map_or(Ok(()), |record| self.add_whole(record, ready))?;
             return Ok(true);
         }
-        match self.waiting.pop_front().filter(|_| !self.region.is_found()) {
+        match self.waiting.pop_front().filter(|_| !self.region.is_found) {
             Some(Source::File(path)) => self.open(&path, ready)?,
             Some(Source::Typed(text)) => self.read_typed(&text, ready)?,
             Some(Source::Chromosome(name)) => self.read_chromosome(&name, ready)?,
@@ -184,7 +172,8 @@ impl Inputs {
         }
         // Whether lower case is a mask depends on the whole record, so an index does not help then.
         let masker = Masker::new(&self.tables);
-        if let (Some(region), Some(encoder), None) = (self.region.sought(), &self.encoder, &masker)
+        if let (Some(region), Some(encoder), None) =
+            (self.region.sought(), &self.schema.encoder, &masker)
         {
             match index::look_up(path, region, encoder, self.count) {
                 Lookup::Found(record, length) => {
@@ -199,26 +188,18 @@ impl Inputs {
                 Lookup::Unknown => {}
             }
         }
-        let (text, file) = open_with_handle(path).map_err(Error::reading(path))?;
-        let (lines, keys) = (
-            Lines::new(text),
-            Keys::new(self.count, self.options.bin_width()),
-        );
-        let expect = match self.encoder {
-            Some(_) => Expect::TableOrText,
-            None => Expect::Table,
-        };
-        let opened = Table::open(lines, self.schema.clone(), keys, expect);
-        match (opened.map_err(|error| error.in_file(path))?, &self.encoder) {
-            (Opened::Table(table), _) => self.read_table(*table, path, ready)?,
-            (Opened::Text(lines), Some(encoder)) => {
-                let reader = Reader::of_lines(lines, encoder.clone(), self.count)
-                    .masking(masker)
-                    .named_fasta(has_extension(uncompressed(path), &FASTA_EXTENSIONS));
+        let (input, file) = open_with_handle(path).map_err(Error::reading(path))?;
+        let opened = Table::open(input, self.schema.clone(), false);
+        match opened.map_err(|error| error.in_file(path))? {
+            Opened::Table(table) => self.read_table(*table, path, ready)?,
+            Opened::Text(input, encoder) => {
+                let mut reader = Reader::of_lines(input, encoder, self.count);
+                reader.masker = masker;
+                reader.is_named_fasta = has_extension(uncompressed(path), &FASTA_EXTENSIONS);
                 let path = path.into();
                 self.current = Some(Sequences { path, reader, file });
             }
-            _ => self.warnings.push(format!("{} holds no rows", shown(path))),
+            Opened::Empty => self.warnings.push(format!("{} holds no rows", shown(path))),
         }
         Ok(())
     }
@@ -227,7 +208,7 @@ impl Inputs {
     fn open_bigwig(&mut self, path: &Path) -> Result<(), Error> {
         let ([track], 1) = (&self.tables.tracks[..], self.schema.width) else {
             let cause = "a bigWig file holds one track; give it with --track NAME=FILE";
-            return Err(Error::Input(format!("{}: {cause}", shown(path))));
+            return Err(Error::in_file(path, cause));
         };
         let (name, path) = (track.name.clone(), path.into());
         let tracks = vec![TrackFile { name, path }];
@@ -239,33 +220,23 @@ impl Inputs {
     }
 
     fn read_table(&mut self, table: Table, path: &Path, ready: &mut Queue) -> Result<(), Error> {
-        let file = shown(path);
+        let (file, is_genomic) = (shown(path), table.layout.bounds.is_some());
         let gathered = table::gather(table, &self.tables, &self.options, &file, self.count);
-        let table::Gathered {
-            records,
-            all,
-            is_genomic,
-            mut warnings,
-        } = gathered.map_err(|error| error.in_file(path))?;
-        warnings.extend(
-            all.is_empty()
-                .then(|| "there are no rows below the header".into()),
-        );
-        (self.warnings).extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
-        self.count += all.len() as u64;
-        match all
-            .iter()
-            .find(|(name, _)| self.region.is_sought() && self.region.wants(name))
-        {
-            Some(_) if is_genomic => self.region.take_bases(!records.is_empty())?,
+        let gathered = gathered.map_err(|error| error.in_file(path))?;
+        (self.warnings).extend(gathered.warnings.iter().map(|it| format!("{file}: {it}")));
+        self.count += gathered.all.len() as u64;
+        let mut all = gathered.all.iter();
+        match all.find(|(name, _)| self.region.is_sought() && self.region.wants(name)) {
+            Some(_) if is_genomic => self.region.take_bases(!gathered.records.is_empty())?,
             Some((name, length)) => _ = self.region.take(name, *length, &mut self.warnings)?,
             None => {}
         }
-        let mut all = Queue::new();
-        records
-            .into_iter()
-            .try_for_each(|record| self.add(record, &mut all))?;
-        ready.append(&mut all);
+        // The records of a table are run all together, or not at all.
+        let mut records = Queue::new();
+        for record in gathered.records {
+            self.add(record, &mut records)?;
+        }
+        ready.append(&mut records);
         Ok(())
     }
 
@@ -282,7 +253,7 @@ impl Inputs {
     fn read_typed(&mut self, text: &str, ready: &mut Queue) -> Result<(), Error> {
         let mut record = Record::new("seq".into(), 0, Codes::U8(Vec::new()));
         let fault = |cause| Error::Input(format!("--seq: {cause}"));
-        if let Some(encoder) = &self.encoder {
+        if let Some(encoder) = &self.schema.encoder {
             let mut tally = Tally::default();
             let symbols = encoder.encode_into(text.as_bytes(), &mut tally);
             record.symbols = symbols.map_err(|cause| fault(encoder.explain(&cause)))?;
@@ -291,8 +262,7 @@ impl Inputs {
             self.judge("--seq", &tally)?;
         } else {
             let read = observations::read(&self.tables, text).map_err(fault)?;
-            (record.symbols, record.columns.get_or_insert_default().rows) =
-                (read.symbols, read.rows);
+            (record.symbols, record.columns_mut().rows) = (read.symbols, read.rows);
         }
         match self.region.wants(&record.name) {
             true => self.add_whole(record, ready),
@@ -303,37 +273,26 @@ impl Inputs {
     /// Adds the part of a record that the region takes.
     fn add_whole(&mut self, mut record: Record, ready: &mut Queue) -> Result<(), Error> {
         if self.region.is_sought() {
-            record.cut(
-                self.region
-                    .take(&record.name, record.len(), &mut self.warnings)?,
-            );
+            let (name, length) = (&record.name, record.len());
+            record.cut(self.region.take(name, length, &mut self.warnings)?);
         }
         self.add(record, ready)
     }
 
     fn add(&mut self, mut record: Record, ready: &mut Queue) -> Result<(), Error> {
-        let slot = self.schema.columns.first().map_or(0, |column| column.slot);
         if self.tables.alphabet.is_absent() && record.columns.is_none() {
             // The sequence is that of a track.
-            let (format, mut row) = (
-                RowFormat::new(&self.tables.tracks),
-                vec![f64::NAN; self.schema.width],
-            );
-            let (mut rows, symbols) = (
-                format.empty(),
-                std::mem::replace(&mut record.symbols, Codes::U8(Vec::new())),
-            );
+            let slot = self.schema.columns.first().map_or(0, |column| column.slot);
+            let format = RowFormat::new(&self.tables.tracks);
+            let symbols = std::mem::replace(&mut record.symbols, Codes::U8(Vec::new()));
+            let rows = record.columns_mut().rows.insert(format.empty());
+            let mut row = vec![f64::NAN; self.schema.width];
             for code in symbols.view().iter() {
                 row[slot] = code.into();
-                format.push(&mut rows, &row);
+                format.push(rows, &row);
             }
-            record.columns.get_or_insert_default().rows = Some(rows);
         }
-        if let Some(files) = self
-            .track_files
-            .as_mut()
-            .filter(|_| !self.options.tracks.is_empty())
-        {
+        if let (Some(files), [_, ..]) = (&mut self.track_files, &self.options.tracks[..]) {
             files.add_to(&mut record, &self.tables, self.options.region.is_none())?;
         }
         ready.push_back(record);
@@ -356,7 +315,8 @@ impl Inputs {
 
     /// Warns if some of an input is unknown, and fails if most is.
     fn judge(&mut self, input: &str, tally: &Tally) -> Result<(), Error> {
-        let judged = self.encoder.as_ref().map_or(Ok(None), |it| it.judge(tally));
+        let encoder = self.schema.encoder.as_ref();
+        let judged = encoder.map_or(Ok(None), |it| it.judge(tally));
         let warning = judged.map_err(|cause| Error::Input(format!("{input}: {cause}")))?;
         (self.warnings).extend(warning.map(|warning| format!("{input}: {warning}")));
         Ok(())
@@ -364,8 +324,8 @@ impl Inputs {
 
     fn finish_tracks(&mut self) -> Result<(), Error> {
         if let Some(files) = self.track_files.take() {
-            self.warnings
-                .extend(files.finish(self.options.region.is_some())?);
+            let is_region = self.options.region.is_some();
+            self.warnings.extend(files.finish(is_region)?);
         }
         Ok(())
     }
@@ -373,7 +333,7 @@ impl Inputs {
     /// A sequence typed in the place of a file is a common slip.
     fn missing(&self, path: &Path, mut error: io::Error) -> Error {
         let (text, mut tally) = (path.to_string_lossy(), Tally::default());
-        let is_sequence = match &self.encoder {
+        let is_sequence = match &self.schema.encoder {
             Some(encoder) => {
                 encoder.encode_into(text.as_bytes(), &mut tally).is_ok() && tally.unlisted == 0
             }
@@ -381,20 +341,19 @@ impl Inputs {
         };
         if is_sequence {
             let cause = crate::error::without_error_number(&error);
-            error = io::Error::new(
-                error.kind(),
-                format!("{cause}; if it is a sequence, put --seq before it"),
-            );
+            let advice = "if it is a sequence, put --seq before it";
+            error = io::Error::new(error.kind(), format!("{cause}; {advice}"));
         }
         Error::reading(path)(error)
     }
 }
 
 /// The text of a file, and a second handle on it.
-fn open_with_handle(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<File>)> {
+fn open_with_handle(path: &Path) -> io::Result<(Input, Option<File>)> {
     if path == "-" {
-        return Ok((open_path(path)?.into_inner(), None));
+        return Ok((open_lines(path, false)?, None));
     }
     let file = File::open(path)?;
-    Ok((open(file.try_clone()?)?.into_inner(), Some(file)))
+    let text = open(file.try_clone()?)?;
+    Ok((Lines::new(text.into_inner()), Some(file)))
 }

@@ -57,16 +57,7 @@ impl Sorter {
                 }
                 [b'\n' | b'\r', ..] => Kind::Blank,
                 [] if length < TELLING_BYTES => Kind::Blank,
-                // Excel reads this first line as the name of the separator.
-                [
-                    b's',
-                    b'e',
-                    b'p',
-                    b'=',
-                    b',' | b';' | b'\t',
-                    b'\n' | b'\r',
-                    ..,
-                ] => Kind::Comment,
+                [b's', ..] if names_separator(line) => Kind::Comment,
                 [b';', ..] if tokens.is_built_in => Kind::Comment,
                 [b'#', ..] if self.is_comment(first_word(line, tokens), tokens) => Kind::Comment,
                 [b'>', ..] if self.trusts_titles || is_title(first_word(line, tokens), tokens) => {
@@ -90,6 +81,11 @@ impl Sorter {
     }
 }
 
+/// Excel reads a first line such as `sep=;` as the name of the separator.
+fn names_separator(line: &[u8]) -> bool {
+    let rest = line.strip_prefix(b"sep=");
+    matches!(rest, Some([b',' | b';' | b'\t', b'\n' | b'\r', ..]))
+}
 fn first_word<'t>(line: &'t [u8], tokens: &Tokens) -> &'t str {
     let text = line.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let ends_word = |character| {

@@ -1,7 +1,7 @@
 //! A buffer that can look ahead, and that hands out lines in pieces.
 
 use memchr::memchr2;
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, Cursor, ErrorKind, Read};
 
 /// The bytes that tell a file's format, and the most that are kept of a title.
 pub const MOST_AHEAD: usize = 1 << 16;
@@ -85,6 +85,10 @@ impl<R: Read> Lines<R> {
         })
     }
 
+    /// The text that is not consumed yet.
+    pub fn into_rest(self) -> impl Read {
+        Cursor::new(self.buffered().to_vec()).chain(self.source)
+    }
     fn refill(&mut self, wanted: usize) -> io::Result<()> {
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
@@ -99,23 +103,5 @@ impl<R: Read> Lines<R> {
             }
         }
         Ok(())
-    }
-}
-
-impl<R: Read> Read for Lines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.fill_buf()?.read(buffer)?;
-        self.start += count;
-        Ok(count)
-    }
-}
-
-impl<R: Read> BufRead for Lines<R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.peek(1)
-    }
-
-    fn consume(&mut self, bytes: usize) {
-        self.start += bytes;
     }
 }

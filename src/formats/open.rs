@@ -1,5 +1,6 @@
 //! Bytes, compressed or not, to UTF-8 text.
 
+use super::lines::Lines;
 use super::{foreign, gzip};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::File;
@@ -13,31 +14,36 @@ type Bytes = Box<dyn Read + Send>;
 
 /// Uncompressed text without a byte-order mark.
 pub type Text = BufReader<Bytes>;
+/// The same, line by line.
+pub type Input = Lines<Bytes>;
 
 /// Opens a file as [`open`] does. `-` is standard input.
 pub fn open_path(path: &Path) -> io::Result<Text> {
-    if path == "-" {
-        open(io::stdin())
-    } else {
-        File::open(path).and_then(open)
-    }
+    open(bytes_of(path)?)
 }
 
 /// Reads plain, gzip, bgzip or zstd bytes as text. If they are cut short, reading fails.
 pub fn open(source: impl Read + Send + 'static) -> io::Result<Text> {
-    open_as(source, false)
+    Ok(BufReader::with_capacity(
+        BUFFER_BYTES,
+        decode(source, false)?,
+    ))
 }
 
-/// [`open_path`] for a pipe, which may have only one letter for now.
-pub(super) fn open_live(path: &Path) -> io::Result<Text> {
-    if path == "-" {
-        open_as(io::stdin(), true)
-    } else {
-        open_as(File::open(path)?, true)
-    }
+/// [`open_path`] for a reader that has its own buffer. A pipe that `is_live` may have only one
+/// letter for now.
+pub(super) fn open_lines(path: &Path, is_live: bool) -> io::Result<Input> {
+    Ok(Lines::new(decode(bytes_of(path)?, is_live)?))
 }
 
-fn open_as(source: impl Read + Send + 'static, is_live: bool) -> io::Result<Text> {
+fn bytes_of(path: &Path) -> io::Result<Bytes> {
+    Ok(match path == "-" {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path)?),
+    })
+}
+
+fn decode(source: impl Read + Send + 'static, is_live: bool) -> io::Result<Bytes> {
     let (start, source) = peek(source, is_live)?;
     let bytes: Bytes = match start[..] {
         [0x1f, 0x8b, ..] => Box::new(Unpacked(gzip::Reader::new(source))),
@@ -55,11 +61,11 @@ fn open_as(source: impl Read + Send + 'static, is_live: bool) -> io::Result<Text
     }
     // The decoder would wait on a pipe for the three bytes of a byte-order mark.
     if start.is_ascii() {
-        return Ok(BufReader::with_capacity(BUFFER_BYTES, Box::new(bytes)));
+        return Ok(Box::new(bytes));
     }
     let mut decoding = DecodeReaderBytesBuilder::new();
     let text = decoding.utf8_passthru(true).strip_bom(true).build(bytes);
-    Ok(BufReader::with_capacity(BUFFER_BYTES, Box::new(text)))
+    Ok(Box::new(text))
 }
 
 /// The first bytes, which tell a format, and a reader of all of them.

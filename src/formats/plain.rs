@@ -7,44 +7,9 @@ use crate::tables::{Tokens, UnknownSymbol};
 /// The lines that the shape of plain text is judged by.
 pub const TELLING_LINES: usize = 1000;
 /// Usual names of columns. Many can be read as proteins, so the alphabet does not tell them.
-const COLUMN_NAMES: &[&str] = &[
-    "aa",
-    "accession",
-    "base",
-    "bases",
-    "description",
-    "dna",
-    "entry",
-    "gene",
-    "header",
-    "id",
-    "label",
-    "name",
-    "nucleotide",
-    "obs",
-    "observation",
-    "observations",
-    "peptide",
-    "peptides",
-    "protein",
-    "proteins",
-    "read",
-    "reads",
-    "residue",
-    "rna",
-    "seq",
-    "seqs",
-    "sequence",
-    "sequences",
-    "symbol",
-    "symbols",
-    "text",
-    "token",
-    "value",
-    "values",
-    "word",
-    "x",
-];
+const COLUMN_NAMES: &str = "aa accession base bases description dna entry gene header id label name \
+    nucleotide obs observation observations peptide peptides protein proteins read reads residue \
+    rna seq seqs sequence sequences symbol symbols text token value values word x";
 /// What people write where they have no value.
 const NO_VALUE: [&str; 6] = ["n/a", "na", "null", "none", "missing", "unknown"];
 /// A file is a column if it has this many lines of one symbol for each longer line.
@@ -168,9 +133,7 @@ fn is_column_name(word: &str, tokens: &Tokens) -> bool {
     // `SEQ` may well be a peptide, and `DNA` three bases.
     let may_be_residues =
         word.len() <= 4 && !word.contains(char::is_lowercase) || word.len() == 1 || word == "aa";
-    COLUMN_NAMES
-        .iter()
-        .any(|name| name.eq_ignore_ascii_case(word))
+    (COLUMN_NAMES.split(' ')).any(|name| name.eq_ignore_ascii_case(word))
         && (!is_data(word, tokens) || tokens.is_built_in && !may_be_residues)
 }
 

@@ -4,33 +4,14 @@ use super::foreign;
 use super::line_kind::{Kind, Sorter, TELLING_BYTES};
 use super::lines::{Lines, MOST_AHEAD};
 use super::plain::{self, Shape, TELLING_LINES};
+use super::read_error::ReadError;
 use super::sequences::Record;
 use crate::annotation::Masker;
-use crate::error::{Error, shown};
 use crate::tables::{Codes, Encoder, Encoding, Tally, UnknownSymbol};
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 const DAMAGED: &str = "the FASTQ file is truncated or damaged";
-
-/// Why sequences cannot be read.
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("{0}")]
-    Text(String),
-}
-
-impl ReadError {
-    pub(super) fn in_file(self, path: &Path) -> Error {
-        match self {
-            Self::Io(error) => Error::reading(path)(error),
-            Self::Text(cause) => Error::Input(format!("{}: {cause}", shown(path))),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
@@ -49,8 +30,10 @@ pub struct Reader<R> {
     encoder: Arc<Encoder>,
     sorter: Sorter,
     format: Option<Format>,
-    is_named_fasta: bool,
-    masker: Option<Masker>,
+    /// The file's name is that of FASTA. This decides if its first line could be a title or symbols.
+    pub(super) is_named_fasta: bool,
+    /// Gives each record the mask that its text has.
+    pub(super) masker: Option<Masker>,
     /// The records before this input, and those so far with this input's.
     first: u64,
     count: u64,
@@ -89,18 +72,6 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Says that the file's name is that of a FASTA file. This decides if its first line could be
-    /// either a title or symbols.
-    pub fn named_fasta(mut self, is_named_fasta: bool) -> Self {
-        self.is_named_fasta = is_named_fasta;
-        self
-    }
-
-    /// Gives each record the mask that its text has.
-    pub(super) fn masking(self, masker: Option<Masker>) -> Self {
-        Self { masker, ..self }
-    }
-
     /// The number of records so far, wanted or not.
     pub fn count(&self) -> u64 {
         self.count
@@ -131,10 +102,8 @@ impl<R: Read> Reader<R> {
                 Format::Column { is_spaced } => self.read_column(&mut body, is_spaced)?,
             }
             let masker = body.masker.take();
-            match body
-                .finish(&mut self.tally)
-                .map_err(|cause| self.bad_symbol(&name, &cause))?
-            {
+            let symbols = body.finish(&mut self.tally);
+            match symbols.map_err(|cause| self.bad_symbol(&name, &cause))? {
                 None => {}
                 // A spreadsheet saves an empty row as commas.
                 Some(symbols) if format == Format::Rows && symbols.is_empty() => self.count -= 1,
@@ -169,16 +138,10 @@ impl<R: Read> Reader<R> {
         let kinds = (text.split(['\n', '\r']).take(TELLING_LINES))
             .map(|line| (line, self.sorter.kind(line.as_bytes(), tokens)));
         let mut lines: Vec<_> = kinds.filter(|(_, kind)| *kind != Kind::Comment).collect();
-        let is_spaced = lines
-            .iter()
-            .skip(1)
-            .step_by(2)
-            .all(|(_, kind)| *kind == Kind::Blank);
+        let is_spaced = (lines.iter().skip(1).step_by(2)).all(|(_, kind)| *kind == Kind::Blank);
         let is_empty = |line| tokens.cells(line, tokens.mark_of(line)).all(str::is_empty);
-        let empty_rows = lines
-            .iter()
-            .take_while(|(line, _)| is_empty(line) && line.trim() != "\"\"")
-            .count();
+        let is_padding = |line| is_empty(line) && line.trim() != "\"\"";
+        let empty_rows = lines.iter().take_while(|it| is_padding(it.0)).count();
         lines.retain(|(line, _)| !is_empty(line));
         let lines: Vec<_> = lines.into_iter().map(|(line, _)| line).collect();
         refuse(foreign::not_plain_sequences(&lines, tokens))?;
@@ -217,17 +180,10 @@ impl<R: Read> Reader<R> {
         let mark = match (format, kind) {
             (Format::Fasta, Kind::Title(indent)) => Some(indent),
             (Format::Fastq, _) => {
-                let mut start = self.lines.peek(TELLING_BYTES)?.iter();
-                let indent = start.position(|byte| !b" \t\xef\xbb\xbf".contains(byte));
-                let indent =
-                    indent.filter(|&at| self.lines.peek(1).is_ok_and(|text| text[at] == b'@'));
-                let lacking = || {
-                    ReadError::Text(format!(
-                        "FASTQ record {} does not start with `@`",
-                        self.count
-                    ))
-                };
-                Some(indent.ok_or_else(lacking)?)
+                let (count, start) = (self.count, self.lines.peek(TELLING_BYTES)?);
+                let indent = start.iter().position(|it| !b" \t\xef\xbb\xbf".contains(it));
+                let lacking = || format!("FASTQ record {count} does not start with `@`");
+                Some(indent.filter(|&at| start[at] == b'@').ok_or_else(lacking)?)
             }
             _ => None,
         };
@@ -269,7 +225,7 @@ impl<R: Read> Reader<R> {
                 _ if body.unknown.is_some() => return Ok(()),
                 Some(b'+') => break,
                 Some(b'@') | None => {
-                    return refuse(Some(format!("record `{name}` has no `+` line: {DAMAGED}")));
+                    return Err(format!("record `{name}` has no `+` line: {DAMAGED}").into());
                 }
                 Some(_) => symbols += self.lines.read_line(|text| body.push(text))?,
             }
@@ -309,13 +265,12 @@ impl<R: Read> Reader<R> {
             };
             refuse(blank.map(|line| plain::blank_refusal(&format!("line {line}"))))?;
             has_begun = true;
-            body.masker
-                .iter_mut()
-                .for_each(|it| it.push(cell.as_bytes()));
-            body.unknown = body
-                .encoding
-                .as_mut()
-                .and_then(|encoding| encoding.push_cell(cell).err());
+            if let Some(encoding) = &mut body.encoding {
+                body.unknown = encoding.push_cell(cell).err();
+            }
+            if let Some(masker) = &mut body.masker {
+                masker.push(cell.as_bytes());
+            }
         }
         Ok(())
     }
@@ -360,12 +315,9 @@ impl Body<'_> {
     }
 
     fn finish(self, tally: &mut Tally) -> Result<Option<Codes>, UnknownSymbol> {
-        match self.unknown {
-            Some(unknown) => Err(unknown),
-            None => self
-                .encoding
-                .map(|encoding| encoding.finish_into(tally))
-                .transpose(),
+        match (self.unknown, self.encoding) {
+            (Some(unknown), _) => Err(unknown),
+            (None, encoding) => encoding.map(|it| it.finish_into(tally)).transpose(),
         }
     }
 }

@@ -99,15 +99,11 @@ impl Records {
 
     /// Reads the next batch, unless some records are ready.
     fn fill(&mut self) {
-        let (is_needed, full) = (
-            self.ready.is_empty(),
-            self.positions + BATCH_POSITIONS as u64,
-        );
-        while is_needed
-            && self.end.is_none()
-            && self.positions < full
-            && self.ready.len() < BATCH_RECORDS
-        {
+        if !self.ready.is_empty() {
+            return;
+        }
+        let full = self.positions + BATCH_POSITIONS as u64;
+        while self.end.is_none() && self.positions < full && self.ready.len() < BATCH_RECORDS {
             let before = self.ready.len();
             match self.inputs.read_into(&mut self.ready) {
                 Ok(true) => {

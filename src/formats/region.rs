@@ -32,22 +32,16 @@ impl Region {
 }
 
 /// The search for the record of a region, if there is a region.
+#[derive(Default)]
 pub(super) struct Choice {
-    region: Option<Region>,
-    is_found: bool,
+    pub region: Option<Region>,
+    /// Once the record is found, nothing more is to be read.
+    pub is_found: bool,
     /// The name of the first record outside the region, as an example for an error.
-    passed: Option<String>,
+    pub passed: Option<String>,
 }
 
 impl Choice {
-    pub fn new(region: Option<Region>) -> Self {
-        Self {
-            region,
-            is_found: false,
-            passed: None,
-        }
-    }
-
     /// The region, until it is found.
     pub fn sought(&self) -> Option<&Region> {
         self.region.as_ref().filter(|_| !self.is_found)
@@ -55,11 +49,6 @@ impl Choice {
 
     pub fn is_sought(&self) -> bool {
         self.sought().is_some()
-    }
-
-    /// Whether nothing more is to be read.
-    pub fn is_found(&self) -> bool {
-        self.is_found
     }
 
     /// Whether a record lies in the region.

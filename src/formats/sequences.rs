@@ -1,9 +1,9 @@
 //! A named sequence.
 
-use super::table::Echo;
+use super::table::{Echo, as_code};
 use crate::annotation::{Coordinates, Mask, Origin};
 use crate::runtime::{Evidence, Values};
-use crate::tables::{Codes, TrackRows, TrackRowsRef, each_width};
+use crate::tables::{Codes, RowFormat, Tables, TrackRows, TrackRowsRef, each_width};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,6 +44,31 @@ impl Record {
             mask: None,
             columns: None,
         }
+    }
+
+    /// A record without positions, which [`push`](Self::push) then adds.
+    pub(super) fn empty(name: String, index: u64, tables: &Tables, format: &RowFormat) -> Self {
+        let mut record = Self::new(name, index, Codes::zeros(tables.alphabet.code_count(), 0));
+        record.columns_mut().rows = (!tables.tracks.is_empty()).then(|| format.empty());
+        record
+    }
+
+    /// Adds a position: the code of its symbol if the model has an alphabet, and then a value for
+    /// each track. NaN is missing.
+    #[inline]
+    pub(super) fn push(&mut self, values: &[f64], tables: &Tables, format: &RowFormat) {
+        let (symbol, values) = values.split_at(values.len() - tables.tracks.len());
+        if let &[value] = symbol {
+            self.symbols.extend([as_code(value, tables.alphabet.any())]);
+        }
+        if let Some(rows) = &mut self.columns_mut().rows {
+            format.push(rows, values);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn columns_mut(&mut self) -> &mut Columns {
+        self.columns.get_or_insert_default()
     }
 
     /// The values of the model's tracks, if it has any. [`RowFormat`](crate::tables::RowFormat) reads them.

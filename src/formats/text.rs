@@ -9,7 +9,11 @@ pub const LINE_SYMBOLS: usize = 60;
 
 /// Ways to append to text under construction.
 pub trait Append {
-    fn text(&mut self, text: &str) -> &mut Self;
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self;
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.bytes(text.as_bytes())
+    }
 
     fn tab(&mut self) -> &mut Self {
         self.text("\t")
@@ -46,10 +50,14 @@ pub trait Append {
     }
 
     /// A probability with 6 decimals.
-    fn probability(&mut self, value: f64) -> &mut Self;
+    fn probability(&mut self, value: f64) -> &mut Self {
+        self.bytes(&six_decimals(value))
+    }
 
     /// A number from 0 to 1 with 3 decimals, given in thousandths.
-    fn thousandths(&mut self, value: u16) -> &mut Self;
+    fn thousandths(&mut self, value: u16) -> &mut Self {
+        self.bytes(&THOUSANDTHS[usize::from(value)][..5])
+    }
 
     /// A string in JSON's quotes.
     fn json_string(&mut self, text: &str) -> &mut Self;
@@ -57,20 +65,8 @@ pub trait Append {
 
 impl Append for Vec<u8> {
     #[inline]
-    fn text(&mut self, text: &str) -> &mut Self {
-        self.extend_from_slice(text.as_bytes());
-        self
-    }
-
-    #[inline]
-    fn probability(&mut self, value: f64) -> &mut Self {
-        self.extend_from_slice(&six_decimals(value));
-        self
-    }
-
-    #[inline]
-    fn thousandths(&mut self, value: u16) -> &mut Self {
-        self.extend_from_slice(&THOUSANDTHS[usize::from(value)][..5]);
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.extend_from_slice(bytes);
         self
     }
 
@@ -125,8 +121,8 @@ pub struct Speller {
 }
 
 impl Speller {
-    pub fn new(words: Vec<String>, separator: &'static str) -> Self {
-        let words: Vec<_> = words.iter().map(|word| field(word)).collect();
+    pub fn new<'a>(words: impl Iterator<Item = &'a str>, separator: &'static str) -> Self {
+        let words: Vec<_> = words.map(field).collect();
         let by_byte = separator.is_empty() && words.len() <= 256;
         let bytes = (by_byte && words.iter().all(|word| word.len() == 1)).then(|| {
             Box::new(std::array::from_fn(|code| {
@@ -142,17 +138,14 @@ impl Speller {
 
     /// Spells the symbols of an alphabet.
     pub fn of(alphabet: &Alphabet) -> Self {
-        let words = (0..alphabet.code_count() as u32).map(|code| alphabet.spell(code).to_owned());
-        Self::new(words.collect(), alphabet.separator())
+        let words = (0..alphabet.code_count() as u32).map(|code| alphabet.spell(code));
+        Self::new(words, alphabet.separator())
     }
 
     /// Spells the complement of each code of `dna` or `rna`.
     pub fn complement_of(alphabet: &Alphabet) -> Self {
         let codes = (0..alphabet.code_count() as u32).map(|code| alphabet.complement(code));
-        Self::new(
-            codes.map(|code| alphabet.spell(code).to_owned()).collect(),
-            "",
-        )
+        Self::new(codes.map(|code| alphabet.spell(code)), "")
     }
 
     /// What comes between two words.
@@ -180,12 +173,21 @@ impl Speller {
 
     /// Appends whole lines of [`LINE_SYMBOLS`] words, as FASTA has them.
     pub fn push_lines(&self, codes: CodesRef, out: &mut Vec<u8>) {
-        for start in (0..codes.len()).step_by(LINE_SYMBOLS) {
-            self.push(
-                codes.slice(start..codes.len().min(start + LINE_SYMBOLS)),
-                out,
-            );
-            out.end_line();
+        let mut column = 0;
+        self.push_wrapped(codes, &mut column, out);
+        out.extend((column > 0).then_some(b'\n'));
+    }
+
+    /// Goes on with such lines, of which the last has `column` words so far.
+    pub fn push_wrapped(&self, codes: CodesRef, column: &mut usize, out: &mut Vec<u8>) {
+        let mut start = 0;
+        while start < codes.len() {
+            let end = codes.len().min(start + LINE_SYMBOLS - *column);
+            out.text(if *column > 0 { self.separator } else { "" });
+            self.push(codes.slice(start..end), out);
+            *column = (*column + end - start) % LINE_SYMBOLS;
+            out.extend((*column == 0).then_some(b'\n'));
+            start = end;
         }
     }
 }

@@ -4,25 +4,35 @@
 //! numbers: training does that.
 
 mod choice;
-mod options;
 mod source;
 mod text;
 
-pub use options::SketchOptions;
-
 use crate::api::Model;
 use crate::diagnostic::catalogue::{listed, shown};
-use crate::error::{self, Error};
+use crate::error::Error;
 use crate::formats::table::{
     Bin, Profile, ReadOptions, Survey, Surveyed, TrackFile, VALUE, is_bed, is_bigwig, survey,
 };
 use choice::{Kind, Observed};
-use source::{Plan, States};
-use std::path::Path;
+use source::Plan;
+use std::path::{Path, PathBuf};
 
 const USUAL_STATES: usize = 2;
 /// A label column with more values than this is probably the wrong column.
 const MOST_STATES: usize = 1000;
+
+/// The options of `hmmc new --data`.
+#[derive(Clone, Debug, Default)]
+pub struct SketchOptions {
+    /// A table or a file of sequences. There may be none if `read` has the files of tracks.
+    pub data: Option<PathBuf>,
+    /// The columns to model. By default, all that look like observations.
+    pub columns: Vec<String>,
+    /// The number of states, unless `read` has a label column. The default is 2.
+    pub states: Option<usize>,
+    /// Of these, `by`, `label_column`, `tracks` and `bin` count.
+    pub read: ReadOptions,
+}
 
 /// A model that is ready to be trained.
 pub struct Sketch {
@@ -35,20 +45,14 @@ pub struct Sketch {
 
 /// Sketches a model, which will be saved as `file`.
 pub fn sketch(name: &str, file: &Path, options: &SketchOptions) -> Result<Sketch, Error> {
-    let mut plan = Plan::new(
-        name,
-        States::Numbered(options.states.unwrap_or(USUAL_STATES)),
-    );
-    if options
-        .states
-        .is_some_and(|count| !(1..=MOST_STATES).contains(&count))
-    {
-        return Err(Error::Usage(format!(
-            "--states must be from 1 to {MOST_STATES}"
-        )));
+    let states = options.states.unwrap_or(USUAL_STATES);
+    if !(1..=MOST_STATES).contains(&states) {
+        let cause = format!("--states must be from 1 to {MOST_STATES}");
+        return Err(Error::Usage(cause));
     }
+    let mut plan = Plan::default();
     if let Some(path) = &options.data {
-        let in_file = |cause| Error::Input(format!("{}: {cause}", error::shown(path)));
+        let in_file = |cause: String| Error::in_file(path, cause);
         if is_bigwig(path) {
             let (name, path) = (VALUE.into(), path.clone());
             plan.tracks.push(of_track_file(&TrackFile { name, path })?);
@@ -63,15 +67,14 @@ pub fn sketch(name: &str, file: &Path, options: &SketchOptions) -> Result<Sketch
             }
         }
     } else if options.read.tracks.is_empty() || options.read.names_a_column() {
-        return Err(Error::Usage(
-            "a sketch needs --data FILE, or only --track files".into(),
-        ));
+        let cause = "a sketch needs --data FILE, or only --track files";
+        return Err(Error::Usage(cause.into()));
     }
     for file in &options.read.tracks {
         plan.tracks.push(of_track_file(file)?);
     }
-    let command = plan.command(file, options);
-    let source = plan.source(&command);
+    let command = plan.command(file, options.data.as_deref(), &options.read);
+    let source = plan.source(name, states, &command);
     Model::parse_named(&source, file)?;
     Ok(Sketch {
         source: crate::ide::format(&source).unwrap_or(source),
@@ -83,12 +86,11 @@ pub fn sketch(name: &str, file: &Path, options: &SketchOptions) -> Result<Sketch
 fn add_table(plan: &mut Plan, table: &Survey, options: &SketchOptions) -> Result<(), String> {
     let is_chosen = !options.columns.is_empty() || table.columns.len() == 1;
     for column in &table.columns {
+        let name = shown(&column.name);
         match choice::reason_to_leave_out(column, is_chosen, options.read.by.is_some()) {
             None => plan.tracks.push(Observed::of(column, table.is_genomic)?),
-            Some(reason) if is_chosen => return Err(format!("{} {reason}", shown(&column.name))),
-            Some(reason) => plan
-                .left_out
-                .push(format!("{} is left out: it {reason}.", shown(&column.name))),
+            Some(reason) if is_chosen => return Err(format!("{name} {reason}")),
+            Some(reason) => (plan.left_out).push(format!("{name} is left out: it {reason}.")),
         }
     }
     if table.columns.iter().all(|column| column.cells == 0) && options.read.tracks.is_empty() {
@@ -100,18 +102,11 @@ fn add_table(plan: &mut Plan, table: &Survey, options: &SketchOptions) -> Result
             listed(table.columns.iter().map(|column| &column.name))
         ));
     }
-    if let [
-        Observed {
-            kind: Kind::Symbols(symbols),
-            name,
-        },
-    ] = &plan.tracks[..]
-        && options.read.tracks.is_empty()
+    if let ([only], []) = (&plan.tracks[..], &options.read.tracks[..])
+        && let Kind::Symbols(symbols) = &only.kind
     {
-        (plan.alphabet, plan.column) = (
-            Some(symbols.clone()),
-            table.has_header.then(|| name.clone()),
-        );
+        plan.alphabet = Some(symbols.clone());
+        plan.column = table.has_header.then(|| only.name.clone());
         plan.tracks.clear();
     }
     if let Some(column) = &options.read.label_column {
@@ -124,7 +119,7 @@ fn add_table(plan: &mut Plan, table: &Survey, options: &SketchOptions) -> Result
         }
         let mut labels = table.labels.clone();
         labels.sort_by_key(|label| (label.parse::<i64>().ok(), label.clone()));
-        plan.states = States::Labelled(column.clone(), labels);
+        plan.labels = Some((column.clone(), labels));
     }
     Ok(())
 }

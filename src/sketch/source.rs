@@ -1,18 +1,18 @@
 //! A sketch as source text.
 
-use super::SketchOptions;
 use super::choice::{Kind, Observed, Symbols};
 use crate::diagnostic::catalogue::{counted, listed, shown};
-use crate::formats::table::Bin;
+use crate::formats::table::{Bin, ReadOptions};
 use crate::syntax::{spell_name, spell_symbol};
 use std::path::Path;
 
 const LINE_CHARACTERS: usize = 100;
 
 /// What the sketch will say.
+#[derive(Default)]
 pub struct Plan {
-    name: String,
-    pub states: States,
+    /// The label column and its values, if they name the states.
+    pub labels: Option<(String, Vec<String>)>,
     pub alphabet: Option<Symbols>,
     /// The alphabet's column, if it is from a table.
     pub column: Option<String>,
@@ -21,28 +21,10 @@ pub struct Plan {
     pub left_out: Vec<String>,
 }
 
-pub enum States {
-    Numbered(usize),
-    /// The label column, and its values.
-    Labelled(String, Vec<String>),
-}
-
 impl Plan {
-    pub fn new(name: &str, states: States) -> Self {
-        Self {
-            name: name.into(),
-            states,
-            alphabet: None,
-            column: None,
-            tracks: Vec::new(),
-            left_out: Vec::new(),
-        }
-    }
-
     /// The command that trains the model on the same data.
-    pub fn command(&self, file: &Path, options: &SketchOptions) -> String {
+    pub fn command(&self, file: &Path, data: Option<&Path>, read: &ReadOptions) -> String {
         let path = |path: &Path| path.display().to_string();
-        let read = &options.read;
         let bin = read.bin.map(|bin| match bin {
             Bin::Bases(width) => width.to_string(),
             Bin::Rows => "rows".into(),
@@ -56,7 +38,7 @@ impl Plan {
         let tracks = (read.tracks.iter())
             .map(|it| ("--track", Some(format!("{}={}", it.name, path(&it.path)))));
         let mut words = vec!["hmmc".into(), "train".into(), path(file)];
-        words.extend(options.data.as_deref().map(path));
+        words.extend(data.map(path));
         for (flag, value) in flags.into_iter().chain(tracks) {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
@@ -66,11 +48,8 @@ impl Plan {
 
     /// What the model observes, and what it leaves out.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::from_iter(
-            self.column
-                .iter()
-                .map(|it| format!("The symbols are those of {}.", shown(it))),
-        );
+        let of_column = |name: &String| format!("The symbols are those of {}.", shown(name));
+        let mut notes = Vec::from_iter(self.column.as_ref().map(of_column));
         if !self.tracks.is_empty() {
             let names = listed(self.tracks.iter().map(|track| &track.name));
             notes.push(format!("The model observes {names}."));
@@ -79,12 +58,12 @@ impl Plan {
     }
 
     /// The states come first, since a vocabulary may take many lines.
-    pub fn source(&self, command: &str) -> String {
+    pub fn source(&self, name: &str, states: usize, command: &str) -> String {
         let mut text = format!(
             "# A sketch from data. Change what you like, and then learn its numbers:\n#   {command}\nmodel {}\n\n",
-            spell_name(&self.name)
+            spell_name(name)
         );
-        let (observed, states) = (self.observed(), self.states());
+        let (observed, states) = (self.observed(), self.states(states));
         text += &match observed.lines().count() > states.lines().count() + 20 {
             true => format!("{states}\n{observed}"),
             false => format!("{observed}\n{states}"),
@@ -95,11 +74,8 @@ impl Plan {
     fn observed(&self) -> String {
         let mut text = String::new();
         if let Some(symbols) = &self.alphabet {
-            text += &format!(
-                "{}alphabet {}\n",
-                remark(&Kind::Symbols(symbols.clone())),
-                spell(symbols)
-            );
+            text += &remark(&Kind::Symbols(symbols.clone()));
+            text += &format!("alphabet {}\n", spell(symbols));
         }
         let mut remarks = Vec::new();
         for group in self.tracks.chunk_by(|one, next| one.kind == next.kind) {
@@ -124,10 +100,10 @@ impl Plan {
         text
     }
 
-    fn states(&self) -> String {
+    fn states(&self, count: usize) -> String {
         let emits = self.emission();
-        match &self.states {
-            States::Numbered(count) => format!(
+        match &self.labels {
+            None => format!(
                 "# The number of states. `hmmc train --set k=2..6` tries each, and keeps the best.\n\
                  let k = {count}\n\n\
                  for i in 1..k {{\n\
@@ -137,7 +113,7 @@ impl Plan {
                  }}\n\
                  begin -> uniform\n"
             ),
-            States::Labelled(column, labels) => {
+            Some((column, labels)) => {
                 let names = || labels.iter().map(|label| spell_name(label));
                 let states = names().map(|name| format!("state {name} emits {emits}\n"));
                 let rows = names().map(|name| format!("{name} -> uniform\n"));
@@ -156,15 +132,11 @@ impl Plan {
         let one =
             |track: &Observed| format!("{} ~ {}", spell_name(&track.name), family(&track.kind));
         let each = Vec::from_iter(self.tracks.iter().map(one));
+        let is_like_first = |it: &Observed| family(&it.kind) == family(&self.tracks[0].kind);
         let tracks = match &self.tracks[..] {
             [] => return "uniform".into(),
             [only] if self.alphabet.is_none() => return family(&only.kind).into(),
-            [first, _, _, ..]
-                if self
-                    .tracks
-                    .iter()
-                    .all(|it| family(&it.kind) == family(&first.kind)) =>
-            {
+            [first, _, _, ..] if self.tracks.iter().all(is_like_first) => {
                 format!("{{_ ~ {}}}", family(&first.kind))
             }
             _ if each.concat().len() < LINE_CHARACTERS / 2 => format!("{{{}}}", each.join(", ")),
@@ -234,9 +206,7 @@ fn spell(symbols: &Symbols) -> String {
             _ => lines[last] += &format!(", {word}"),
         }
     }
-    let other = other
-        .as_ref()
-        .map_or(String::new(), |it| format!(" other {}", it.0));
+    let other = (other.as_ref()).map_or(String::new(), |it| format!(" other {}", it.0));
     match &lines[..] {
         [only] => format!("{{{only}}}{other}"),
         _ => format!("{{\n{},\n}}{other}", lines.join(",\n")),
@@ -245,14 +215,9 @@ fn spell(symbols: &Symbols) -> String {
 
 /// A word as a shell takes it, on one line.
 fn for_shell(word: &str) -> String {
-    match word
-        .chars()
-        .all(|it| it.is_alphanumeric() || "-_./=:+,".contains(it))
-    {
-        true => word.into(),
-        false => format!(
-            "'{}'",
-            word.replace(char::is_control, "?").replace('\'', "'\\''")
-        ),
+    if (word.chars()).all(|it| it.is_alphanumeric() || "-_./=:+,".contains(it)) {
+        return word.into();
     }
+    let escaped = word.replace(char::is_control, "?").replace('\'', "'\\''");
+    format!("'{escaped}'")
 }

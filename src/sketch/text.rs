@@ -112,17 +112,11 @@ fn built_in(letters: &HashMap<String, u64>) -> Option<&'static str> {
         (letters.keys()).all(|letter| letter == "*" || encoder.code(letter).is_some())
     };
     let total = letters.values().sum::<u64>() as f64;
-    let kinds = ["A", "C", "G", "TU"]
-        .iter()
-        .filter(|it| count(it) > 0.0)
-        .count();
+    let kinds = ["A", "C", "G", "TU"].iter().filter(|it| count(it) > 0.0);
     let is_upper = letters.keys().any(|it| it.starts_with(char::is_uppercase));
-    if reads(Alphabet::dna()) && count("ACGTUN") >= PLAIN_BASES * total && kinds > 2 {
-        Some(if count("U") > count("T") {
-            "rna"
-        } else {
-            "dna"
-        })
+    if reads(Alphabet::dna()) && count("ACGTUN") >= PLAIN_BASES * total && kinds.count() > 2 {
+        let is_rna = count("U") > count("T");
+        Some(if is_rna { "rna" } else { "dna" })
     } else {
         (reads(Alphabet::protein()) && is_upper && letters.len() >= FEWEST_RESIDUES)
             .then_some("protein")

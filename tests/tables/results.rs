@@ -74,3 +74,17 @@ fn a_label_column_scores_as_the_same_path_does() {
     let open = ln_p("--label-column tag", "count,tag\n20,calm\n21,\n");
     assert!((open - (path("calm active").exp() + path("calm calm").exp()).ln()).abs() < 1e-12);
 }
+
+#[test]
+fn an_assembly_gap_has_no_posteriors_in_sorted_or_mixed_rows() {
+    let scratch = scratch();
+    let model = "alphabet dna\nstate s emits uniform\nbegin -> s\ns -> s\n";
+    scratch.write("m.hmm", model);
+    for rows in ["x,A\nx,N\nx,N\nx,C\ny,G\n", "x,A\nx,N\ny,G\nx,N\nx,C\n"] {
+        let table = scratch.pipe(
+            "posterior m.hmm --by id --gap 2",
+            format!("id,base\n{rows}"),
+        );
+        assert_eq!(table.ok().matches("x,N,NA\n").count(), 2, "{rows}");
+    }
+}

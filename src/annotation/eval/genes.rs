@@ -48,29 +48,18 @@ pub fn join_at_origin(record: &mut AnnotatedRecord) {
 pub fn settle_stop_codons(predicted: &Annotation, truth: &mut Annotation) -> isize {
     fn ends(file: &Annotation, distance: isize) -> impl Iterator<Item = (&str, Strand, usize)> {
         file.records.iter().flat_map(move |record| {
-            record
-                .features
-                .iter()
-                .filter(|it| it.is_cds())
-                .map(move |it| {
-                    let end = match it.strand {
-                        Strand::Minus => it.extent().start.saturating_add_signed(-distance),
-                        _ => it.extent().end.saturating_add_signed(distance),
-                    };
-                    (
-                        &*record.name,
-                        it.strand,
-                        end % record.circle.unwrap_or(usize::MAX),
-                    )
-                })
+            let (name, circle) = (&*record.name, record.circle.unwrap_or(usize::MAX));
+            (record.features.iter().filter(|it| it.is_cds())).map(move |it| {
+                let end = match it.strand {
+                    Strand::Minus => it.extent().start.saturating_add_signed(-distance),
+                    _ => it.extent().end.saturating_add_signed(distance),
+                };
+                (name, it.strand, end % circle)
+            })
         })
     }
     let called: HashSet<_> = ends(predicted, 0).collect();
-    let matches = |&distance: &isize| {
-        ends(truth, distance)
-            .filter(|it| called.contains(it))
-            .count()
-    };
+    let matches = |&by: &isize| ends(truth, by).filter(|it| called.contains(it)).count();
     // The last of equal maxima wins.
     let distances = [-(CODON as isize), CODON as isize, 0];
     let distance = distances.into_iter().max_by_key(matches).unwrap_or(0);
@@ -78,10 +67,7 @@ pub fn settle_stop_codons(predicted: &Annotation, truth: &mut Annotation) -> isi
     for Feature { strand, spans, .. } in features.filter(|it| it.is_cds()) {
         match (strand, &mut spans[..]) {
             (Strand::Minus, [span, ..]) => {
-                span.start = span
-                    .start
-                    .saturating_add_signed(-distance)
-                    .min(span.end - 1)
+                span.start = (span.start.saturating_add_signed(-distance)).min(span.end - 1)
             }
             (_, [.., span]) => {
                 span.end = span.end.saturating_add_signed(distance).max(span.start + 1)
@@ -98,11 +84,8 @@ pub fn settle_stop_codons(predicted: &Annotation, truth: &mut Annotation) -> isi
 /// if they start or end an exon at one place.
 pub fn gene_numbers(features: &[Feature]) -> Vec<usize> {
     let mut cds_count = vec![0; features.len()];
-    for parent in features
-        .iter()
-        .filter(|it| it.is_cds())
-        .filter_map(|it| it.parent)
-    {
+    let coding = features.iter().filter(|it| it.is_cds());
+    for parent in coding.filter_map(|it| it.parent) {
         cds_count[parent] += 1;
     }
     let is_gene = |&index: &usize| features[index].name.ends_with(GENE);
@@ -119,9 +102,7 @@ pub fn gene_numbers(features: &[Feature]) -> Vec<usize> {
         }
         // The CDS of an operon share a transcript, and are no isoforms.
         let transcript = feature.parent.filter(|&it| cds_count[it] == 1);
-        let gene = transcript
-            .and_then(|it| features[it].parent)
-            .filter(is_gene);
+        let gene = transcript.and_then(|it| features[it].parent.filter(is_gene));
         genes.union(index, gene.unwrap_or(index));
         let is_placed = gene.is_some_and(|gene| !features[gene].lines.is_empty());
         for &Span { start, end } in &feature.spans {

@@ -8,11 +8,12 @@ mod scope;
 mod tiling;
 
 pub use levels::{Agreement, Level};
-pub use outcome::{EvalError, Evaluation, Row};
+pub use outcome::{Evaluation, Row};
 
 use super::features::holds_cds;
 use super::spans::Span;
 use super::{Annotation, CDS, Feature, Format, GENE, is_transcript};
+use crate::error::Error;
 use crate::tables::Strand;
 use foldhash::HashMap;
 use levels::Interval;
@@ -34,20 +35,26 @@ pub struct EvalOptions {
 
 /// Gives sensitivity and precision for each name at each [`Level`].
 pub fn evaluate(
+    predicted: Annotation,
+    truth: Annotation,
+    options: &EvalOptions,
+) -> Result<Evaluation, Error> {
+    evaluate_sides(predicted, truth, options, false)
+}
+
+/// The same for two sides that may be columns of tables, so that messages speak of rows.
+pub(crate) fn evaluate_sides(
     mut predicted: Annotation,
     mut truth: Annotation,
     options: &EvalOptions,
-) -> Result<Evaluation, EvalError> {
+    are_tables: bool,
+) -> Result<Evaluation, Error> {
     let (mut evaluation, region) = (Evaluation::default(), options.region.as_ref());
     scope::spell_out_paths(&mut predicted, &mut truth);
     let named = scope::pair_records(&mut predicted, &mut truth)?;
-    scope::place_paths(&mut predicted, &mut truth, region)?;
-    let meant = names::settle(
-        &mut predicted,
-        &mut truth,
-        options.only.as_deref(),
-        options.rename.as_deref(),
-    );
+    scope::place_paths(&mut predicted, &mut truth, region, are_tables)?;
+    let (only, rename) = (options.only.as_deref(), options.rename.as_deref());
+    let meant = names::settle(&mut predicted, &mut truth, only, rename);
     let has_genes = has_genes([&predicted, &truth]);
     let names = names::compared([&predicted, &truth], meant, has_genes, &mut evaluation)?;
     let moved = match genes::settle_stop_codons(&predicted, &mut truth) {
@@ -75,9 +82,7 @@ pub fn evaluate(
              {non_coding}."
         ));
     }
-    let is_tiled = options.only.is_none()
-        && options.rename.is_none()
-        && tiling::is_tiled([&predicted, &truth], names.len());
+    let is_tiled = only.or(rename).is_none() && tiling::is_tiled([&predicted, &truth], names.len());
     evaluation.rows = rows(&files, names, is_tiled);
     Ok(evaluation)
 }
@@ -131,15 +136,9 @@ fn has_genes(files: [&Annotation; 2]) -> [bool; 2] {
     let coding = files.map(|file| file.features().filter(|it| it.is_cds()).collect::<Vec<_>>());
     let are_genes =
         coding.iter().all(|it| !it.is_empty()) && files.iter().all(|it| it.format != Format::Path);
-    let is_linked = coding
-        .each_ref()
-        .map(|it| it.iter().any(|it| it.parent.is_some()));
+    let is_linked = (coding.each_ref()).map(|it| it.iter().any(|it| it.parent.is_some()));
     let are_whole = are_whole(coding);
-    let has_lines = |side: usize| {
-        files[side]
-            .features()
-            .any(|it| names::is_whole_gene(&it.name))
-    };
+    let has_lines = |side: usize| (files[side].features()).any(|it| names::is_whole_gene(&it.name));
     [0, 1].map(|side| are_genes && (is_linked[side] || (are_whole && !has_lines(side))))
 }
 
@@ -158,19 +157,15 @@ impl<'a> File<'a> {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (number, record) in annotation.records.iter().enumerate() {
             for (index, feature) in record.features.iter().enumerate() {
-                by_name
-                    .entry(&*feature.name)
-                    .or_default()
-                    .push((number, index));
+                let places = by_name.entry(&*feature.name).or_default();
+                places.push((number, index));
             }
         }
         // Plain BED may hold the exons of a spliced CDS, and those that share an end are no isoforms.
         let is_structured =
             annotation.format == Format::Gff || annotation.features().any(Feature::is_grouped);
         let records = annotation.records.iter().filter(|_| is_structured);
-        let genes = records
-            .map(|it| genes::gene_numbers(&it.features))
-            .collect();
+        let genes = Vec::from_iter(records.map(|it| genes::gene_numbers(&it.features)));
         Self {
             annotation,
             has_genes,
@@ -185,9 +180,7 @@ impl<'a> File<'a> {
 
     /// The features that give a name its intervals, each with its record and its index.
     fn features(&self, name: &str) -> impl Iterator<Item = (usize, usize, &'a Feature)> {
-        let places = self
-            .by_name
-            .get(if self.stands_for(name) { CDS } else { name });
+        let places = (self.by_name).get(if self.stands_for(name) { CDS } else { name });
         let records = &self.annotation.records;
         (places.into_iter().flatten())
             .map(|&(record, index)| (record, index, &records[record].features[index]))
@@ -205,9 +198,7 @@ impl<'a> File<'a> {
 
 /// Compares the features of one name. Strands count if both files have them.
 fn compare(files: &[File; 2], name: &str) -> [Agreement; 4] {
-    let features = files
-        .each_ref()
-        .map(|file| file.features(name).map(|it| it.2).collect::<Vec<_>>());
+    let features = (files.each_ref()).map(|it| Vec::from_iter(it.features(name).map(|it| it.2)));
     let is_stranded = (features.iter()).all(|it| it.iter().any(|it| it.strand != Strand::None));
     let are_whole = names::is_whole_gene(name) || are_whole(features);
     let is_structured = files.iter().all(|file| file.stands_for(name));
@@ -215,18 +206,13 @@ fn compare(files: &[File; 2], name: &str) -> [Agreement; 4] {
         let (file, is_truth) = (&files[side], side == 1);
         // A true gene is found if any isoform is. Each predicted isoform must be right by itself.
         let has_isoforms = name == GENE || (is_truth && (name == CDS || is_transcript(name)));
-        let genes = if are_whole && has_isoforms {
-            &file.genes[..]
-        } else {
-            &[]
-        };
+        let genes = (are_whole && has_isoforms).then_some(&file.genes);
         let mut intervals = Vec::new();
         for (record, index, feature) in file.features(name) {
             let extent = [feature.extent()];
-            let spans = if file.stands_for(name) {
-                &extent
-            } else {
-                &feature.spans[..]
+            let spans = match file.stands_for(name) {
+                true => &extent,
+                false => &feature.spans[..],
             };
             let strand = if is_stranded {
                 feature.strand
@@ -247,7 +233,7 @@ fn compare(files: &[File; 2], name: &str) -> [Agreement; 4] {
                 is_last: part == last || !are_whole,
                 is_whole: spans.len() == 1,
                 coding: if is_structured { &feature.spans } else { &[] },
-                gene: genes.get(record).map(|numbers| numbers[index]),
+                gene: genes.and_then(|it| Some(it.get(record)?[index])),
             }));
         }
         intervals

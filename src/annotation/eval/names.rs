@@ -1,9 +1,10 @@
 //! Which names of two files are compared.
 
-use super::outcome::{EvalError, Evaluation};
+use super::outcome::Evaluation;
 use crate::annotation::features::holds_cds;
 use crate::annotation::{Annotation, Format, GENE, is_transcript};
 use crate::diagnostic::catalogue::listed;
+use crate::error::Error;
 use foldhash::HashSet;
 
 /// Renames intervals as `--only` and `--as` say, and returns the one name to compare if there is
@@ -60,7 +61,7 @@ pub fn compared(
     meant: Option<String>,
     has_genes: [bool; 2],
     evaluation: &mut Evaluation,
-) -> Result<Vec<String>, EvalError> {
+) -> Result<Vec<String>, Error> {
     let names = files.map(Annotation::names);
     let sets = names
         .each_ref()
@@ -70,10 +71,10 @@ pub fn compared(
     };
     if let Some(name) = meant {
         if let Some(other) = names[1].first().filter(|_| !has(1, &name)) {
-            return Err(EvalError::NothingNamed {
-                name,
-                other: other.to_string(),
-            });
+            return Err(Error::Input(format!(
+                "nothing in the truth is named `{name}`, but there is `{other}`; `--as NAME` gives \
+                 every true interval one name"
+            )));
         }
         let other = names[0].first().filter(|_| !has(0, &name));
         (evaluation.warnings).extend(other.map(|it| {
@@ -86,22 +87,19 @@ pub fn compared(
             "" => "intervals without names".into(),
             name => format!("`{name}`"),
         });
-        return Err(EvalError::NoNameMatches { predicted, truth });
+        return Err(Error::Input(format!(
+            "the files have no name in common: the predictions have {predicted} and the truth has \
+             {truth}; say what the true intervals are with `--as NAME`"
+        )));
     }
     let both_have_cds = sets.iter().all(|it| it.contains(crate::annotation::CDS));
-    let parts: HashSet<_> = files
-        .iter()
-        .filter(|_| both_have_cds)
-        .flat_map(|it| parts_of_genes(it))
-        .collect();
+    let with_genes = files.into_iter().filter(|_| both_have_cds);
+    let parts: HashSet<_> = with_genes.flat_map(parts_of_genes).collect();
     let mut seen = HashSet::default();
     // Where CDS stand for transcripts, `mRNA` and `transcript` would give the same rows.
     let all = (names.iter().flatten().copied()).filter(|&name| {
-        seen.insert(if both_have_cds && is_transcript(name) {
-            "mRNA"
-        } else {
-            name
-        })
+        let is_mrna = both_have_cds && is_transcript(name);
+        seen.insert(if is_mrna { "mRNA" } else { name })
     });
     let (kept, left_out): (Vec<_>, Vec<_>) =
         all.partition(|it| (has(0, it) && has(1, it)) || !parts.contains(it));
@@ -118,14 +116,9 @@ pub fn compared(
 fn parts_of_genes(file: &Annotation) -> impl Iterator<Item = &str> {
     file.records.iter().flat_map(|record| {
         let (features, holds) = (&record.features, holds_cds(&record.features));
-        let is_part = move |&index: &usize| {
-            holds[index]
-                || features[index]
-                    .parent
-                    .is_some_and(|it| holds[it] && &*features[it].name != GENE)
-        };
-        (0..features.len())
-            .filter(is_part)
-            .map(|it| &*features[it].name)
+        let is_transcript = |it: usize| holds[it] && &*features[it].name != GENE;
+        let is_part = |&it: &usize| holds[it] || features[it].parent.is_some_and(is_transcript);
+        let parts = (0..features.len()).filter(is_part);
+        Vec::from_iter(parts.map(|it| &*features[it].name))
     })
 }

@@ -1,10 +1,11 @@
 //! Which positions of two files are compared.
 
 use super::genes::join_at_origin;
-use super::outcome::{EvalError, Evaluation};
+use super::outcome::Evaluation;
 use crate::annotation::labels::Cases;
 use crate::annotation::spans::{self, Span, WHOLE};
 use crate::annotation::{AnnotatedRecord, Annotation, Feature, Format, GAP};
+use crate::error::Error;
 use crate::runtime::DEFAULT_GAP;
 use foldhash::HashMap;
 
@@ -13,7 +14,7 @@ use foldhash::HashMap;
 pub fn pair_records(
     predicted: &mut Annotation,
     truth: &mut Annotation,
-) -> Result<Vec<[bool; 2]>, EvalError> {
+) -> Result<Vec<[bool; 2]>, Error> {
     let names = predicted.sequence_names().map(String::from);
     let index: HashMap<String, usize> = names.zip(0..).collect();
     let blank = |it: &AnnotatedRecord| AnnotatedRecord {
@@ -21,10 +22,8 @@ pub fn pair_records(
         ..Default::default()
     };
     let mut named = vec![[true, false]; index.len()];
-    let known = std::mem::replace(
-        &mut truth.records,
-        predicted.records.iter().map(blank).collect(),
-    );
+    let blanks = predicted.records.iter().map(blank).collect();
+    let known = std::mem::replace(&mut truth.records, blanks);
     for record in known {
         if let Some(&at) = index.get(&record.name) {
             (truth.records[at], named[at][1]) = (record, true);
@@ -35,8 +34,10 @@ pub fn pair_records(
         }
     }
     if !index.is_empty() && named.len() > index.len() && !named.contains(&[true, true]) {
-        let [predicted, truth] = [0, index.len()].map(|at| truth.records[at].name.clone());
-        return Err(EvalError::NoRecordMatches { predicted, truth });
+        let [predicted, truth] = [0, index.len()].map(|at| &truth.records[at].name);
+        return Err(Error::Input(format!(
+            "no sequence name matches: the predictions have `{predicted}` and the truth has `{truth}`"
+        )));
     }
     for (called, known) in predicted.records.iter_mut().zip(&mut truth.records) {
         let circle = called.circle.max(known.circle);
@@ -76,15 +77,16 @@ pub fn place_paths(
     predicted: &mut Annotation,
     truth: &mut Annotation,
     region: Option<&(String, Span)>,
-) -> Result<(), EvalError> {
+    are_tables: bool,
+) -> Result<(), Error> {
     let are_paths = [predicted.format, truth.format].map(|it| it == Format::Path);
     for (called, known) in predicted.records.iter_mut().zip(&mut truth.records) {
         let (called_end, known_end) = (end_of(called, are_paths[0]), end_of(known, are_paths[1]));
         if are_paths[0] {
-            place_path(called, known_end, region)?;
+            place_path(called, known_end, region, are_tables)?;
         }
         if are_paths[1] {
-            place_path(known, called_end, region)?;
+            place_path(known, called_end, region, are_tables)?;
             known.listed = spans::merged(known.features.iter().map(Feature::extent));
         }
     }
@@ -103,7 +105,8 @@ fn place_path(
     path: &mut AnnotatedRecord,
     other: usize,
     region: Option<&(String, Span)>,
-) -> Result<(), EvalError> {
+    are_tables: bool,
+) -> Result<(), Error> {
     let (length, places) = match (path.listed.first(), region) {
         (Some(listed), None) => (listed.end, WHOLE),
         (Some(listed), Some((name, places))) if *name == path.name => (listed.end, places.clone()),
@@ -117,12 +120,16 @@ fn place_path(
             *span = span.start + places.start..span.end + places.start;
         }
     } else if is_short {
-        let (record, other) = (path.name.clone(), other.max(places.start));
-        return Err(EvalError::PathLength {
-            record,
-            length,
-            other,
-        });
+        let (name, other) = (&path.name, other.max(places.start));
+        return Err(Error::Input(match are_tables && region.is_none() {
+            true => {
+                format!("record `{name}` has {length} rows in one table, and {other} in the other")
+            }
+            false => format!(
+                "a path of `{name}` has {length} states, but the other file reaches position \
+                 {other}; if the path is that of a region, give that `--region`"
+            ),
+        }));
     }
     Ok(())
 }
@@ -131,9 +138,10 @@ fn place_path(
 pub fn clip_to_region(
     files: [&mut Annotation; 2],
     (name, places): &(String, Span),
-) -> Result<(), EvalError> {
+) -> Result<(), Error> {
     if files[0].sequence_names().all(|it| it != name) {
-        return Err(EvalError::NoSuchRegion(name.clone()));
+        let cause = format!("--region: neither file has a sequence named `{name}`");
+        return Err(Error::Input(cause));
     }
     for record in files.into_iter().flat_map(|file| &mut file.records) {
         let places = (record.name == *name).then(|| places.clone());
@@ -165,29 +173,18 @@ pub fn clip_to_listed(
         }
     }
     let (own, others, fate) = match is_truth {
-        true => ("truth", "predictions", "missed"),
-        false => ("predictions", "truth", "wrong"),
+        true => ("truth", "predictions", "count as missed"),
+        false => ("predictions", "truth", "count as wrong"),
     };
-    if let Cases {
-        count: count @ 1..,
-        first,
-    } = unnamed
-    {
-        let fate = if lists_all {
-            "are left out".into()
-        } else {
-            format!("count as {fate}")
-        };
+    let (Cases { count, first }, fate) = (unnamed, if lists_all { "are left out" } else { fate });
+    if count > 0 {
         evaluation.warnings.push(format!(
             "{count} of the sequences (first: `{first}`) are in the {own} but not in the {others}; \
              their intervals {fate}"
         ));
     }
-    if let Cases {
-        count: count @ 1..,
-        first,
-    } = partly_listed
-    {
+    let Cases { count, first } = partly_listed;
+    if count > 0 {
         evaluation.notes.push(format!(
             "Only a part of {count} of the sequences (first: `{first}`) is in the {others}, so the \
              rest is left out of the {own}."

@@ -69,17 +69,13 @@ impl Adjuster<'_, '_> {
     }
 
     fn is_unseen(&self, place: usize) -> bool {
-        self.sequence
-            .is_unseen(place, &self.probe.sets.tables.alphabet)
+        let alphabet = &self.probe.sets.tables.alphabet;
+        self.sequence.is_unseen(place, alphabet)
     }
 
     /// Moves the end of a CDS across its stop codon, if the model wants it on the other side.
     fn settle_stop_codon(&mut self, unit: &mut Unit) {
-        let exons = || {
-            unit.intervals
-                .iter()
-                .filter(|it| Some(it.meaning) == self.cds)
-        };
+        let exons = || (unit.intervals.iter()).filter(|it| Some(it.meaning) == self.cds);
         let Some(strand) = exons().next().map(|exon| exon.strand) else {
             return;
         };
@@ -146,12 +142,8 @@ impl Adjuster<'_, '_> {
         if (start..end) == extent {
             return;
         }
-        let mut readings = [
-            extent.clone(),
-            start..extent.end,
-            extent.start..end,
-            start..end,
-        ];
+        let (first, last) = (extent.start, extent.end);
+        let mut readings = [first..last, start..last, first..end, start..end];
         if has_line && feature.is_partial {
             readings.reverse();
         }
@@ -194,11 +186,8 @@ impl Adjuster<'_, '_> {
             let genes: Option<_> = exons.map(|part| part.filter(|it| self.fits(it))).collect();
             parts = genes.unwrap_or_default();
         }
-        if parts.is_empty() || self.fits(&unit) {
-            vec![unit]
-        } else {
-            parts
-        }
+        let stays_whole = parts.is_empty() || self.fits(&unit);
+        if stays_whole { vec![unit] } else { parts }
     }
 
     /// Cuts the first unit at the introns that hold other units, if it cannot stay as it is. It then
@@ -210,11 +199,8 @@ impl Adjuster<'_, '_> {
         for intron in host.introns() {
             let before = together.len();
             let starting = later[first_at(intron.start)..first_at(intron.end)].iter();
-            together.extend(
-                starting
-                    .filter(|it| it.extent().end <= intron.end)
-                    .take(MAX_GUESTS),
-            );
+            let inside = starting.filter(|it| it.extent().end <= intron.end);
+            together.extend(inside.take(MAX_GUESTS));
             cuts.extend((together.len() > before).then_some(intron.end));
         }
         if together.len() == 1 {

@@ -41,15 +41,10 @@ pub fn misfit(
     let position = probe.first_dead(sequence.evidence.symbols, &runs, &piece)?;
     // If the paths die there for any symbols, a length is to blame.
     let so_far = Piece::new(piece.range.start..position + 1, true);
-    let is_length = probe
-        .first_dead(CodesRef::U8(&[]), &runs, &so_far)
-        .is_some();
+    let is_length = (probe.first_dead(CodesRef::U8(&[]), &runs, &so_far)).is_some();
     let place = sequence.offset() + position;
-    let symbols = if probe.sets.tables.alphabet.is_nucleotide() {
-        "bases"
-    } else {
-        "symbols"
-    };
+    let is_dna = probe.sets.tables.alphabet.is_nucleotide();
+    let symbols = if is_dna { "bases" } else { "symbols" };
     let length_of = |cause, length: usize| Some((cause, format!("{length} {symbols}")));
     let intron = (unit.introns().into_iter()).find(|it| (it.start..=it.end).contains(&place));
     let exons: Vec<_> = unit.leaves().filter(|it| Some(it.meaning) == cds).collect();
@@ -67,10 +62,8 @@ pub fn misfit(
         _ if is_out_of_frame && is_last => length_of(Cause::Frame, length),
         _ => {
             let reached = unit.leaves().filter(|leaf| leaf.span.start <= place).last();
-            length_of(
-                Cause::Length,
-                reached.map_or(unit.extent(), |it| it.span.clone()).len(),
-            )
+            let span = reached.map_or(unit.extent(), |it| it.span.clone());
+            length_of(Cause::Length, span.len())
         }
     };
     let (cause, detail) = found.unzip();
@@ -96,16 +89,12 @@ fn wrong_signal(
     if let Some(Span { start, end }) = intron {
         let ends = bases(&[start, start + 1, end.saturating_sub(2), end - 1]);
         if ends != "GTAG" {
-            return Some((
-                Cause::SpliceSite,
-                format!("{} to {}", &ends[..2], &ends[2..]),
-            ));
+            let detail = format!("{} to {}", &ends[..2], &ends[2..]);
+            return Some((Cause::SpliceSite, detail));
         }
     }
-    let (mut first, mut last) = (
-        coding.first_chunk::<CODON>()?,
-        coding.last_chunk::<CODON>()?,
-    );
+    let mut first = coding.first_chunk::<CODON>()?;
+    let mut last = coding.last_chunk::<CODON>()?;
     let (mut at_first, mut at_last) = (place <= first[CODON - 1], place >= last[0]);
     if strand == Strand::Minus {
         (first, last, at_first, at_last) = (last, first, at_last, at_first);
@@ -119,8 +108,6 @@ fn wrong_signal(
     let index = coding.partition_point(|&other| other < place);
     let near = &coding[index.saturating_sub(CODON - 1)..coding.len().min(index + CODON)];
     let is_stop = |codon: &&[usize]| codon != last && sequence.has_stop_codon(codon, strand);
-    Some((
-        Cause::StopInFrame,
-        bases(near.windows(CODON).find(is_stop)?),
-    ))
+    let stop = near.windows(CODON).find(is_stop)?;
+    Some((Cause::StopInFrame, bases(stop)))
 }

@@ -54,18 +54,14 @@ pub fn cut_out(
     if holes.is_empty() {
         return;
     }
-    for Piece {
-        range,
-        open_start,
-        open_end,
-    } in std::mem::take(pieces)
-    {
+    for piece in std::mem::take(pieces) {
+        let range = piece.range;
         for lost in spans::inside(range.clone(), holes) {
             tally.leave_out(why, lost.len(), || sequence.describe(lost.start));
         }
         pieces.extend(spans::outside(range.clone(), holes).map(|rest| Piece {
-            open_start: open_start || rest.start > range.start,
-            open_end: open_end || rest.end < range.end,
+            open_start: piece.open_start || rest.start > range.start,
+            open_end: piece.open_end || rest.end < range.end,
             range: rest,
         }));
     }
@@ -146,14 +142,12 @@ impl<'u> Suspects<'u> {
         self.met = met;
         let at_edge = (self.met.len() == 1 && !piece.open_start)
             || (dead + 1 == piece.range.end && probe.sets.tables.has_end);
-        let crowded = Misfit::new(
-            if at_edge {
-                Cause::Edge
-            } else {
-                Cause::Neighbour
-            },
-            dead,
-        );
+        let cause = if at_edge {
+            Cause::Edge
+        } else {
+            Cause::Neighbour
+        };
+        let crowded = Misfit::new(cause, dead);
         let (suspects, before) = (self.suspects(probe, dead), self.blamed.len());
         for &unit in &suspects {
             let found = match suspects.len() {
@@ -178,9 +172,7 @@ impl<'u> Suspects<'u> {
     /// The units that may have killed the last path at a position.
     fn suspects(&self, probe: &mut Probe, dead: usize) -> Vec<usize> {
         let met = || self.met.iter().copied();
-        let mut suspects: Vec<_> = met()
-            .filter(|&it| self.extent(it).contains(&dead))
-            .collect();
+        let mut suspects = Vec::from_iter(met().filter(|&it| self.extent(it).contains(&dead)));
         if suspects.is_empty() && probe.is_possible(self.sequence, self.runs, dead) {
             // Nothing is wrong with the position itself, so no path leads there from the last unit.
             suspects.extend(met().max_by_key(|&unit| self.extent(unit).end));

@@ -56,9 +56,8 @@ impl<'r> Intervals<'r> {
         };
         let mut units = units(features, record.circle, names, is_edge);
         let is_outside = |unit: &mut Unit| sequence.local(&unit.extent()).is_empty();
-        let mut others: Vec<_> = units
-            .extract_if(.., |it| it.is_isoform() || is_outside(it))
-            .collect();
+        let mut others =
+            Vec::from_iter(units.extract_if(.., |it| it.is_isoform() || is_outside(it)));
         let (mut units, hosts) = adjust(probe, sequence, features, cds, units);
         others.extend(units.extract_if(.., is_outside));
         let mut unlisted = Vec::new();
@@ -163,19 +162,15 @@ impl<'r> Intervals<'r> {
         // A feature of several units counts once, and fits no path if any of them does.
         outcomes.sort_by_key(|it| {
             let is_unfit = matches!(it.reason, Some(Reason::FitsNoPath(_)));
-            (
-                it.unit.feature,
-                !is_unfit,
-                std::cmp::Reverse((it.fate(), it.reason)),
-            )
+            let most_used_first = std::cmp::Reverse((it.fate(), it.reason));
+            (it.unit.feature, !is_unfit, most_used_first)
         });
         outcomes.dedup_by_key(|outcome| outcome.unit.feature);
         for outcome in outcomes {
             tally.counted += usize::from(outcome.fate() == LineFate::Used);
-            let Some(reason) = outcome.reason else {
-                continue;
-            };
-            tally.note(reason, || self.describe(&outcome));
+            if let Some(reason) = outcome.reason {
+                tally.note(reason, || self.describe(&outcome));
+            }
         }
     }
 

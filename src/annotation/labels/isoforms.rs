@@ -48,10 +48,8 @@ impl Tree<'_> {
                 continue;
             };
             let (sum, all) = sizes[parent].get_or_insert((0, extent.clone()));
-            (*sum, *all) = (
-                *sum + length,
-                all.start.min(extent.start)..all.end.max(extent.end),
-            );
+            *sum += length;
+            *all = all.start.min(extent.start)..all.end.max(extent.end);
             if &*feature.name != GENE && (self.has_parts[index] || is_transcript(&feature.name)) {
                 transcripts.push((index, parent, length, extent));
             }

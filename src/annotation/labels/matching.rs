@@ -9,6 +9,7 @@ use foldhash::HashMap;
 const MOST_UNNAMED: usize = 5;
 
 /// The records of an annotation that no sequence has taken yet.
+#[derive(Default)]
 pub struct Matching {
     pub is_taken: Vec<bool>,
     /// The number of records taken while the sequences came in the same order, and needed no index.
@@ -27,12 +28,7 @@ impl Matching {
     pub fn new(annotation: &Annotation) -> Self {
         Self {
             is_taken: vec![false; annotation.records.len() + annotation.paths.len()],
-            in_order: 0,
-            index: None,
-            unnamed: Cases::default(),
-            unnamed_symbols: 0,
-            nearly_named: None,
-            by_stem: HashMap::default(),
+            ..Self::default()
         }
     }
 
@@ -49,9 +45,11 @@ impl Matching {
             self.in_order += 1;
             self.in_order - 1
         } else if let Some(records) = self.index(annotation).get_mut(name) {
-            records
-                .pop()
-                .ok_or_else(|| LabelError::SameName(name.into()))?
+            records.pop().ok_or_else(|| {
+                LabelError(format!(
+                    "two records are named `{name}`, and the annotation cannot tell them apart"
+                ))
+            })?
         } else {
             self.add_unnamed(annotation, name, length);
             return Ok(None);
@@ -64,9 +62,8 @@ impl Matching {
         self.index.get_or_insert_with(|| {
             let mut index = HashMap::<_, Vec<_>>::default();
             for (record, &is_taken) in self.is_taken.iter().enumerate().rev() {
-                let records = index
-                    .entry(title(annotation, record).to_owned())
-                    .or_default();
+                let name = title(annotation, record).to_owned();
+                let records = index.entry(name).or_default();
                 records.extend((!is_taken).then_some(record));
             }
             index
@@ -95,16 +92,12 @@ impl Matching {
         if self.unnamed.count == 0 || self.is_taken.contains(&true) || may_be_none {
             return Ok(());
         }
-        let first = annotation
-            .sequence_names()
-            .next()
-            .ok_or(LabelError::Empty)?;
+        let first = (annotation.sequence_names().next()).ok_or_else(LabelError::empty)?;
         let (sequence, annotated) = (self.nearly_named.clone())
             .unwrap_or_else(|| (self.unnamed.first.clone(), first.to_owned()));
-        Err(LabelError::NoRecordMatches {
-            annotated,
-            sequence,
-        })
+        Err(LabelError(format!(
+            "no sequence name matches: the annotation has `{annotated}` and the input has `{sequence}`"
+        )))
     }
 
     /// Fails if the user must say what the unnamed records mean, in an input of so many symbols.
@@ -113,30 +106,27 @@ impl Matching {
         if 100 * self.unnamed_symbols as u64 <= (MOST_UNNAMED as u64) * symbols as u64 {
             return Ok(());
         }
-        let is_missing = |name: &str| {
-            annotation
-                .sequence_names()
-                .zip(&self.is_taken)
-                .any(|it| it == (name, &false))
-        };
-        if let Some((sequence, annotated)) =
-            self.nearly_named.clone().filter(|it| is_missing(&it.1))
+        let mut records = annotation.sequence_names().zip(&self.is_taken);
+        if let Some((sequence, annotated)) = &self.nearly_named
+            && records.any(|(name, is_taken)| name == annotated && !is_taken)
         {
-            return Err(LabelError::NearlyNamed {
-                annotated,
-                sequence,
-            });
+            return Err(LabelError(format!(
+                "the annotation has `{annotated}` where the input has `{sequence}`; give them one \
+                 name, or add `--unnamed skip` to leave the record out"
+            )));
         }
         if annotation.format == Format::Path
             || annotation.records.iter().any(|it| !it.listed.is_empty())
         {
             return Ok(());
         }
-        Err(LabelError::ManyUnnamed {
-            records: self.unnamed.count,
-            first: self.unnamed.first.clone(),
-            percent: (100.0 * self.unnamed_symbols as f64 / symbols as f64).round() as usize,
-        })
+        let Cases { count, first } = &self.unnamed;
+        let percent = (100.0 * self.unnamed_symbols as f64 / symbols as f64).round();
+        Err(LabelError(format!(
+            "the annotation never names {count} of the records (first: `{first}`), which hold \
+             {percent}% of the symbols; add `--unnamed background` if they have no features, or \
+             `--unnamed skip` if they were not annotated"
+        )))
     }
 }
 

@@ -61,7 +61,7 @@ impl<'a> Labels<'a> {
             annotation.adopt_names(&[name]);
             annotation.keep_only(name);
             if annotation.names().is_empty() {
-                return Err(LabelError::NothingNamed(name.clone()));
+                return Err(LabelError(format!("nothing is named `{name}`")));
             }
         }
         options.rename.iter().for_each(|it| annotation.rename(it));
@@ -69,7 +69,8 @@ impl<'a> Labels<'a> {
         let (mut names, mut steps, mut sets) =
             (Names::default(), Steps::default(), Sets::open(tables));
         if is_of_paths {
-            steps = Steps::new(&mut sets, &annotation.paths, false)?;
+            steps = Steps::new(&mut sets, &annotation.paths, false)
+                .map_err(|it| LabelError(format!("record `{}`: {it}", it.record)))?;
         } else {
             names = Names::new(tables, &mut annotation, options.rename.as_deref())?;
             sets = Sets::new(tables, &names, options.incomplete);
@@ -193,7 +194,9 @@ impl<'a> Labels<'a> {
         }
         tally.count_lines(&annotation.lines, &self.fates);
         if tally.symbols == 0 || (tally.counted == 0 && tally.unfit() > 0) {
-            return Err(LabelError::NothingFits(tally.to_string()));
+            return Err(LabelError(format!(
+                "no feature fits any path of the model; is this the annotation of these sequences?\n{tally}"
+            )));
         }
         Ok((self.probe.sets.sets, self.tally))
     }
@@ -205,12 +208,9 @@ impl<'a> Labels<'a> {
         sequence: &Sequence,
         pieces: Option<&mut Vec<Piece>>,
     ) -> Result<bool, LabelError> {
-        let length = sequence.evidence.len();
-        let blank = AnnotatedRecord::default();
-        let record = match self
-            .matching
-            .take(&self.annotation, sequence.name, length)?
-        {
+        let (name, blank) = (sequence.name, AnnotatedRecord::default());
+        let taken = (self.matching).take(&self.annotation, name, sequence.evidence.len())?;
+        let record = match taken {
             Some(index) if self.annotation.format == Format::Path => {
                 self.label_path(index, sequence, pieces)?;
                 return Ok(true);
@@ -226,9 +226,7 @@ impl<'a> Labels<'a> {
         if let Some(pieces) = pieces {
             intervals.fit(&mut self.probe, pieces, &mut self.tally, &mut self.fates);
             if record.features.is_empty() {
-                self.tally
-                    .background_records
-                    .add(1, || sequence.name.to_owned());
+                self.tally.background_records.add(1, || name.to_owned());
             }
         }
         self.runs = intervals.runs;
@@ -247,22 +245,16 @@ impl<'a> Labels<'a> {
             _ if steps.len() == places.len() => steps,
             Some(_) if steps.len() >= places.end => steps.slice(places),
             _ => {
-                return Err(LabelError::PathLength {
-                    record: sequence.name.to_owned(),
-                    path: steps.len(),
-                    symbols: places.len(),
-                });
+                let (name, states, symbols) = (sequence.name, steps.len(), places.len());
+                return Err(LabelError(format!(
+                    "the path of `{name}` has {states} states, but the sequence has {symbols} symbols"
+                )));
             }
         };
         self.steps.runs(steps, &mut self.runs);
         if let Some(pieces) = pieces {
-            fit::fit_path(
-                &mut self.probe,
-                sequence,
-                &self.runs,
-                pieces,
-                &mut self.tally,
-            );
+            let (probe, tally) = (&mut self.probe, &mut self.tally);
+            fit::fit_path(probe, sequence, &self.runs, pieces, tally);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::options::LabelError;
 use crate::annotation::{Annotation, Format};
-use crate::tables::{Strand, Tables};
+use crate::tables::{Features, Strand, Tables};
 use foldhash::HashMap;
 
 /// What an interval says that its positions belong to.
@@ -61,13 +61,10 @@ impl<'a> Dictionary<'a> {
     /// A name may be a feature type, a label and a state at once. The file's other names tell which.
     fn of_intervals(&self, names: &[&str], format: Format) -> HashMap<String, Meaning> {
         let as_group = |name: &str| self.kind(name).or(self.label(name));
-        let is_state = |name: &&str| self.states.contains_key(name);
-        let are_states = names
-            .iter()
-            .all(|it| is_state(it) || as_group(it).is_none())
-            && names
-                .iter()
-                .any(|it| is_state(it) && as_group(it).is_none());
+        let is_only_state =
+            |name: &&str| self.states.contains_key(name) && as_group(name).is_none();
+        let is_no_state = |name: &&str| !self.states.contains_key(name) && as_group(name).is_some();
+        let are_states = names.iter().any(is_only_state) && !names.iter().any(is_no_state);
         // The `exon` lines of a GFF3 file hold UTRs, and say nothing of a state that is called so.
         let are_kinds = format == Format::Gff && names.iter().any(|it| self.kind(it).is_some());
         let meaning = |name: &str| match () {
@@ -114,12 +111,15 @@ impl Names {
         let example = types.last().or(tables.labels.last()).cloned();
         match (theirs.first(), example.unwrap_or_default()) {
             _ if !meanings.is_empty() => Ok(Self::with_meanings(tables, annotation, meanings)),
-            (None, _) => Err(LabelError::Empty),
-            (Some(&""), example) => Err(LabelError::Nameless { example }),
-            (Some(name), ours) => Err(LabelError::NoNameMatches {
-                theirs: name.to_string(),
-                ours,
-            }),
+            (None, _) => Err(LabelError::empty()),
+            (Some(&""), ours) => Err(LabelError(format!(
+                "the intervals have no names; say what they are with `--as NAME`, such as `--as {ours}`"
+            ))),
+            (Some(theirs), ours) => Err(LabelError(format!(
+                "no name in the annotation is a label, a state or a feature type of the model: the \
+                 annotation has `{theirs}` and the model has `{ours}`; `--as NAME` gives every \
+                 interval one name"
+            ))),
         }
     }
 
@@ -135,14 +135,10 @@ impl Names {
         let named: Vec<u32> = kinds().filter(is_named).collect();
         let is_tight: Vec<bool> = kinds().map(|it| is_tight(tables, it, &named)).collect();
         let parents_of = |child: u32| {
-            let mut own = annotation
-                .features()
-                .filter(|it| *it.name == types[child as usize]);
+            let mut own = (annotation.features()).filter(|it| *it.name == types[child as usize]);
             let is_grouped = named.contains(&child) && own.any(|it| it.is_grouped());
             let is_implied = |&it: &u32| is_tight[it as usize] && encloses(tables, it, child);
-            (0..child)
-                .filter(|it| is_grouped && is_implied(it))
-                .collect()
+            Vec::from_iter((0..child).filter(|it| is_grouped && is_implied(it)))
         };
         let mut names = Self {
             implied_parents: kinds().map(parents_of).collect(),
@@ -190,13 +186,9 @@ impl Names {
 }
 
 fn kinds_at(tables: &Tables, node: u32) -> impl Iterator<Item = u32> {
-    let covers = tables
-        .features
-        .covers
-        .get(node as usize)
-        .into_iter()
-        .flatten();
-    covers.map(|cover| tables.features.layers[cover.layer as usize].kind)
+    let Features { covers, layers, .. } = &tables.features;
+    let covers = covers.get(node as usize).into_iter().flatten();
+    covers.map(|cover| layers[cover.layer as usize].kind)
 }
 
 fn encloses(tables: &Tables, parent: u32, child: u32) -> bool {
@@ -214,19 +206,10 @@ fn is_tight(tables: &Tables, kind: u32, named: &[u32]) -> bool {
             tables.features.layers[cover.layer as usize].kind == kind && (cover.first || cover.last)
         })
     });
-    let at_border = (tables.edges.iter())
-        .filter(|edge| {
-            nodes.contains(&edge.from)
-                && nodes.contains(&edge.to)
-                && is_inside(edge.from) != is_inside(edge.to)
-        })
-        .map(|edge| {
-            if is_inside(edge.from) {
-                edge.from
-            } else {
-                edge.to
-            }
-        });
+    let edges = tables.edges.iter().map(|edge| [edge.from, edge.to]);
+    let between_nodes = edges.filter(|ends| ends.iter().all(|it| nodes.contains(it)));
+    let crossing = between_nodes.filter(|&[from, to]| is_inside(from) != is_inside(to));
+    let at_border = crossing.flatten().filter(|&node| is_inside(node));
     marked
         .chain(at_border)
         .all(|node| kinds_at(tables, node).any(|child| child > kind && named.contains(&child)))

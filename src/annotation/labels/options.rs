@@ -13,7 +13,7 @@ pub struct LabelOptions {
     /// feature types the annotation never uses.
     pub incomplete: bool,
     /// What to do with a record that the annotation never names. By default it is skipped, but
-    /// training fails with [`LabelError::ManyUnnamed`] if that would change its result much.
+    /// training fails if that would change its result much.
     pub unnamed: Option<Unnamed>,
     /// The input is one share of a larger job, so with [`Unnamed::Background`] it may well have no
     /// record that the annotation names.
@@ -44,51 +44,11 @@ pub struct UnknownState {
 
 /// Why an annotation cannot be used with a model and some sequences.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum LabelError {
-    #[error("the annotation has no intervals")]
-    Empty,
-    #[error("nothing is named `{0}`")]
-    NothingNamed(String),
-    #[error(
-        "the intervals have no names; say what they are with `--as NAME`, such as `--as {example}`"
-    )]
-    Nameless { example: String },
-    #[error(
-        "no name in the annotation is a label, a state or a feature type of the model: the annotation has `{theirs}` \
-         and the model has `{ours}`; `--as NAME` gives every interval one name"
-    )]
-    NoNameMatches { theirs: String, ours: String },
-    #[error("record `{record}`: {0}", record = .0.record)]
-    UnknownStep(#[from] UnknownState),
-    #[error("the path of `{record}` has {path} states, but the sequence has {symbols} symbols")]
-    PathLength {
-        record: String,
-        path: usize,
-        symbols: usize,
-    },
-    #[error("two records are named `{0}`, and the annotation cannot tell them apart")]
-    SameName(String),
-    #[error(
-        "no sequence name matches: the annotation has `{annotated}` and the input has `{sequence}`"
-    )]
-    NoRecordMatches { annotated: String, sequence: String },
-    #[error(
-        "the annotation has `{annotated}` where the input has `{sequence}`; give them one name, or \
-         add `--unnamed skip` to leave the record out"
-    )]
-    NearlyNamed { annotated: String, sequence: String },
-    #[error(
-        "the annotation never names {records} of the records (first: `{first}`), which hold \
-         {percent}% of the symbols; add `--unnamed background` if they have no features, or \
-         `--unnamed skip` if they were not annotated"
-    )]
-    ManyUnnamed {
-        records: usize,
-        first: String,
-        percent: usize,
-    },
-    #[error(
-        "no feature fits any path of the model; is this the annotation of these sequences?\n{0}"
-    )]
-    NothingFits(String),
+#[error("{0}")]
+pub struct LabelError(pub(super) String);
+
+impl LabelError {
+    pub(super) fn empty() -> Self {
+        Self("the annotation has no intervals".into())
+    }
 }

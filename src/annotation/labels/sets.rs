@@ -30,6 +30,10 @@ impl Claim {
             last: None,
         }
     }
+
+    fn is_of_feature(&self) -> bool {
+        matches!(self.meaning, Meaning::Kind(_))
+    }
 }
 
 /// The sets of nodes met so far, one for each combination of claims.
@@ -111,11 +115,8 @@ impl<'a> Sets<'a> {
             return set;
         }
         let set = self.sets.len() as u32;
-        self.sets.push(
-            (0..self.tables.nodes.len())
-                .map(|node| self.fits(node, claims))
-                .collect(),
-        );
+        let nodes = (0..self.tables.nodes.len()).map(|node| self.fits(node, claims));
+        self.sets.push(nodes.collect());
         self.set_of.insert(claims.to_vec(), set);
         set
     }
@@ -130,19 +131,14 @@ impl<'a> Sets<'a> {
                 (index == named || Some(index) == copy) && agree(state.strand, claim.strand)
             }
         };
-        let has_features = claims
-            .iter()
-            .any(|claim| matches!(claim.meaning, Meaning::Kind(_)));
+        let has_features = claims.iter().any(Claim::is_of_feature);
         claims.iter().all(state_fits) && (!has_features || self.features_fit(node, claims))
     }
 
     /// Whether a node lies in the claimed features and in no others of the types that are given.
     fn features_fit(&self, node: usize, claims: &[Claim]) -> bool {
         let features = &self.tables.features;
-        let mut unmet: Vec<&Claim> = claims
-            .iter()
-            .filter(|claim| matches!(claim.meaning, Meaning::Kind(_)))
-            .collect();
+        let mut unmet = Vec::from_iter(claims.iter().filter(|it| it.is_of_feature()));
         for cover in &features.covers[node] {
             let layer = features.layers[cover.layer as usize];
             let is_in_layer = |claim: &&Claim| {

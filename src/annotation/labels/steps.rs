@@ -26,11 +26,8 @@ impl Steps {
         let mut set_of_name = vec![Sets::UNCOVERED; paths.names().len()];
         for (index, name) in used {
             let state = model.state(name);
-            match state
-                .filter(|_| prefers_states)
-                .or(model.label(name))
-                .or(state)
-            {
+            let preferred = state.filter(|_| prefers_states);
+            match preferred.or(model.label(name)).or(state) {
                 Some(meaning) => set_of_name[index] = sets.of(meaning),
                 None if name == GAP => {}
                 None => return Err(unknown_state(sets.tables, paths, index)),

@@ -172,11 +172,8 @@ impl Tally {
                 Reason::CutByTheEnd => (true, "reach past the end of their record"),
                 Reason::FitsNoPath(cause) => {
                     if let Some(count) = unfit.take() {
-                        row(
-                            out,
-                            count,
-                            &format!("{} fit no path, and were skipped", self.noun()),
-                        )?;
+                        let what = format!("{} fit no path, and were skipped", self.noun());
+                        row(out, count, &what)?;
                     }
                     (true, cause.words())
                 }
@@ -197,19 +194,14 @@ impl Tally {
     fn write_lines(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut names: Vec<_> = self.ignored.iter().collect();
         names.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-        let mut shown: Vec<_> = (names.iter().take(SHOWN_NAMES))
-            .map(|(name, count)| {
-                format!(
-                    "{count} {}",
-                    if name.is_empty() {
-                        "without a name"
-                    } else {
-                        name
-                    }
-                    .escape_debug()
-                )
-            })
-            .collect();
+        let each = names
+            .iter()
+            .take(SHOWN_NAMES)
+            .map(|(name, count)| match &***name {
+                "" => format!("{count} without a name"),
+                name => format!("{count} {}", name.escape_debug()),
+            });
+        let mut shown = Vec::from_iter(each);
         shown.extend((names.len() > SHOWN_NAMES).then(|| "and others".into()));
         row(out, self.lines.values().sum(), "lines hold intervals")?;
         for (fate, &count) in self.lines.iter().rev() {
@@ -217,22 +209,28 @@ impl Tally {
                 LineFate::Used => "are used".into(),
                 LineFate::Skipped => "belong to skipped features".into(),
                 LineFate::Elsewhere => "lie outside the input".into(),
-                LineFate::Ignored => {
-                    format!("are ignored ({})", shown.join(", "))
-                }
+                LineFate::Ignored => format!("are ignored ({})", shown.join(", ")),
             };
             write!(out, "\n{count:>18}  {what}")?;
         }
         Ok(())
     }
 
+    fn write_records(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut write = |cases, what| cases_row(out, false, cases, what);
+        let (background, unnamed) = (&self.background_records, &self.unnamed_records);
+        write(background, "records without an interval are background")?;
+        write(unnamed, "records that it never names were skipped")?;
+        write(
+            &self.missing_records,
+            "of its sequence names have no record",
+        )
+    }
+
     fn write_symbols(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let left_out = self.symbols_left_out();
-        row(
-            out,
-            self.symbols,
-            &format!("symbols are trained on, and {left_out} left out"),
-        )?;
+        let what = format!("symbols are trained on, and {left_out} left out");
+        row(out, self.symbols, &what)?;
         for (why, cases) in &self.left_out {
             let what = match why {
                 LeftOut::Skipped => &format!("lie in {} that fit no path", self.noun()),
@@ -276,22 +274,7 @@ impl fmt::Display for Tally {
         if !self.lines.is_empty() {
             self.write_lines(out)?;
         }
-        for (cases, what) in [
-            (
-                &self.background_records,
-                "records without an interval are background",
-            ),
-            (
-                &self.unnamed_records,
-                "records that it never names were skipped",
-            ),
-            (
-                &self.missing_records,
-                "of its sequence names have no record",
-            ),
-        ] {
-            cases_row(out, false, cases, what)?;
-        }
+        self.write_records(out)?;
         self.write_symbols(out)
     }
 }

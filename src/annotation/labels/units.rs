@@ -97,11 +97,8 @@ pub fn units(
     // Nothing says what lies between the spans of a feature that stands alone, so each is a unit.
     let mut parts = Vec::new();
     for unit in units.iter_mut().filter(|unit| unit.intervals.len() > 1) {
-        if unit
-            .intervals
-            .iter()
-            .all(|it| it.meaning == unit.intervals[0].meaning)
-        {
+        let meaning = unit.intervals[0].meaning;
+        if unit.intervals.iter().all(|it| it.meaning == meaning) {
             let (feature, reason) = (unit.feature, unit.reason);
             let alone = |it| Unit {
                 intervals: [it].into(),
@@ -113,9 +110,7 @@ pub fn units(
     }
     units.append(&mut parts);
     if let Some(length) = circle {
-        let crossing: Vec<_> = units
-            .extract_if(.., |it| it.extent().end > length)
-            .collect();
+        let crossing = Vec::from_iter(units.extract_if(.., |it| it.extent().end > length));
         units.extend(crossing.iter().flat_map(|unit| unit.around_origin(length)));
     }
     units
@@ -173,12 +168,10 @@ fn group(tree: &Tree, is_isoform: &[bool], names: &Names) -> Vec<Unit> {
         if let Meaning::Kind(kind) = meaning {
             let trimmed = inner.clone().filter(|_| names.is_tight[kind as usize]);
             for &parent in &names.implied_parents[kind as usize] {
-                if intervals
-                    .iter()
-                    .all(|it| it.meaning != Meaning::Kind(parent))
-                {
+                let parent = Meaning::Kind(parent);
+                if intervals.iter().all(|it| it.meaning != parent) {
                     let span = trimmed.clone().unwrap_or_else(|| feature.extent());
-                    intervals.push(interval(span, Meaning::Kind(parent), false));
+                    intervals.push(interval(span, parent, false));
                 }
             }
             if let Some(span) = trimmed {

@@ -30,20 +30,19 @@ impl Model {
                 found[0].push(only);
             }
         }
-        let choose = |(name, found): (&&str, Vec<usize>)| match found[..] {
-            [only] => Ok(only),
-            _ if header.is_empty() => Err(Error::Input("the table has no columns".into())),
-            _ => Err(Error::Input(format!(
-                "the table has {} column named {}; it has {}, and the model needs {}",
-                if found.is_empty() {
-                    "no"
-                } else {
-                    "more than one"
-                },
-                shown(name),
-                listed(header),
-                listed(&wanted)
-            ))),
+        let choose = |(name, found): (&&str, Vec<usize>)| {
+            let count = match found[..] {
+                [only] => return Ok(only),
+                _ if header.is_empty() => {
+                    return Err(Error::Input("the table has no columns".into()));
+                }
+                [] => "no",
+                _ => "more than one",
+            };
+            let (name, has, needs) = (shown(name), listed(header), listed(&wanted));
+            Err(Error::Input(format!(
+                "the table has {count} column named {name}; it has {has}, and the model needs {needs}"
+            )))
         };
         wanted.iter().zip(found).map(choose).collect()
     }
@@ -77,20 +76,16 @@ impl Model {
         let mut symbols = Codes::zeros(self.tables().alphabet.code_count(), 0);
         symbols.append(evidence.symbols);
         let mut record = Record::new(name, 0, symbols);
-        record.mask = evidence
-            .constraint
-            .and_then(Mask::of_constraint)
-            .map(Box::new);
+        record.mask = (evidence.constraint.and_then(Mask::of_constraint)).map(Box::new);
         match evidence.values {
             Values::None => {}
             Values::Tracks(rows) => {
-                let copy = &mut record.columns.get_or_insert_default().rows;
+                let copy = &mut record.columns_mut().rows;
                 copy.insert(self.row_format().empty()).append(rows);
             }
             Values::Likelihoods { .. } => {
-                return Err(Error::Usage(
-                    "this needs observations, and not likelihoods".into(),
-                ));
+                let cause = "this needs observations, and not likelihoods";
+                return Err(Error::Usage(cause.into()));
             }
         }
         Ok(record)

@@ -46,10 +46,9 @@ fn of_columns(tables: &Tables, records: &[Sequence], labels: &[Data]) -> Result<
         check_count(records, labels.len())?;
     }
     for (index, one) in labels.iter().enumerate() {
-        let covered = if labels.len() == 1 {
-            records
-        } else {
-            &records[index..=index]
+        let covered = match labels {
+            [_] => records,
+            _ => &records[index..=index],
         };
         let length = covered.iter().map(|record| record.evidence.len()).sum();
         read(tables, &mut reader, (one, length), &mut steps)
@@ -116,11 +115,9 @@ fn check_count(records: &[Sequence], count: usize) -> Result<(), String> {
 
 /// The names by which training knows the records.
 fn names(records: &[Sequence]) -> impl Iterator<Item = String> {
-    records
-        .iter()
-        .zip(1..)
-        .map(|(record, number): (_, u64)| match record.name {
-            "" => number.to_string(),
-            name => name.into(),
-        })
+    let name = |(record, number): (&Sequence, u64)| match record.name {
+        "" => number.to_string(),
+        name => name.into(),
+    };
+    records.iter().zip(1..).map(name)
 }

@@ -7,7 +7,7 @@ use crate::annotation::Masker;
 use crate::api::model::Model;
 use crate::diagnostic::catalogue::{counted, listed, shown};
 use crate::driver::observations;
-use crate::formats::table::SYMBOL;
+use crate::formats::table::{SYMBOL, as_value};
 use crate::runtime::Values;
 use crate::tables::{Alphabet, BadValue, Tables, TrackKind, TrackRows};
 
@@ -54,19 +54,14 @@ impl<'m> Reading<'m> {
     fn text<'a>(&mut self, text: &[u8]) -> Result<Observed<'a>, String> {
         if !self.model.tables().tracks.is_empty() {
             let read = observations::read(self.model.tables(), &String::from_utf8_lossy(text))?;
-            return Ok(Observed {
-                symbols: Some(read.symbols),
-                rows: read.rows,
-                ..Observed::of(Values::None)
-            });
+            return Ok(Observed::owned(Some(read.symbols), read.rows));
         }
         let encoder = self.model.encoder();
         let symbols = encoder.encode_into(text, &mut self.notes[0].tally);
         let symbols = symbols.map_err(|cause| encoder.explain(&cause))?;
         Ok(Observed {
             mask: Masker::of_text(self.model.tables(), text, symbols.len()).map(Box::new),
-            symbols: Some(symbols),
-            ..Observed::of(Values::None)
+            ..Observed::owned(Some(symbols), None)
         })
     }
 
@@ -86,10 +81,7 @@ impl<'m> Reading<'m> {
             let rows = self.track_rows(length, |rows, out| {
                 numbers.write(rows.start * width..rows.end * width, out, 1)
             })?;
-            return Ok(Observed {
-                rows: Some(rows),
-                ..Observed::of(Values::None)
-            });
+            return Ok(Observed::owned(None, Some(rows)));
         }
         if width == 1 {
             return self.columns(&[Cells::Array(numbers)]);
@@ -99,11 +91,7 @@ impl<'m> Reading<'m> {
         let columns = Vec::from_iter((0..width).map(column));
         let cells = Vec::from_iter(columns.iter().map(|it| Cells::Array(Numbers::F64(it))));
         let Observed { symbols, rows, .. } = self.columns(&cells)?;
-        Ok(Observed {
-            symbols,
-            rows,
-            ..Observed::of(Values::None)
-        })
+        Ok(Observed::owned(symbols, rows))
     }
 
     fn columns<'a>(&mut self, columns: &[Cells<'a>]) -> Result<Observed<'a>, String> {
@@ -150,14 +138,7 @@ impl<'m> Reading<'m> {
             (None, _) => cells.numbers(&tracks[column + tracks.len() - self.readers.len()].kind),
             (Some(reader), _) => reader.read(cells, &mut self.notes[column]).map(|codes| {
                 let any = reader.encoder.tokens.any;
-                let value = |code| {
-                    if code == any {
-                        f64::NAN
-                    } else {
-                        f64::from(code)
-                    }
-                };
-                codes.view().iter().map(value).collect()
+                codes.view().iter().map(|it| as_value(it, any)).collect()
             }),
         };
         values.map_err(|cause| in_track(self.names()[column], cause))
@@ -216,10 +197,8 @@ impl<'m> Reading<'m> {
     }
 
     pub fn warnings(&self) -> Result<Vec<String>, String> {
-        let (readers, mut warnings) = (self.readers.iter(), Vec::new());
-        for ((reader, notes), (_, alphabet)) in
-            readers.zip(&self.notes).zip(columns(self.model.tables()))
-        {
+        let (all, mut warnings) = (self.readers.iter().zip(&self.notes), Vec::new());
+        for ((reader, notes), (_, alphabet)) in all.zip(columns(self.model.tables())) {
             if let (Some(reader), Some(alphabet)) = (reader, alphabet) {
                 warnings.extend(reader.encoder.judge(&notes.tally)?);
                 warnings.extend(reader.doubt(notes, alphabet));

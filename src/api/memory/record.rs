@@ -72,12 +72,22 @@ impl<'a> Observed<'a> {
         Ok(lengths.iter().map(next).collect())
     }
 
+    /// A record that owns nothing.
     pub(super) fn of(borrowed: impl Into<Evidence<'a>>) -> Self {
         Self {
             borrowed: borrowed.into(),
             symbols: None,
             rows: None,
             mask: None,
+        }
+    }
+
+    /// A record that borrows nothing.
+    pub(super) fn owned(symbols: Option<Codes>, rows: Option<TrackRows>) -> Self {
+        Self {
+            symbols,
+            rows,
+            ..Self::of(Values::None)
         }
     }
 }

@@ -156,7 +156,7 @@ impl SymbolReader {
             Token::Flag(flag) => (self
                 .encoder
                 .tokens
-                .listed(["false", "true"][usize::from(flag)]))
+                .listed(if flag { "true" } else { "false" }))
             .or_else(|| self.listed(Token::Number(flag.into()))),
         }
     }

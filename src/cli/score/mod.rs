@@ -8,9 +8,8 @@ use super::{Failure, load, terminal};
 use crate::api::{Model, Score};
 use crate::error::Error;
 use crate::formats::results::jobs::{keep, write_each};
-use crate::formats::results::scores::{Row, Table, Total};
+use crate::formats::results::summaries::{Format, Scores, Total};
 use crate::formats::sequences::{Record, evidence};
-use crate::formats::table::ReadOptions;
 use known::Known;
 use std::io;
 use std::num::NonZeroUsize;
@@ -59,109 +58,76 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    /// A header, then a row for each record or window
-    Tsv,
-    /// A line of JSON for each record or window
-    Json,
-}
-
 pub fn run(args: Args) -> Result<(), Failure> {
+    let (inputs, labelling) = (&args.inputs, &args.labelling);
     let others = [
         Some(&*args.model),
         args.null.as_deref(),
-        args.labelling.labels.as_deref(),
+        labelling.labels.as_deref(),
     ];
-    let mut output = args.inputs.output(args.output.as_deref(), &others)?;
-    let mut model = args.inputs.model(&args.model)?;
+    let mut output = inputs.output(args.output.as_deref(), &others)?;
+    let mut model = inputs.model(&args.model)?;
     if let Some(null) = &args.null {
         model = model.with_null(&load::runnable(null)?)?;
     }
-    let is_region = args.inputs.region.is_some();
-    let mut known = Known::new(
-        args.path.as_deref(),
-        &args.labelling,
-        is_region,
-        model.tables(),
-    )?;
-    let table = Table {
-        json: args.format == Format::Json,
-        windows: args.window.is_some(),
-    };
+    let mut known = Known::new(args.path.as_deref(), labelling, &model)?;
+    let table = Scores::new(args.format, args.window.is_some(), model.has_null());
     let mut total = args.total.then(Total::default);
     if !args.total {
-        output.set_header(table.header(model.has_null()));
+        output.set_header(table.header());
     }
-    let options = ReadOptions {
-        label_column: args.labelling.label_column.clone(),
-        ..args.inputs.options()
-    };
-    args.inputs
-        .run(args.inputs.open(&model, options)?, &model, |records| {
-            let Some(size) = args.window else {
-                let (records, evidence): (Vec<_>, Vec<_>) =
-                    known.evidence(records)?.into_iter().unzip();
-                let scores = model.log_odds_all(&evidence)?;
-                explain_zeros(&model, &scores, &records);
-                if let Some(total) = &mut total {
-                    (scores.iter()).for_each(|it| total.add(it.range.len(), it.ln_p, it.bits));
-                    return Ok(());
-                }
-                return Ok(write(table, &scores, |index| records[index], &mut output)?);
-            };
+    let records = inputs.open_labelled(&model, labelling.label_column.clone())?;
+    inputs.run(records, &model, |records| {
+        if let Some(size) = args.window {
             let (step, mut written) = (args.step.unwrap_or(size), Ok(()));
+            let all = Vec::from_iter(records);
             model.stream_windows(&evidence(records), size.get(), step.get(), |scores| {
-                keep(
-                    &mut written,
-                    write(table, &scores, |index| &records[index], &mut output),
-                )
+                keep(&mut written, write(&table, &scores, &all, &mut output))
             })?;
-            Ok(written?)
-        })?;
+            return Ok(written?);
+        }
+        let each = records
+            .iter()
+            .zip(known.evidence(records, inputs.region.is_some())?);
+        let (records, evidence): (Vec<_>, Vec<_>) =
+            each.filter_map(|(record, it)| Some((record, it?))).unzip();
+        let scores = model.log_odds_all(&evidence)?;
+        explain_zeros(&model, &scores, &records);
+        match &mut total {
+            Some(total) => {
+                (scores.iter()).for_each(|it| total.add(it.range.len(), it.ln_p, it.bits))
+            }
+            None => write(&table, &scores, &records, &mut output)?,
+        }
+        Ok(())
+    })?;
     known.finish()?;
     match total {
-        Some(total) => output.finish_with(total.text(model.free_parameters()?, table.json)),
+        Some(total) => output.finish_with(total.text(model.free_parameters()?, args.format)),
         None => output.finish(),
     }
 }
 
 /// Names the row of a table that gives its record the probability 0.
 fn explain_zeros(model: &Model, scores: &[Score], records: &[&Record]) {
-    let zeros = scores
-        .iter()
-        .filter(|score| score.ln_p == f64::NEG_INFINITY);
-    for record in zeros
-        .map(|score| records[score.record])
-        .filter(|it| it.origin().is_some())
-        .take(SHOWN_ZEROS)
-    {
+    let zeros = scores.iter().filter(|it| it.ln_p == f64::NEG_INFINITY);
+    let zeros = zeros.map(|score| records[score.record]);
+    for record in zeros.filter(|it| it.origin().is_some()).take(SHOWN_ZEROS) {
         if let Err(Error::NoPath { cause, .. }) = model.decode(record) {
             terminal::warning(model.no_path_in(record, cause));
         }
     }
 }
 
-fn write<'r>(
-    table: Table,
+fn write(
+    table: &Scores,
     scores: &[Score],
-    record_of: impl Fn(usize) -> &'r Record + Sync,
+    records: &[&Record],
     output: &mut Output,
 ) -> io::Result<()> {
     write_each(output, scores.chunks(JOB_ROWS), |scores, text| {
-        for score in scores {
-            let record = record_of(score.record);
-            let row = Row {
-                sequence: &record.name,
-                range: if table.windows {
-                    record.bases(&score.range)
-                } else {
-                    score.range.clone()
-                },
-                ln_p: score.ln_p,
-                bits: score.bits,
-            };
-            table.push(&row, text);
+        for it in scores {
+            table.push(records[it.record], &it.range, it.ln_p, it.bits, text);
         }
     })
 }

@@ -4,7 +4,7 @@ mod outputs;
 mod report;
 
 use super::inputs::Inputs;
-use super::labelling::{Labelling, read_annotation, sequences};
+use super::labelling::{Labelling, sequences};
 use super::{Failure, settings, terminal};
 use crate::Setting;
 use crate::api::{Method, PriorChoice, SavedFile, TrainOptions};
@@ -113,8 +113,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .read_all(&model, args.labelling.label_column.clone())?;
     let records = || sequences(&records, args.inputs.region.is_some());
     let labels = args.labelling.labels.as_deref();
-    options.labels =
-        (labels.map(|path| read_annotation(path, Some(model.tables())))).transpose()?;
+    options.labels = (labels.map(|path| model.read_labels(path))).transpose()?;
     let located = |error| match (error, labels) {
         (Error::Labels(cause), Some(path)) => Failure::in_file(path, cause),
         (error, _) => error.into(),

@@ -1,10 +1,11 @@
 //! BED, of three to twelve columns.
 
-use super::columns::{Columns, columns, coordinate, excerpt, is_number, strand};
+use super::columns::{Columns, columns, coordinate, is_number, strand};
 use super::listing;
 use super::records::Records;
 use crate::annotation::spans::{self, Span};
 use crate::annotation::{CDS, Feature};
+use crate::diagnostic::catalogue::shown;
 use crate::tables::Strand;
 
 const GRANGES: &str = "this is a table of R's GRanges, which counts from 1 where BED counts from \
@@ -23,10 +24,8 @@ impl Reader {
         // Any run of spaces and tabs may part two fields, even in a line that has single tabs too.
         let mut columns = columns(line);
         if !has_bounds(&columns) {
-            let words = line.split_whitespace().collect();
-            columns = Some(words)
-                .filter(|it: &Columns| has_bounds(it))
-                .unwrap_or(columns);
+            let words: Columns = line.split_whitespace().collect();
+            columns = if has_bounds(&words) { words } else { columns };
         }
         let is_word = |text: &str| text.starts_with(char::is_alphabetic);
         let is_first = !std::mem::replace(&mut self.past_header, true);
@@ -44,8 +43,8 @@ impl Reader {
         let Some([sequence, start, end, rest @ ..]) = columns.get(usize::from(is_numbered)..)
         else {
             return Err(format!(
-                "`{}` is not a line of BED, GFF3, GTF or a path: BED needs a sequence, a start and an end",
-                excerpt(line)
+                "{} is not a line of BED, GFF3, GTF or a path: BED needs a sequence, a start and an end",
+                shown(line)
             ));
         };
         let span = coordinate(start, "start")?..coordinate(end, "end")?;
@@ -62,24 +61,15 @@ impl Reader {
         let mut feature = Feature::new(name, strand.unwrap_or(Strand::None), span.clone());
         feature.lines.push(number);
         let mut coding = None;
-        if let [
-            _,
-            _,
-            "+" | "-" | ".",
-            thick_start,
-            thick_end,
-            _,
-            count,
-            sizes,
-            starts,
-            more @ ..,
-        ] = rest
+        // BED12 has the strand in column 6, then the thick part, a colour and the blocks.
+        if let Some([direction, thick_start, thick_end, _, count, sizes, starts]) = rest.get(2..9)
+            && matches!(*direction, "+" | "-" | ".")
             && are_blocks(&span, count, sizes, starts)
         {
             feature.spans = blocks(&span, count, sizes, starts)?.into();
             let thick = coordinate(thick_start, "thickStart")?..coordinate(thick_end, "thickEnd")?;
             // gffread makes every transcript thick, and lists a CDS in one more column if it has one.
-            let lacks_cds = more.first().is_some_and(|it| it.starts_with("geneID="));
+            let lacks_cds = rest.get(9).is_some_and(|it| it.starts_with("geneID="));
             coding = thick_part(&feature, &thick, records).filter(|_| !lacks_cds);
         }
         let features = &mut records.annotation.records[record].features;
@@ -108,10 +98,7 @@ fn has_bounds(columns: &[&str]) -> bool {
 /// Whether columns 10 to 12 are the blocks of BED12. Other formats, such as bedMethyl, have
 /// numbers of their own there.
 fn are_blocks(whole: &Span, count: &str, sizes: &str, starts: &str) -> bool {
-    let is_list = |text: &str| {
-        text.bytes()
-            .all(|it| matches!(it, b'0'..=b'9' | b',' | b' '))
-    };
+    let is_list = |text: &str| text.bytes().all(|it| b"0123456789, ".contains(&it));
     let is_one_block = (count, starts) == ("1", "0") && sizes.parse() == Ok(whole.len());
     count.parse::<u32>().is_ok()
         && is_list(sizes)

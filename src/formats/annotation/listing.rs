@@ -25,10 +25,8 @@ pub fn take(line: &str, records: &mut Records) {
 pub fn settle(record: &mut AnnotatedRecord, is_ours: bool) {
     record.listed = spans::merged(record.listed.drain(..));
     let bounds = spans::extent(record.listed.iter().cloned());
-    let (Some(bounds), Some(extent)) = (
-        bounds,
-        spans::extent(record.features.iter().map(Feature::extent)),
-    ) else {
+    let extent = spans::extent(record.features.iter().map(Feature::extent));
+    let (Some(bounds), Some(extent)) = (bounds, extent) else {
         return;
     };
     let mut outermost = record.features.iter().filter(|it| it.parent.is_none());

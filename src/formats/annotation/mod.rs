@@ -8,8 +8,8 @@ mod path;
 mod records;
 
 pub(super) use columns::coordinate;
-pub use records::Error;
 
+use super::ReadError;
 use crate::annotation::{Annotation, Format};
 use crate::tables::Tables;
 use columns::{columns, is_remark};
@@ -21,7 +21,7 @@ const MAX_LINE_MB: usize = 64;
 
 /// Reads an annotation, and tells its format from its first lines. A model's names help to cut a
 /// path into states.
-pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation, Error> {
+pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation, ReadError> {
     let (mut reader, mut records) = (Reader::Undecided, Records::new(model));
     let (mut bytes, mut number) = (Vec::new(), 0);
     while !matches!(&reader, Reader::Gff(gff) if gff.reached_sequences) {
@@ -34,22 +34,20 @@ pub fn read(mut text: impl BufRead, model: Option<&Tables>) -> Result<Annotation
             .by_ref()
             .take(longest as u64)
             .read_until(b'\n', &mut bytes);
-        let failed = |line, message| Error { line, message };
+        let failed = |line: usize, message: String| format!("line {line}: {message}");
         match outcome.map_err(|error| failed(number + 1, error.to_string()))? {
             0 => break,
             length if length == longest => {
                 let message = format!(
                     "the line is longer than {MAX_LINE_MB} MB, so this is not BED, GFF3 or GTF"
                 );
-                return Err(failed(number + 1, message));
+                return Err(failed(number + 1, message).into());
             }
             _ => {}
         }
         // Old Macintosh programs, Excel among them, end a line with a carriage return alone.
-        for line in String::from_utf8_lossy(&bytes)
-            .trim_end_matches(['\r', '\n'])
-            .split('\r')
-        {
+        let lines = String::from_utf8_lossy(&bytes);
+        for line in lines.trim_end_matches(['\r', '\n']).split('\r') {
             number += 1;
             let outcome = reader.take(line.trim(), number, &mut records);
             outcome.map_err(|message| failed(number, message))?;
@@ -75,15 +73,10 @@ impl Reader {
         if let Self::Undecided = self {
             *self = Self::for_first_line(line, records);
         }
+        let starts_fasta = line.starts_with('>') || line.starts_with("##FASTA");
         match self {
             Self::Path(paths) => paths.take(line),
-            Self::Gff(gff)
-                if gff.reached_sequences
-                    || line.starts_with('>')
-                    || line.starts_with("##FASTA") =>
-            {
-                gff.reached_sequences = true
-            }
+            Self::Gff(gff) if gff.reached_sequences || starts_fasta => gff.reached_sequences = true,
             _ if line.starts_with("##sequence-region") => listing::take(line, records),
             _ if is_remark(line) => {}
             Self::Gff(gff) => gff.take(line, number, records)?,

@@ -51,10 +51,8 @@ impl Reader {
             self.is_after_title && (self.builder.knows(first_word) || self.builder.knows(">"));
         let title = line.strip_prefix('>').filter(|_| !is_state);
         self.is_after_title = title.is_some();
-        match title {
-            Some(title) => self
-                .builder
-                .start(title.split_whitespace().next().unwrap_or("")),
+        match title.map(|title| title.split_whitespace().next()) {
+            Some(name) => self.builder.start(name.unwrap_or("")),
             None => self.builder.push_text(line),
         }
     }

@@ -5,15 +5,6 @@ use crate::tables::Tables;
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
-/// Why an annotation cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct Error {
-    /// Counted from 1.
-    pub line: usize,
-    pub message: String,
-}
-
 #[derive(Default)]
 pub struct Records<'m> {
     pub annotation: Annotation,

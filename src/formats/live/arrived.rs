@@ -1,10 +1,11 @@
 //! The positions that have come since the reader last waited.
 
 use crate::formats::results::values::{ValueWriter, cell};
+use crate::formats::sequences::Record;
 use crate::formats::table::{Dialect, Header};
 use crate::formats::text::Append;
-use crate::runtime::{Evidence, Values};
-use crate::tables::{Codes, RowFormat, Tables, TrackRows, each_width};
+use crate::runtime::Evidence;
+use crate::tables::{RowFormat, Tables};
 use std::ops::{ControlFlow, Range};
 
 /// Positions are passed on at this many even if more are ready, to bound the memory.
@@ -17,8 +18,8 @@ pub struct Arrived {
     pub runs: Vec<Run>,
     /// Whether the rows are those of a table. If not, a record ends when the next one starts.
     pub is_table: bool,
-    symbols: Codes,
-    values: Option<TrackRows>,
+    /// The positions of all the runs, one after the other.
+    positions: Record,
     text: Vec<u8>,
     /// Where each row ends in the text, and its line if it is from a table.
     rows: Vec<(usize, Option<usize>)>,
@@ -40,15 +41,14 @@ pub struct Relay<'a> {
     pub is_stopped: bool,
     format: RowFormat,
     writer: ValueWriter,
-    /// The code of a missing symbol, if the model has an alphabet.
-    any: Option<u32>,
+    tables: &'a Tables,
     /// Without a table: the current record, its name as a cell, and its positions so far.
     current: (Option<usize>, Vec<u8>, usize),
 }
 
 impl Arrived {
     pub fn evidence(&self, rows: Range<usize>) -> Evidence<'_> {
-        self.all().slice(rows)
+        Evidence::from(&self.positions).slice(rows)
     }
 
     /// A row without its line end.
@@ -61,25 +61,17 @@ impl Arrived {
     pub fn line(&self, row: usize) -> Option<usize> {
         self.rows[row].1
     }
-
-    fn all(&self) -> Evidence<'_> {
-        Evidence {
-            values: (self.values.as_ref()).map_or(Values::None, |it| Values::Tracks(it.view())),
-            ..(&self.symbols).into()
-        }
-    }
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(tables: &Tables, take: &'a mut dyn FnMut(&Arrived) -> ControlFlow<()>) -> Self {
+    pub fn new(tables: &'a Tables, take: &'a mut dyn FnMut(&Arrived) -> ControlFlow<()>) -> Self {
         let (format, writer) = (RowFormat::new(&tables.tracks), ValueWriter::new(tables));
         Self {
             arrived: Arrived {
                 header: writer.header_of(None),
                 runs: Vec::new(),
                 is_table: false,
-                symbols: Codes::zeros(tables.alphabet.code_count(), 0),
-                values: (!tables.tracks.is_empty()).then(|| format.empty()),
+                positions: Record::empty(String::new(), 0, tables, &format),
                 text: Vec::new(),
                 rows: Vec::new(),
             },
@@ -87,7 +79,7 @@ impl<'a> Relay<'a> {
             is_stopped: false,
             format,
             writer,
-            any: (!tables.alphabet.is_absent()).then(|| tables.alphabet.any()),
+            tables,
             current: Default::default(),
         }
     }
@@ -101,13 +93,7 @@ impl<'a> Relay<'a> {
     #[inline]
     pub fn push(&mut self, record: (usize, &str), values: &[f64], row: Option<(&[u8], usize)>) {
         let (at, arrived) = (self.arrived.rows.len(), &mut self.arrived);
-        let (symbol, values) = values.split_at(usize::from(self.any.is_some()));
-        if let (&[code], Some(any)) = (symbol, self.any) {
-            (arrived.symbols).extend([if code.is_nan() { any } else { code as u32 }]);
-        }
-        if let Some(rows) = &mut arrived.values {
-            self.format.push(rows, values);
-        }
+        arrived.positions.push(values, self.tables, &self.format);
         match arrived.runs.last_mut() {
             Some(run) if run.record == record.0 => run.rows.end += 1,
             _ => arrived.runs.push(Run {
@@ -137,8 +123,7 @@ impl<'a> Relay<'a> {
     pub fn finish(&mut self) {
         let arrived = &mut self.arrived;
         self.is_stopped = self.is_stopped || (self.take)(arrived).is_break();
-        each_width!(Codes, &mut arrived.symbols, list => list.clear());
-        arrived.values.iter_mut().for_each(TrackRows::clear);
+        arrived.positions = Record::empty(String::new(), 0, self.tables, &self.format);
         arrived.runs.clear();
         arrived.text.clear();
         arrived.rows.clear();
@@ -150,10 +135,10 @@ impl<'a> Relay<'a> {
             self.current = (Some(record), cell(name, Dialect::TABS), 0);
         }
         self.current.2 += 1;
-        let mut text = std::mem::take(&mut self.arrived.text);
-        text.extend_from_slice(&self.current.1[1..]);
-        text.tab().integer(self.current.2);
-        self.writer.push_values(&self.arrived.all(), row, &mut text);
-        self.arrived.text = text;
+        let (positions, text) = (&self.arrived.positions, &mut self.arrived.text);
+        text.bytes(&self.current.1[1..])
+            .tab()
+            .integer(self.current.2);
+        self.writer.push_values(&positions.into(), row, text);
     }
 }

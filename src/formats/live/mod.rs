@@ -7,9 +7,8 @@ mod text;
 
 pub use arrived::{Arrived, Run};
 
-use super::lines::Lines;
-use super::open::open_live;
-use super::table::{CellReader, Expect, Header, Keys, Opened, ReadOptions, Schema, Table};
+use super::open::open_lines;
+use super::table::{Header, Opened, ReadOptions, Schema, Table};
 use crate::error::{Error, shown};
 use crate::formats::ReadError;
 use crate::tables::Tables;
@@ -31,29 +30,18 @@ pub fn read(
         ));
     }
     let schema = Schema::of_model(tables, options)?;
-    let input = Lines::new(open_live(path).map_err(Error::reading(path))?.into_inner());
-    let encoder = match schema.only_column().map(|column| &column.reader) {
-        Some(CellReader::Symbols(encoder, _)) if options.column.is_none() => Some(encoder.clone()),
-        _ => None,
-    };
-    let expect = match encoder {
-        Some(_) => Expect::TableOrText,
-        None => Expect::Table,
-    };
+    let input = open_lines(path, true).map_err(Error::reading(path))?;
     let (file, mut relay) = (shown(path), Relay::new(tables, take));
-    let opened = Table::open_live(input, schema, Keys::new(0, None), expect);
-    let warnings = match (opened.map_err(|error| error.in_file(path))?, encoder) {
-        (Opened::Table(table), _) => read_table(*table, &file, &mut relay),
-        (Opened::Text(input), Some(encoder)) => text::read(input, &encoder, &mut relay),
-        _ => Ok(vec!["there are no rows".into()]),
+    let warnings = match Table::open(input, schema, true).map_err(|error| error.in_file(path))? {
+        Opened::Table(table) => read_table(*table, &file, &mut relay),
+        Opened::Text(input, encoder) => text::read(input, &encoder, &mut relay),
+        Opened::Empty => Ok(vec!["there are no rows".into()]),
     };
     // The positions before a fault still count.
     relay.pass_on();
     let warnings = warnings.map_err(|error| error.in_file(path))?;
     relay.finish();
-    Ok(Vec::from_iter(
-        warnings.iter().map(|it| format!("{file}: {it}")),
-    ))
+    Ok(warnings.iter().map(|it| format!("{file}: {it}")).collect())
 }
 
 fn read_table(mut table: Table, file: &str, relay: &mut Relay) -> Result<Vec<String>, ReadError> {

@@ -3,8 +3,9 @@
 use super::arrived::Relay;
 use crate::formats::ReadError;
 use crate::formats::line_kind::{Kind, Sorter};
+use crate::formats::open::Input;
 use crate::formats::plain::{self, Shape};
-use crate::formats::table::{Input, more_than};
+use crate::formats::table::more_than;
 use crate::tables::{Codes, Encoder, Tally, Tokens, UnknownSymbol};
 use memchr::{memchr2, memrchr2};
 
@@ -65,13 +66,10 @@ pub fn read(
             continue;
         }
         let end = memchr2(b'\n', b'\r', text).or(input.is_exhausted.then_some(text.len()));
-        let fault = |cause| ReadError::Text(format!("line {number}: {cause}"));
+        let fault = |cause| format!("line {number}: {cause}");
+        let is_all = input.is_exhausted;
         let used = match end {
-            Some(end)
-                if reader
-                    .take_line(text, end, input.is_exhausted)
-                    .map_err(fault)? =>
-            {
+            Some(end) if reader.take_line(text, end, is_all).map_err(fault)? => {
                 (number, is_after_return) = (number + 1, text.get(end) == Some(&b'\r'));
                 input.consume(text.len().min(end + 1));
                 continue;
@@ -83,7 +81,7 @@ pub fn read(
         reader.relay.pass_on();
         input.peek(more_than(input.buffered().len(), number)?)?;
     }
-    let judged = encoder.judge(&reader.tally).map_err(ReadError::Text)?;
+    let judged = encoder.judge(&reader.tally)?;
     Ok(reader.warnings.into_iter().chain(judged).collect())
 }
 
@@ -105,13 +103,11 @@ impl Reader<'_, '_> {
             self.start_line()?;
         }
         self.push(line)?;
-        if self.format == Format::Unknown {
-            self.format = if self.length == 1 {
-                Format::Column
-            } else {
-                Format::Rows
-            };
-        }
+        self.format = match (self.format, self.length) {
+            (Format::Unknown, 1) => Format::Column,
+            (Format::Unknown, _) => Format::Rows,
+            (known, _) => known,
+        };
         self.line = None;
         Ok(true)
     }
@@ -121,16 +117,14 @@ impl Reader<'_, '_> {
         let tokens = &self.encoder.tokens;
         let text = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let may_be_other = text.trim_start().starts_with(['>', '@', '+', '#', ';']);
-        let is_sure = self.line.is_some()
-            || !may_be_other
-                && match self.format {
-                    Format::Unknown => tokens
-                        .split(text)
-                        .next()
-                        .is_some_and(|it| tokens.is_readable(it)),
-                    Format::Fasta | Format::Rows => true,
-                    Format::Fastq(_) | Format::Column => false,
-                };
+        let starts_with_symbol =
+            || (tokens.split(text).next()).is_some_and(|it| tokens.is_readable(it));
+        let is_sure = match self.format {
+            _ if self.line.is_some() => true,
+            Format::Unknown => !may_be_other && starts_with_symbol(),
+            Format::Fasta | Format::Rows => !may_be_other,
+            Format::Fastq(_) | Format::Column => false,
+        };
         let (has_separators, mark) = self.line.unwrap_or_default();
         let mark = mark.or_else(|| tokens.mark_of(text));
         let is_letters = !has_separators && tokens.runs_together && tokens.is_readable(text);

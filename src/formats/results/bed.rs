@@ -41,13 +41,9 @@ impl Bed {
             true => Padded::new(&format!("\t{name}\t0\t{}\n", strand_sign(strand))),
             false => Padded::new(&["\t", name, "\n"].concat()),
         };
-        let tails = fields
-            .iter()
-            .map(|name| STRANDS.map(|strand| tail(name, strand)));
-        Self {
-            tails: tails.collect(),
-            fields,
-        }
+        let tails_of = |name: &String| STRANDS.map(|strand| tail(name, strand));
+        let tails = fields.iter().map(tails_of).collect();
+        Self { fields, tails }
     }
 
     /// Appends the line of one segment.
@@ -121,10 +117,8 @@ impl Digits {
                 (thousands, (u128::from_le_bytes(block), 1 + digits.len()));
         }
         let (text, length) = self.text;
-        let (end, text) = (
-            out.len() + length + 3,
-            text | u128::from(three_digits(position % 1000)) << (8 * length),
-        );
+        let end = out.len() + length + 3;
+        let text = text | u128::from(three_digits(position % 1000)) << (8 * length);
         out.extend_from_slice(&text.to_le_bytes());
         out.truncate(end);
     }

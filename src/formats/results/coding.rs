@@ -58,16 +58,13 @@ impl Coding {
                 continue;
             }
             let first = segment.first_sibling.filter(|_| self.is_spliced);
-            let place = places
-                .entry(first.unwrap_or(segment.index))
-                .or_insert_with(|| {
-                    let parent = first.and(segment.parent).and_then(|it| others.get(&it));
-                    all.push(Cds {
-                        parts: Vec::new(),
-                        parent: parent.cloned(),
-                    });
-                    all.len() - 1
-                });
+            let key = first.unwrap_or(segment.index);
+            let place = places.entry(key).or_insert_with(|| {
+                let parent = first.and(segment.parent).and_then(|it| others.get(&it));
+                let (parts, parent) = (Vec::new(), parent.cloned());
+                all.push(Cds { parts, parent });
+                all.len() - 1
+            });
             all[*place].parts.push(segment);
         }
         all
@@ -97,10 +94,9 @@ impl Coding {
         call.push_details(&whole, protein.is_none(), out);
         match protein {
             None => self.bases.push_lines(CodesRef::U8(&bases), out),
-            Some(protein) => protein.chunks(LINE_SYMBOLS).for_each(|line| {
-                out.extend_from_slice(line);
-                out.end_line();
-            }),
+            Some(protein) => {
+                (protein.chunks(LINE_SYMBOLS)).for_each(|it| _ = out.bytes(it).end_line())
+            }
         }
     }
 
@@ -127,12 +123,10 @@ impl Cds {
         let parent = self.parent.as_ref();
         Segment {
             range: left.range.start..right.range.end,
-            phase: if left.strand == Strand::Minus {
-                right
-            } else {
-                left
-            }
-            .phase,
+            phase: match left.strand {
+                Strand::Minus => right.phase,
+                _ => left.phase,
+            },
             partial_start: left.partial_start || parent.is_some_and(|it| it.partial_start),
             partial_end: right.partial_end || parent.is_some_and(|it| it.partial_end),
             confidence: parent.unwrap_or(left).confidence,

@@ -6,33 +6,24 @@ use crate::annotation::{CDS, GENE, is_transcript};
 use crate::formats::text::Append;
 use crate::runtime::segments::Segment;
 use crate::tables::Features;
-use std::io::Write;
 
 pub const HEADER: &str = "##gff-version 3\n";
 const EXON: &str = "exon";
 
 /// The `##sequence-region` line, which an empty record cannot have. A circle also gets a `region`.
 pub fn push_region(call: &Call, out: &mut Vec<u8>) {
+    let name = &call.record.name;
     let bases = call.record.bases(&(0..call.record.len()));
-    if !bases.is_empty() {
-        push_escaped(
-            &call.record.name,
-            is_reserved_in_seqid,
-            out.text("##sequence-region "),
-        );
-        out.text(" ")
-            .integer(bases.start + 1)
-            .text(" ")
-            .integer(bases.end)
-            .end_line();
-        if call.path.is_circular() {
-            push_start(call, "region", out);
-            out.text("1\t")
-                .integer(bases.end)
-                .text("\t.\t+\t.\tID=region-");
-            push_escaped(&call.record.name, is_reserved_in_attribute, out);
-            out.text(";Is_circular=true").end_line();
-        }
+    if bases.is_empty() {
+        return;
+    }
+    push_escaped(name, is_reserved_in_seqid, out.text("##sequence-region "));
+    out.text(&format!(" {} {}\n", bases.start + 1, bases.end));
+    if call.path.is_circular() {
+        push_start(call, "region", out);
+        out.text(&format!("1\t{}\t.\t+\t.\tID=region-", bases.end));
+        push_escaped(name, is_reserved_in_attribute, out);
+        out.text(";Is_circular=true").end_line();
     }
 }
 
@@ -68,10 +59,8 @@ impl Layout {
     /// The line of a segment, after those that are added for it. With `--only`, none is added.
     pub fn push_feature(&self, call: &Call, segment: &Segment, out: &mut Vec<u8>) {
         let (name, index) = (call.path.name(segment), segment.index);
-        let (is_part, adds) = (
-            name == CDS && self.has_spliced_cds,
-            call.path.has_all_features(),
-        );
+        let is_part = name == CDS && self.has_spliced_cds;
+        let adds = call.path.has_all_features();
         let mut parent = segment.parent.map(|parent| Id("", parent));
         if adds && self.adds_genes && (is_transcript(name) || name == CDS && !is_part) {
             let gene = Id("gene-", index);
@@ -82,11 +71,8 @@ impl Layout {
             push_line(call, segment, EXON, (Id("exon-", index), parent), out);
         }
         // The parts of a CDS share one ID.
-        let id = Id(
-            "",
-            segment.first_sibling.filter(|_| is_part).unwrap_or(index),
-        );
-        push_line(call, segment, name, (id, parent), out);
+        let first = segment.first_sibling.filter(|_| is_part).unwrap_or(index);
+        push_line(call, segment, name, (Id("", first), parent), out);
     }
 }
 
@@ -150,7 +136,7 @@ pub fn push_id(call: &Call, index: usize, out: &mut Vec<u8>) {
 fn push_escaped(text: &str, is_reserved: impl Fn(u8) -> bool, out: &mut Vec<u8>) {
     for byte in text.bytes() {
         if is_reserved(byte) {
-            write!(out, "%{byte:02X}").expect("writing to memory cannot fail");
+            out.text(&format!("%{byte:02X}"));
         } else {
             out.push(byte);
         }

@@ -1,15 +1,15 @@
-//! Writing what `score`, `decode` and `posterior` find.
+//! Writing what the commands find.
 
 mod bed;
 mod call;
 mod coding;
-pub mod evaluation;
+
 mod genetic_code;
 mod gff3;
 pub(crate) mod jobs;
 pub mod numbers;
 pub mod paths;
 pub mod posteriors;
-pub mod scores;
+pub mod summaries;
 pub mod table;
 pub mod values;

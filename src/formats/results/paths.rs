@@ -8,7 +8,7 @@ use super::bed::{Bed, strand_sign};
 use super::coding::{Cds, Coding};
 use super::gff3;
 use super::jobs::{JOB_SIZE, gather, write_each};
-use crate::annotation::CDS;
+use crate::annotation::{CDS, GAP};
 use crate::error::Error;
 use crate::formats::text::{Append, LINE_SYMBOLS, Speller};
 use crate::runtime::Path;
@@ -25,8 +25,6 @@ const PART_SYMBOLS: usize = 1024 * LINE_SYMBOLS;
 const LINE_BYTES: usize = 32;
 /// About the most text that a part of a path's runs gives, with a line for each position.
 const MOST_RUNS_BYTES: usize = 2 << 20;
-/// What a path has for each position in an assembly gap.
-const GAP: &str = ".";
 
 /// How `decode` writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,21 +51,15 @@ pub enum Format {
 /// A piece of a path's text.
 enum Part {
     Start,
-    Segment {
-        segment: Segment,
-        is_first: bool,
-    },
+    /// A segment, and whether it is the path's first.
+    Segment(Segment, bool),
     /// The lines of BED for the runs that start here. Each thread finds its own runs.
     Runs(Range<usize>),
     Symbols(Range<usize>, Strand),
     Cds(Box<Cds>),
     States(Range<usize>),
-    /// A state's name, or a gap's mark, so many times. A space goes before each but the path's first.
-    Visits {
-        name: Option<u32>,
-        count: usize,
-        is_first: bool,
-    },
+    /// A state's name, or a gap's mark, so many times; and whether they start the path.
+    Visits(Option<u32>, usize, bool),
     End,
 }
 
@@ -107,10 +99,10 @@ impl Part {
     fn bytes(&self) -> usize {
         match self {
             Self::Symbols(range, _) | Self::States(range) => range.len(),
-            Self::Visits { count, .. } => *count,
+            Self::Visits(_, count, _) => *count,
             Self::Cds(cds) => cds.len(),
             Self::Runs(_) => JOB_SIZE,
-            Self::Start | Self::Segment { .. } | Self::End => LINE_BYTES,
+            Self::Start | Self::Segment(..) | Self::End => LINE_BYTES,
         }
     }
 }
@@ -121,28 +113,25 @@ impl Writer {
         let has_strands = (tables.states.iter()).any(|state| state.strand != Strand::None);
         let are_short = (tables.states.iter()).all(|state| state.name.chars().count() == 1);
         let states =
-            (tables.nodes.iter()).map(|node| tables.states[node.state as usize].name.clone());
+            (tables.nodes.iter()).map(|node| tables.states[node.state as usize].name.as_str());
         let alphabet = &tables.alphabet;
         Self {
             format,
             bed: Bed::new(names, has_strands),
             gff3: gff3::Layout::new(&tables.features),
             coding: format.coding(tables).ok().flatten(),
-            states: Speller::new(states.collect(), if are_short { "" } else { " " }),
+            states: Speller::new(states, if are_short { "" } else { " " }),
             symbols: Speller::of(alphabet),
-            complements: alphabet
-                .is_nucleotide()
-                .then(|| Speller::complement_of(alphabet)),
+            complements: (alphabet.is_nucleotide()).then(|| Speller::complement_of(alphabet)),
             written: HashSet::new(),
         }
     }
 
     /// What the output starts with.
     pub fn header(&self) -> &'static str {
-        if self.format == Format::Gff3 {
-            gff3::HEADER
-        } else {
-            ""
+        match self.format {
+            Format::Gff3 => gff3::HEADER,
+            _ => "",
         }
     }
 
@@ -152,21 +141,13 @@ impl Writer {
         let length = |call: &Call| call.path.path.nodes.len();
         for alike in calls.chunk_by(|a, b| length(a).max(length(b)) <= JOB_SIZE) {
             if let [long] = alike {
-                write_each(
-                    output,
-                    gather(self.parts(long), Part::bytes),
-                    |parts, text| {
-                        (parts.into_iter()).for_each(|part| self.push_part(long, part, text));
-                    },
-                )?;
+                let jobs = gather(self.parts(long), Part::bytes);
+                write_each(output, jobs, |parts, text| self.push(long, parts, text))?;
             } else {
-                write_each(
-                    output,
-                    gather(alike.iter(), |call| length(call) + 1),
-                    |calls, text| {
-                        (calls.into_iter()).for_each(|call| self.push(call, text));
-                    },
-                )?;
+                let jobs = gather(alike.iter(), |call| length(call) + 1);
+                write_each(output, jobs, |calls, text| {
+                    (calls.into_iter()).for_each(|call| self.push(call, self.parts(call), text));
+                })?;
             }
         }
         Ok(())
@@ -206,7 +187,7 @@ impl Writer {
                 Box::new(cut(positions, size, Strand::None).map(Part::Runs))
             }
             Format::Bed | Format::Gff3 | Format::Json | Format::Table => {
-                Box::new(segments().map(|(segment, is_first)| Part::Segment { segment, is_first }))
+                Box::new(segments().map(|(segment, is_first)| Part::Segment(segment, is_first)))
             }
             Format::Path if call.path.report() == Report::AllStates => Box::new(visits(call)),
             Format::Path => Box::new(cut(positions, PART_SYMBOLS, Strand::None).map(Part::States)),
@@ -219,21 +200,21 @@ impl Writer {
         once(Part::Start).chain(body).chain(once(Part::End))
     }
 
-    fn push(&self, call: &Call, out: &mut Vec<u8>) {
-        (self.parts(call)).for_each(|part| self.push_part(call, part, out));
+    fn push(&self, call: &Call, parts: impl IntoIterator<Item = Part>, out: &mut Vec<u8>) {
+        (parts.into_iter()).for_each(|part| self.push_part(call, part, out));
     }
 
     fn push_part(&self, call: &Call, part: Part, out: &mut Vec<u8>) {
         match (part, self.format) {
             (Part::Start, _) => self.push_start(call, out),
-            (Part::Segment { segment, is_first }, Format::Json) => {
+            (Part::Segment(segment, is_first), Format::Json) => {
                 push_json(call, &segment, out.text(if is_first { "" } else { "," }));
             }
-            (Part::Segment { segment, .. }, Format::Gff3) => {
-                self.gff3.push_feature(call, &segment, out);
+            (Part::Segment(segment, _), Format::Gff3) => {
+                self.gff3.push_feature(call, &segment, out)
             }
-            (Part::Segment { segment, .. }, Format::Fasta) => self.push_title(call, &segment, out),
-            (Part::Segment { segment, .. }, _) => self.bed.push(call.record, &segment, out),
+            (Part::Segment(segment, _), Format::Fasta) => self.push_title(call, &segment, out),
+            (Part::Segment(segment, _), _) => self.bed.push(call.record, &segment, out),
             (Part::Runs(stretch), _) => {
                 if let Some(runs) = call.path.plain_runs(stretch) {
                     self.bed.push_runs(call.record, runs, out);
@@ -242,18 +223,11 @@ impl Writer {
             (Part::Symbols(range, strand), _) => self.push_symbols(call, range, strand, out),
             (Part::Cds(cds), _) => self.coding.iter().for_each(|it| it.push(call, &cds, out)),
             (Part::States(range), _) => self.push_states(&call.path.path, range, out),
-            (
-                Part::Visits {
-                    name,
-                    count,
-                    is_first,
-                },
-                _,
-            ) => {
+            (Part::Visits(name, count, is_first), _) => {
                 let name = name.map_or(GAP, |name| call.path.names()[name as usize]);
                 for index in 0..count {
-                    out.text(if is_first && index == 0 { "" } else { " " })
-                        .text(name);
+                    let space = if is_first && index == 0 { "" } else { " " };
+                    out.text(space).text(name);
                 }
             }
             (Part::End, Format::Json) => out.extend_from_slice(b"]}\n"),
@@ -271,9 +245,8 @@ impl Writer {
             Format::Json => {
                 out.text("{\"sequence\":").json_string(name);
                 out.text(",\"length\":").integer(call.record.len());
-                out.text(",\"ln_p\":")
-                    .json_number(call.path.path.ln_p)
-                    .text(",\"segments\":[");
+                out.text(",\"ln_p\":").json_number(call.path.path.ln_p);
+                out.text(",\"segments\":[");
             }
             _ => {}
         }
@@ -300,24 +273,16 @@ impl Writer {
     }
 
     fn push_states(&self, path: &Path, range: Range<usize>, out: &mut Vec<u8>) {
-        let separator = |position| {
-            if position == 0 {
-                ""
-            } else {
-                self.states.separator()
-            }
-        };
-        let mut pieces = &path.pieces[path
-            .pieces
-            .partition_point(|piece| piece.end <= range.start)..];
-        let mut position = range.start;
+        let passed = path.pieces.partition_point(|it| it.end <= range.start);
+        let (mut pieces, mut position) = (&path.pieces[passed..], range.start);
         while position < range.end {
-            out.text(separator(position));
+            if position > 0 {
+                out.text(self.states.separator());
+            }
             match pieces {
                 [piece, rest @ ..] if piece.start <= position => {
                     let end = piece.end.min(range.end);
-                    self.states
-                        .push(path.nodes.view().slice(position..end), out);
+                    (self.states).push(path.nodes.view().slice(position..end), out);
                     (position, pieces) = (end, rest);
                 }
                 _ => {
@@ -334,9 +299,8 @@ fn push_json(call: &Call, segment: &Segment, out: &mut Vec<u8>) {
     out.text("{\"name\":").json_string(call.path.name(segment));
     out.text(",\"start\":").integer(start);
     out.text(",\"end\":").integer(end);
-    out.text(",\"strand\":\"")
-        .text(strand_sign(segment.strand))
-        .text("\"");
+    out.text(",\"strand\":")
+        .json_string(strand_sign(segment.strand));
     if let Some(confidence) = segment.confidence {
         out.text(",\"confidence\":").probability(confidence);
     }
@@ -357,17 +321,13 @@ fn visits<'a>(call: &'a Call) -> impl Iterator<Item = Part> + 'a {
     let parts = runs.flat_map(|(name, count)| {
         cut(0..count, PART_SYMBOLS, Strand::None).map(move |part| (name, part.len()))
     });
-    (parts.enumerate()).map(|(index, (name, count))| Part::Visits {
-        name,
-        count,
-        is_first: index == 0,
-    })
+    (parts.enumerate()).map(|(index, (name, count))| Part::Visits(name, count, index == 0))
 }
 
 fn with_symbols((segment, is_first): (Segment, bool)) -> impl Iterator<Item = Part> {
     let (range, strand) = (segment.range.clone(), segment.strand);
     let symbols = cut(range, PART_SYMBOLS, strand).map(move |range| Part::Symbols(range, strand));
-    once(Part::Segment { segment, is_first }).chain(symbols)
+    once(Part::Segment(segment, is_first)).chain(symbols)
 }
 
 /// Cuts a range into stretches of one size, in the order in which its strand is read.

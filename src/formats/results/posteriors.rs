@@ -1,12 +1,9 @@
-//! Posteriors as TSV, as columns of a table, or as bedGraph.
+//! Posteriors as TSV or as bedGraph.
 
-use super::jobs::keep;
-use super::table::Sheet;
 use crate::formats::sequences::Record;
 use crate::formats::text::{Append, Speller, field, six_decimals};
-use crate::runtime::{NoPath, Rows};
-use std::io::{self, Write};
-use std::ops::{ControlFlow, Range};
+use crate::runtime::Rows;
+use std::ops::Range;
 
 /// A tab and `0.123456`.
 const COLUMN_BYTES: usize = 9;
@@ -15,11 +12,8 @@ const PLACE_BYTES: usize = 16;
 
 /// The first line of the TSV.
 pub fn header(columns: &[String]) -> String {
-    let columns: String = columns
-        .iter()
-        .map(|name| format!("\t{}", field(name)))
-        .collect();
-    format!("sequence\tposition\tsymbol{columns}\n")
+    let columns = Vec::from_iter(columns.iter().map(|name| field(name)));
+    format!("sequence\tposition\tsymbol\t{}\n", columns.join("\t"))
 }
 
 /// A line of TSV for each row of `columns` values.
@@ -49,79 +43,6 @@ pub fn lines(record: &Record, rows: Rows, columns: usize, symbols: &Speller) -> 
         out.push(b'\n');
     }
     out
-}
-
-/// Writes the blocks of a sheet that is in order, and between them the rows that have no posteriors.
-pub struct InOrder<'a, W> {
-    sheet: &'a Sheet<'a>,
-    output: &'a mut W,
-    missing: Vec<f64>,
-    done: usize,
-    outcome: io::Result<()>,
-}
-
-/// Some rows of a sheet, and their text.
-pub type Block = (Range<usize>, Vec<u8>);
-
-/// The rows of a sheet that has `columns` posteriors in each.
-pub fn block(sheet: &Sheet, rows: Rows, columns: usize) -> Block {
-    let positions = rows.start..rows.start + rows.values.len() / columns;
-    sheet.text_of(rows.record, positions, |position, out| {
-        sheet.push_numbers(
-            &rows.values[(position - rows.start) * columns..][..columns],
-            out,
-        );
-    })
-}
-
-impl<'a, W: Write> InOrder<'a, W> {
-    pub fn new(sheet: &'a Sheet, columns: usize, output: &'a mut W) -> Self {
-        Self {
-            sheet,
-            output,
-            missing: vec![f64::NAN; columns],
-            done: 0,
-            outcome: Ok(()),
-        }
-    }
-
-    pub fn add(&mut self, block: Block) -> ControlFlow<()> {
-        let written = self.write(block);
-        keep(&mut self.outcome, written)
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        std::mem::replace(&mut self.outcome, Ok(()))?;
-        self.write((self.sheet.len()..0, Vec::new()))
-    }
-
-    fn write(&mut self, (rows, text): Block) -> io::Result<()> {
-        let (sheet, missing) = (self.sheet, &self.missing);
-        let passed = std::mem::replace(&mut self.done, rows.end)..rows.start;
-        if sheet.keeps_every_row() && !passed.is_empty() {
-            sheet.write(passed, self.output, |_, _, out| {
-                sheet.push_numbers(missing, out)
-            })?;
-        }
-        self.output.write_all(&text)
-    }
-}
-
-/// Writes a sheet whose records are mixed. `values` gives the rows of a record that has a path,
-/// which may stop before its end.
-pub fn write_mixed<T: Sync>(
-    sheet: &Sheet,
-    tables: &[Result<T, NoPath>],
-    values: impl Fn(&T) -> &[f64] + Sync,
-    columns: usize,
-    output: &mut impl Write,
-) -> io::Result<()> {
-    let missing = vec![f64::NAN; columns];
-    sheet.write(0..sheet.len(), output, |record, position, out| {
-        let table = tables[record].as_ref().map_or(&[][..], &values);
-        let row = table.get(position * columns..(position + 1) * columns);
-        sheet.push_numbers(row.unwrap_or(&missing), out);
-    })
 }
 
 /// Positions of one record whose posteriors round alike: a line of bedGraph.

@@ -2,15 +2,17 @@
 //!
 //! A record that has no rows of text, such as one of FASTA or of bins, is written from its values.
 
-use super::jobs::{JOB_SIZE, gather, write_each};
+use super::jobs::{JOB_SIZE, gather, keep, write_each};
 use super::numbers::{Notation, push_numbers};
 use super::values::{ValueWriter, cell};
+use crate::error::Error;
 use crate::formats::sequences::Record;
 use crate::formats::table::{Dialect, Echo, Header, LABEL};
+use crate::runtime::Rows;
 use crate::runtime::segments::Decoded;
 use crate::tables::{Codes, Tables, each_width};
 use std::io::{self, Write};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// The rows that one thread formats at a time.
 const JOB_ROWS: usize = JOB_SIZE / 16;
@@ -29,10 +31,10 @@ pub struct TableWriter {
 }
 
 /// The rows of one table, or of records that have no text.
-pub struct Sheet<'a> {
+struct Sheet<'a> {
     values: &'a ValueWriter,
     notations: &'a [Notation],
-    pub records: &'a [Record],
+    records: &'a [Record],
     echo: Option<&'a Echo>,
     /// The rows before each record, and then all rows.
     firsts: Vec<usize>,
@@ -46,6 +48,18 @@ struct Piece {
     positions: Range<usize>,
 }
 
+/// Some rows with their numbers, as a thread prepares them: as text if the rows of each record are
+/// adjacent, and else as values that wait for the rows between them.
+pub struct Block {
+    rows: Range<usize>,
+    text: Vec<u8>,
+    values: Vec<f64>,
+}
+
+/// The two functions that the `stream` methods of posteriors and filters take.
+pub type Prepare<'a> = &'a (dyn Fn(Rows) -> Block + Sync);
+pub type Consume<'a> = &'a mut dyn FnMut(Block) -> ControlFlow<()>;
+
 /// What one path puts in its columns.
 struct Labelled {
     /// An index into the names for each position, or their number where no segment is reported.
@@ -58,7 +72,7 @@ fn echo_of(record: &Record) -> Option<&Echo> {
 }
 
 /// Cuts a batch into the records of each table.
-pub fn by_table(records: &[Record]) -> impl Iterator<Item = &[Record]> {
+fn by_table(records: &[Record]) -> impl Iterator<Item = &[Record]> {
     let table = |record: &Record| echo_of(record).map(std::ptr::from_ref);
     records.chunk_by(move |a, b| {
         table(a) == table(b) && a.coordinates().is_some() == b.coordinates().is_some()
@@ -77,32 +91,84 @@ pub fn path_columns(count: Option<usize>, has_confidence: bool) -> Vec<String> {
 }
 
 impl TableWriter {
-    /// `added` names the new columns.
-    pub fn new(tables: &Tables, added: Vec<String>) -> Self {
+    /// `added` names the new columns. Those without a notation hold probabilities.
+    pub fn new(tables: &Tables, added: Vec<String>, notations: Vec<Notation>) -> Self {
         Self {
             values: ValueWriter::new(tables),
             added,
-            notations: Vec::new(),
+            notations,
             header: None,
         }
     }
 
-    /// Says how the new columns are written, if they are not all probabilities.
-    pub fn with_notations(self, notations: Vec<Notation>) -> Self {
-        Self { notations, ..self }
+    /// Writes some records with a number in each new column. `stream` gives the numbers for the
+    /// records of one table, and returns the outcome of each.
+    pub fn write_numbers<T, E: From<Error> + From<io::Error>>(
+        &mut self,
+        records: &[Record],
+        output: &mut impl Write,
+        stream: impl Fn(&[Record], Prepare, Consume) -> Result<Vec<T>, Error>,
+    ) -> Result<Vec<T>, E> {
+        let (width, mut outcomes) = (self.added.len(), Vec::new());
+        for records in by_table(records) {
+            let sheet = self.sheet(records, output)?;
+            let mut numbers = NumberRows::new(&sheet, width)?;
+            let mut written = Ok(());
+            let prepare = |rows: Rows| sheet.block(rows, width);
+            let mut consume = |block| keep(&mut written, numbers.add(block, output));
+            outcomes.extend(stream(records, &prepare, &mut consume)?);
+            written.and_then(|()| numbers.finish(output))?;
+        }
+        Ok(outcomes)
+    }
+
+    /// Writes some records with the segments of their paths, which `decode` gives for the records
+    /// of one table. The columns are those of [`path_columns`].
+    pub fn write_paths<E: From<io::Error>>(
+        &mut self,
+        records: &[Record],
+        names: &[&str],
+        has_confidence: bool,
+        output: &mut impl Write,
+        mut decode: impl FnMut(&[Record]) -> Result<Vec<Vec<Decoded>>, E>,
+    ) -> Result<(), E> {
+        let count = self.added.len() / (1 + usize::from(has_confidence));
+        for records in by_table(records) {
+            let (paths, sheet) = (decode(records)?, self.sheet(records, output)?);
+            let cells = Vec::from_iter(names.iter().chain([&""]).map(|it| cell(it, sheet.dialect)));
+            let label = |path| Labelled::new(path, names.len(), has_confidence);
+            let labelled = Vec::from_iter(
+                paths
+                    .iter()
+                    .map(|own| Vec::from_iter(own.iter().map(label))),
+            );
+            sheet.write(0..sheet.len(), output, |record, position, out| {
+                for path in (0..count).map(|rank| labelled[record].get(rank)) {
+                    let name = path.map(|it| it.names.view().get(position) as usize);
+                    out.extend_from_slice(&cells[name.unwrap_or(names.len())]);
+                    if has_confidence {
+                        sheet.push_numbers(
+                            &[path.map_or(f64::NAN, |it| it.confidences[position])],
+                            out,
+                        );
+                    }
+                }
+            })?;
+        }
+        Ok(())
     }
 
     /// Starts on one of the parts that [`by_table`] gives. The first one writes the header.
-    pub fn sheet<'a>(
+    fn sheet<'a>(
         &'a mut self,
         records: &'a [Record],
         output: &mut impl Write,
     ) -> io::Result<Sheet<'a>> {
         let echo = records.first().and_then(echo_of);
-        let header = echo.map_or_else(
-            || self.values.header_of(records.first()),
-            |it| it.header.clone(),
-        );
+        let header = match echo {
+            Some(echo) => echo.header.clone(),
+            None => self.values.header_of(records.first()),
+        };
         match &self.header {
             None => output.write_all(&header.with(&self.added))?,
             Some(first) if first.suits(&header) => {}
@@ -114,9 +180,9 @@ impl TableWriter {
             }
         }
         let mut firsts = vec![0];
-        records
-            .iter()
-            .for_each(|record| firsts.push(firsts[firsts.len() - 1] + record.len()));
+        for record in records {
+            firsts.push(firsts[firsts.len() - 1] + record.len());
+        }
         Ok(Sheet {
             values: &self.values,
             notations: &self.notations,
@@ -138,54 +204,17 @@ impl TableWriter {
 
 impl Sheet<'_> {
     /// Whether the rows of each record are adjacent.
-    pub fn is_in_order(&self) -> bool {
+    fn is_in_order(&self) -> bool {
         self.echo.is_none_or(|echo| echo.is_in_order)
     }
 
-    /// Writes all rows with the names of their segments. `paths` has those of each record, and
-    /// `count` is the number of paths that have columns.
-    pub fn write_paths(
-        &self,
-        paths: &[Vec<Decoded>],
-        names: &[&str],
-        count: usize,
-        has_confidence: bool,
-        output: &mut impl Write,
-    ) -> io::Result<()> {
-        let cells: Vec<_> = names
-            .iter()
-            .chain([&""])
-            .map(|name| cell(name, self.dialect))
-            .collect();
-        let label = |path| Labelled::new(path, names.len(), has_confidence);
-        let labelled: Vec<Vec<_>> = paths
-            .iter()
-            .map(|own| own.iter().map(label).collect())
-            .collect();
-        self.write(0..self.len(), output, |record, position, out| {
-            for rank in 0..count {
-                let path = labelled[record].get(rank);
-                out.extend_from_slice(
-                    &cells[path.map_or(names.len(), |it| it.names.view().get(position) as usize)],
-                );
-                if has_confidence {
-                    self.push_numbers(&[path.map_or(f64::NAN, |it| it.confidences[position])], out);
-                }
-            }
-        })
-    }
-
     /// The number of rows.
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.firsts[self.records.len()]
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// Writes some rows. `add` appends the new cells for a record and a position.
-    pub fn write(
+    fn write(
         &self,
         rows: Range<usize>,
         output: &mut impl Write,
@@ -197,40 +226,34 @@ impl Sheet<'_> {
         write_each(output, jobs, |pieces, out| self.push(pieces, out, &add))
     }
 
-    /// The text of some positions of a record, and their rows. The sheet must be in order.
-    pub fn text_of(
-        &self,
-        record: usize,
-        positions: Range<usize>,
-        add: impl Fn(usize, &mut Vec<u8>),
-    ) -> (Range<usize>, Vec<u8>) {
-        let (row, mut text) = (self.firsts[record] + positions.start, Vec::new());
-        let (rows, first) = (row..row + positions.len(), positions.start);
-        self.push(
-            vec![Piece {
-                row,
-                record,
-                positions,
-            }],
-            &mut text,
-            |_, position, out| {
-                add(position, out);
-                if position == first {
-                    out.reserve((out.len() + ROW_SLACK).min(MOST_RESERVED) * rows.len());
-                }
-            },
-        );
-        (rows, text)
-    }
-
-    /// Whether rows without a result are written too, as they are if they have text of their own.
-    pub fn keeps_every_row(&self) -> bool {
-        self.echo.is_some()
+    /// Prepares some rows that have `width` numbers each.
+    fn block(&self, numbers: Rows, width: usize) -> Block {
+        let (record, start, values) = (numbers.record, numbers.start, numbers.values);
+        let (row, count) = (self.firsts[record] + start, values.len() / width);
+        let (rows, mut text) = (row..row + count, Vec::new());
+        if !self.is_in_order() {
+            let values = values.to_vec();
+            return Block { rows, text, values };
+        }
+        let positions = start..start + count;
+        let piece = Piece {
+            row,
+            record,
+            positions,
+        };
+        self.push(vec![piece], &mut text, |_, position, out| {
+            self.push_numbers(&values[(position - start) * width..][..width], out);
+            if position == start {
+                out.reserve((out.len() + ROW_SLACK).min(MOST_RESERVED) * count);
+            }
+        });
+        let values = Vec::new();
+        Block { rows, text, values }
     }
 
     /// Appends a cell for each of the added columns. NaN is missing.
     #[inline]
-    pub fn push_numbers(&self, values: &[f64], out: &mut Vec<u8>) {
+    fn push_numbers(&self, values: &[f64], out: &mut Vec<u8>) {
         push_numbers(values, self.notations, self.dialect, out);
     }
 
@@ -248,19 +271,15 @@ impl Sheet<'_> {
             });
             return Box::new(pieces.take(rows.end).skip(rows.start));
         }
-        let (mut row, mut record) = (
-            rows.start,
-            self.firsts.partition_point(|&it| it <= rows.start) - 1,
-        );
+        let mut row = rows.start;
+        let mut record = self.firsts.partition_point(|&it| it <= row) - 1;
         Box::new(std::iter::from_fn(move || {
             (row < rows.end).then_some(())?;
             while self.firsts[record + 1] <= row {
                 record += 1;
             }
-            let (first, end) = (
-                self.firsts[record],
-                self.firsts[record + 1].min(rows.end).min(row + JOB_ROWS),
-            );
+            let first = self.firsts[record];
+            let end = self.firsts[record + 1].min(rows.end).min(row + JOB_ROWS);
             let (positions, row) = (row - first..end - first, std::mem::replace(&mut row, end));
             Some(Piece {
                 row,
@@ -277,14 +296,10 @@ impl Sheet<'_> {
         out: &mut Vec<u8>,
         add: impl Fn(usize, usize, &mut Vec<u8>),
     ) {
-        let mut texts = self
-            .echo
-            .zip(pieces.first())
-            .map(|(echo, first)| echo.rows_from(first.row));
-        for Piece {
-            record, positions, ..
-        } in pieces
-        {
+        let mut texts =
+            (self.echo.zip(pieces.first())).map(|(echo, first)| echo.rows_from(first.row));
+        for piece in pieces {
+            let (record, positions) = (piece.record, piece.positions);
             let finish = |position, out: &mut Vec<u8>| {
                 add(record, position, out);
                 out.push(b'\n');
@@ -294,11 +309,69 @@ impl Sheet<'_> {
                     out.extend_from_slice(text);
                     finish(position, out);
                 }),
-                None => self
-                    .values
-                    .push_rows(&self.records[record], positions, out, finish),
+                None => (self.values).push_rows(&self.records[record], positions, out, finish),
             }
         }
+    }
+}
+
+/// Writes the blocks of a sheet. A row of the input that is in no block gets `NA`.
+struct NumberRows<'a> {
+    sheet: &'a Sheet<'a>,
+    width: usize,
+    /// The number of rows that are written.
+    done: usize,
+    /// If the records are mixed, all their numbers. If not, one row of missing values.
+    held: Vec<f64>,
+}
+
+impl<'a> NumberRows<'a> {
+    fn new(sheet: &'a Sheet, width: usize) -> Result<Self, Error> {
+        let rows = if sheet.is_in_order() { 1 } else { sheet.len() };
+        let mut held = Vec::new();
+        held.try_reserve_exact(rows.saturating_mul(width)).map_err(|_| {
+            Error::Input(format!(
+                "{rows} rows of {width} results do not fit in memory; sort the rows by record, or keep fewer columns"
+            ))
+        })?;
+        held.resize(rows * width, f64::NAN);
+        Ok(Self {
+            sheet,
+            width,
+            done: 0,
+            held,
+        })
+    }
+
+    fn add(&mut self, block: Block, output: &mut impl Write) -> io::Result<()> {
+        if !self.sheet.is_in_order() {
+            self.held[block.rows.start * self.width..block.rows.end * self.width]
+                .copy_from_slice(&block.values);
+            return Ok(());
+        }
+        self.write_up_to(block.rows.start, output)?;
+        self.done = block.rows.end;
+        output.write_all(&block.text)
+    }
+
+    fn finish(&self, output: &mut impl Write) -> io::Result<()> {
+        self.write_up_to(self.sheet.len(), output)
+    }
+
+    /// Writes the rows that no block has written, if they have text of their own.
+    fn write_up_to(&self, end: usize, output: &mut impl Write) -> io::Result<()> {
+        let (sheet, is_mixed) = (self.sheet, !self.sheet.is_in_order());
+        if sheet.echo.is_none() || self.done == end {
+            return Ok(());
+        }
+        sheet.write(self.done..end, output, |record, position, out| {
+            let row = if is_mixed {
+                sheet.firsts[record] + position
+            } else {
+                0
+            };
+            sheet.push_numbers(&self.held[row * self.width..][..self.width], out);
+        })
     }
 }
 

@@ -1,11 +1,11 @@
 //! A record's own values as the cells of a table.
 
 use crate::formats::sequences::Record;
-use crate::formats::table::{Dialect, Header, SEQUENCE, SYMBOL};
+use crate::formats::table::{Dialect, Header, SEQUENCE, SYMBOL, as_code};
 use crate::formats::text::Append;
 use crate::runtime::draw::Sample;
 use crate::runtime::{Evidence, Values};
-use crate::tables::{Alphabet, RowFormat, Tables, TrackKind};
+use crate::tables::{Alphabet, RowFormat, State, Tables, TrackKind};
 use std::ops::Range;
 
 /// Writes tab-separated rows that the reader of tables reads back exactly.
@@ -50,29 +50,19 @@ impl ValueWriter {
             TrackKind::Count | TrackKind::Flag => Spelling::Whole,
             TrackKind::Symbols(alphabet) => Spelling::Symbols(cells_of(alphabet), alphabet.any()),
         };
+        let tracks = tables.tracks.iter();
         Self {
-            names: tables
-                .tracks
-                .iter()
-                .map(|track| track.name.clone())
-                .collect(),
+            names: tracks.clone().map(|track| track.name.clone()).collect(),
             format: RowFormat::new(&tables.tracks),
             symbols: (!tables.alphabet.is_absent()).then(|| cells_of(&tables.alphabet)),
-            tracks: tables
-                .tracks
-                .iter()
-                .map(|track| spelling(&track.kind))
-                .collect(),
+            tracks: tracks.map(|track| spelling(&track.kind)).collect(),
         }
     }
 
     /// The header for some first columns, and then the values.
     pub fn header(&self, first: &[&str]) -> Header {
-        let own = first
-            .iter()
-            .copied()
-            .chain(self.symbols.as_ref().map(|_| SYMBOL));
-        let own = Header::new(self.names.clone(), Dialect::TABS).new_names(own);
+        let own = [first, self.symbols.as_ref().map_or(&[], |_| &[SYMBOL])].concat();
+        let own = Header::new(self.names.clone(), Dialect::TABS).new_names(&own);
         Header::new([own, self.names.clone()].concat(), Dialect::TABS)
     }
 
@@ -130,9 +120,9 @@ impl ValueWriter {
         for (track, spelling) in self.tracks.iter().enumerate() {
             let value = self.format.value(rows, position, track);
             match spelling {
-                Spelling::Symbols(cells, any) => out.extend_from_slice(
-                    &cells[if value.is_nan() { *any } else { value as u32 } as usize],
-                ),
+                Spelling::Symbols(cells, any) => {
+                    _ = out.bytes(&cells[as_code(value, *any) as usize])
+                }
                 _ if value.is_nan() => _ = out.text("\tNA"),
                 Spelling::Whole if value < 10.0 => {
                     out.extend_from_slice(&[b'\t', b'0' + value as u8])
@@ -155,23 +145,12 @@ pub struct DrawnTable {
 impl DrawnTable {
     /// `None` if sequences are FASTA: for a model without tracks, and no column of labels.
     pub fn new(tables: &Tables, label_column: Option<&str>, by_state: bool) -> Option<Self> {
-        let states = tables
-            .nodes
-            .iter()
-            .map(|node| &tables.states[node.state as usize]);
-        let names = states.map(|it| {
-            if by_state {
-                &it.name
-            } else {
-                &tables.labels[it.label as usize]
-            }
-        });
-        let labels = label_column.map(|column| {
-            (
-                column.into(),
-                names.map(|it| cell(it, Dialect::TABS)).collect(),
-            )
-        });
+        let name = |state: &State| match by_state {
+            true => cell(&state.name, Dialect::TABS),
+            false => cell(&tables.labels[state.label as usize], Dialect::TABS),
+        };
+        let cells = (tables.nodes.iter()).map(|node| name(&tables.states[node.state as usize]));
+        let labels = label_column.map(|column| (column.into(), cells.collect()));
         (labels.is_some() || !tables.tracks.is_empty()).then(|| Self {
             values: ValueWriter::new(tables),
             labels,
@@ -179,8 +158,8 @@ impl DrawnTable {
     }
 
     pub fn header(&self) -> String {
-        let added = self.labels.iter().map(|(name, _)| name);
-        String::from_utf8_lossy(&self.values.header(&[SEQUENCE]).with(added)).into()
+        let added = Vec::from_iter(self.labels.iter().map(|(name, _)| name.clone()));
+        String::from_utf8_lossy(&self.values.header(&[SEQUENCE]).with(&added)).into()
     }
 
     /// Appends the rows of a block of one record.

@@ -10,17 +10,14 @@ const MAGIC: u32 = 0x888f_fc26;
 pub struct BigWig {
     #[cfg(not(target_family = "wasm"))]
     reader: bigtools::BigWigRead<File>,
-    /// The name and the length of each chromosome.
-    pub chromosomes: Vec<(String, usize)>,
 }
 
 /// Whether a path is that of a bigWig file. A pipe never is, since reading one needs to seek.
 pub fn is_bigwig(path: &Path) -> bool {
     let mut start = [0; 4];
+    let read = |mut file: File| file.read_exact(&mut start);
     path.is_file()
-        && File::open(path)
-            .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok()
+        && File::open(path).and_then(read).is_ok()
         && [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].contains(&start)
 }
 
@@ -29,14 +26,11 @@ impl BigWig {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         let reader = guarded(|| bigtools::BigWigRead::open(file).ok())?;
-        let chromosomes = reader
-            .chroms()
-            .iter()
-            .map(|it| (it.name.clone(), it.length as usize));
-        Ok(Self {
-            chromosomes: chromosomes.collect(),
-            reader,
-        })
+        Ok(Self { reader })
+    }
+
+    pub fn chromosomes(&self) -> Vec<String> {
+        Vec::from_iter(self.reader.chroms().iter().map(|it| it.name.clone()))
     }
 
     /// The intervals that overlap some bases, in order, each with its value.
@@ -72,9 +66,12 @@ fn guarded<T>(read: impl FnOnce() -> Option<T>) -> io::Result<T> {
 #[cfg(target_family = "wasm")]
 impl BigWig {
     pub fn open(_: &Path) -> io::Result<Self> {
-        Err(io::Error::other(
-            "bigWig files cannot be read in WebAssembly",
-        ))
+        let cause = "bigWig files cannot be read in WebAssembly";
+        Err(io::Error::other(cause))
+    }
+
+    pub fn chromosomes(&self) -> Vec<String> {
+        Vec::new()
     }
 
     pub fn read(&mut self, _: &str, _: &Span, _: impl FnMut(Span, f32)) -> io::Result<()> {

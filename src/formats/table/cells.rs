@@ -92,7 +92,7 @@ impl Dialect {
         let is_special = |byte: u8| match byte {
             b'"' => !self.has_bare_quotes(),
             b'\t' => self.separator <= b' ',
-            _ => byte == self.separator || byte == b'\n' || byte == b'\r',
+            _ => byte == self.separator || is_line_end(byte),
         };
         let reads_back = *self.content(text.as_bytes()) == *text.as_bytes();
         let is_lost = text.starts_with("# ") || text.is_empty() && self.separator == b' ';
@@ -213,12 +213,7 @@ impl Cells {
 
     fn split_quoted(&mut self, text: &[u8], is_all: bool, dialect: Dialect) -> Result<usize, Cut> {
         let is_aligned = dialect.separator == b' ';
-        let is_line_end = |byte: u8| byte == b'\n' || byte == b'\r';
-        let mut at = if text.starts_with(BYTE_ORDER_MARK) {
-            3
-        } else {
-            0
-        };
+        let mut at = text.len() - text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).len();
         self.count = 0;
         loop {
             let is_padding = |byte: &&u8| **byte == b' ' || is_aligned && **byte == b'\t';
@@ -245,20 +240,17 @@ impl Cells {
     /// The length of a cell up to its closing quote. Inside, a quote is doubled, or R writes `\"`.
     fn quoted_length(&mut self, text: &[u8], is_all: bool, dialect: Dialect) -> Result<usize, Cut> {
         let ends_cell = |at: usize| {
-            let is_end = |byte: u8| dialect.separates(byte) || byte == b'\n' || byte == b'\r';
-            let next = text[at..]
-                .iter()
-                .find(|&&byte| byte != b' ' || is_end(byte));
+            let is_end = |byte: u8| dialect.separates(byte) || is_line_end(byte);
+            let next = text[at..].iter().find(|&&it| it != b' ' || is_end(it));
             next.is_none_or(|&byte| is_end(byte))
         };
         let (mut at, first_line) = (1, self.inner_lines);
         loop {
-            let found = memchr2(b'"', b'\n', &text[at..]);
-            at += found.ok_or(if is_all {
-                Cut::OpenQuote
-            } else {
-                Cut::NeedsMore
-            })? + 1;
+            match memchr2(b'"', b'\n', &text[at..]) {
+                Some(found) => at += found + 1,
+                None if is_all => return Err(Cut::OpenQuote),
+                None => return Err(Cut::NeedsMore),
+            }
             let is_escaped = text[at - 2] == b'\\' && dialect.separator <= b' ';
             match (text[at - 1], text.get(at)) {
                 (b'\n', _) if self.inner_lines == MOST_LINES_IN_A_ROW => {
@@ -274,6 +266,10 @@ impl Cells {
             }
         }
     }
+}
+
+fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
 }
 
 /// Without spaces of any kind at its ends, and without the byte-order mark of a joined file.

@@ -3,7 +3,7 @@
 use super::cells::{Cells, Dialect};
 use super::rows::Table;
 use crate::annotation::PackedList;
-use crate::formats::uncompressed;
+use crate::formats::compress::{has_extension, uncompressed};
 use foldhash::HashSet;
 use std::path::Path;
 
@@ -48,27 +48,21 @@ impl Header {
             let (mut cells, width) = (Cells::default(), shape.names.len());
             let is_cut = cells.cut(text, true, shape.dialect, width).is_ok() && cells.len() > width;
             let is_aligned = shape.dialect.separator == b' ';
-            header.text = if is_cut && !is_aligned {
-                cells.first(text, width)
-            } else {
-                text
-            }
-            .into();
+            header.text = match is_cut && !is_aligned {
+                true => cells.first(text, width).into(),
+                false => text.clone(),
+            };
         }
         // A lone column does not show its separator.
-        let extension = uncompressed(Path::new(file)).extension();
-        if shape.names.len() == 1 && extension.is_some_and(|it| it.eq_ignore_ascii_case("csv")) {
-            header.dialect.separator = if shape.dialect.has_decimal_commas {
-                b';'
-            } else {
-                b','
-            };
+        if shape.names.len() == 1 && has_extension(uncompressed(Path::new(file)), &["csv"]) {
+            let has_commas = shape.dialect.has_decimal_commas;
+            header.dialect.separator = if has_commas { b';' } else { b',' };
         }
         header
     }
 
     /// The header's line with more columns. A name that is taken gets `_2`, `_3`, … after it.
-    pub fn with(&self, added: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
+    pub fn with(&self, added: &[String]) -> Vec<u8> {
         let mut line = self.text.clone();
         for name in self.new_names(added) {
             line.push(self.dialect.separator);
@@ -79,10 +73,7 @@ impl Header {
     }
 
     /// Names that differ from each other, and in any letter case from those of the header.
-    pub(crate) fn new_names(
-        &self,
-        names: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Vec<String> {
+    pub(crate) fn new_names(&self, names: &[impl AsRef<str>]) -> Vec<String> {
         let taken: HashSet<_> = self.names.iter().map(|it| it.to_lowercase()).collect();
         let mut new = HashSet::default();
         let unique = |name: &str| {
@@ -90,7 +81,6 @@ impl Header {
                 std::iter::once(name.to_owned()).chain((2..).map(|it| format!("{name}_{it}")));
             choices.find(|it| !taken.contains(&it.to_lowercase()) && new.insert(it.clone()))
         };
-        let names: Vec<_> = names.into_iter().collect();
         names.iter().map(AsRef::as_ref).filter_map(unique).collect()
     }
 

@@ -9,8 +9,8 @@ use super::shape::Form;
 use crate::annotation::spans::{Span, WHOLE};
 use crate::annotation::{Coordinates, Origin, PackedList};
 use crate::formats::ReadError;
-use crate::formats::sequences::{Columns, Record};
-use crate::tables::{Codes, RowFormat, Tables, TrackKind, TrackRows};
+use crate::formats::sequences::Record;
+use crate::tables::{Codes, RowFormat, Tables, TrackKind};
 use std::sync::Arc;
 
 /// What a table gave.
@@ -19,22 +19,17 @@ pub struct Gathered {
     pub records: Vec<Record>,
     /// The name and the number of rows of every record.
     pub all: Vec<(String, usize)>,
-    pub is_genomic: bool,
     pub warnings: Vec<String>,
 }
 
 /// A record while its rows come.
 struct Draft {
+    record: Record,
     /// The rows or the bases that are wanted, and the number of rows so far.
     wanted: Span,
     seen: usize,
-    /// Its index among the records that have a row.
+    /// Its index among the records that have a wanted row.
     kept: Option<usize>,
-    symbols: Codes,
-    rows: TrackRows,
-    labels: Codes,
-    coordinates: Coordinates,
-    lines: PackedList,
     /// The bases of its latest row.
     bases: Span,
 }
@@ -49,6 +44,7 @@ pub struct Evenness {
     is_off_grid: bool,
 }
 
+/// Reads all the rows. `first` records came before this table.
 pub fn gather(
     mut table: Table,
     tables: &Tables,
@@ -56,131 +52,105 @@ pub fn gather(
     file: &str,
     first: u64,
 ) -> Result<Gathered, ReadError> {
-    let (format, has_alphabet) = (RowFormat::new(&tables.tracks), !tables.alphabet.is_absent());
-    let names: Option<Arc<[String]>> = table.schema.labels.as_ref().map(|it| it.names[..].into());
-    let unlabelled = names.as_ref().map(|names| names.len() as u32);
-    let is_genomic = table.layout.bounds.is_some();
-    let has_intervals = matches!(table.layout.bounds, Some(Bounds::Interval { .. }));
-    let is_usual =
-        table.layout.shape.form == Form::Rows && (!is_genomic || table.layout.by.is_some());
-    if !is_genomic && (options.bin_width().is_some() || !options.tracks.is_empty()) {
-        return Err(ReadError::Text(
-            "--bin N and --track need a table in genome coordinates: with the columns `chrom` and \
-             `pos`, or `chrom`, `start` and `end`"
-                .into(),
-        ));
+    let (form, bounds) = (table.layout.shape.form, table.layout.bounds.clone());
+    if bounds.is_none() && (options.bin_width().is_some() || !options.tracks.is_empty()) {
+        let cause = "--bin N and --track need a table in genome coordinates: with the columns \
+                     `chrom` and `pos`, or `chrom`, `start` and `end`";
+        return Err(cause.to_owned().into());
     }
     // For ChromHMM's files, `--bin` only says how many bases a row has.
-    let bin_width = (options.bin_width())
-        .filter(|_| !matches!(table.layout.bounds, Some(Bounds::Binarized(_))));
+    let bin_width = options.bin_width().filter(|_| !table.layout.is_binarized());
+    let is_usual = form == Form::Rows && (bounds.is_none() || table.layout.by.is_some());
     let keeps_text =
         options.keep_text == KeepText::Always || options.keep_text == KeepText::IfUsual && is_usual;
-    let has_rows = table.layout.shape.form != Form::Series && bin_width.is_none();
+    let has_rows = form != Form::Series && bin_width.is_none();
     let mut echo = (keeps_text && has_rows).then(|| Echo::new(&table, file));
-    let (mut drafts, mut kept, mut evenness) =
-        (Vec::<Draft>::new(), Vec::new(), Evenness::default());
+    let (format, blank) = (RowFormat::new(&tables.tracks), blank_origin(&table, file));
+    let (mut drafts, mut kept, mut evenness) = (Vec::new(), 0, Evenness::default());
+    table.keys.first = first;
     while table.advance(&mut || ())? {
-        while drafts.len() <= table.keys.current {
+        for name in &table.keys.names[drafts.len()..] {
+            let index = first + drafts.len() as u64;
+            let mut record = Record::empty(name.clone(), index, tables, &format);
+            let wanted = wanted(name, options);
+            record.offset = if bounds.is_some() { 0 } else { wanted.start };
+            record.columns_mut().origin = blank.clone();
+            record.columns_mut().is_usually_table = is_usual;
             drafts.push(Draft {
-                wanted: wanted(&table.keys.names[drafts.len()], options),
+                record,
+                wanted,
                 seen: 0,
                 kept: None,
-                symbols: Codes::zeros(tables.alphabet.code_count(), 0),
-                rows: format.empty(),
-                labels: Codes::zeros(unlabelled.unwrap_or(0) as usize + 1, 0),
-                coordinates: Coordinates::default(),
-                lines: PackedList::default(),
                 bases: 0..0,
             });
         }
         let (draft, line) = (&mut drafts[table.keys.current], table.scanner.line);
-        let place = if is_genomic {
-            table.bases.clone()
-        } else {
-            draft.seen..draft.seen + 1
+        let place = match bounds {
+            Some(_) => table.bases.clone(),
+            None => draft.seen..draft.seen + 1,
         };
         draft.seen += 1;
         let before = std::mem::replace(&mut draft.bases, place.clone());
-        if has_intervals {
-            (evenness.check(&before, &place, line, options.bin)).map_err(ReadError::Text)?;
+        if let Some(Bounds::Interval { .. }) = bounds {
+            evenness.check(&before, &place, line, options.bin)?;
         }
         if place.end <= draft.wanted.start || place.start >= draft.wanted.end {
             continue;
         }
-        let (symbol, values) = table.values.split_at(usize::from(has_alphabet));
-        let code = |&value: &f64| {
-            if value.is_nan() {
-                tables.alphabet.any()
-            } else {
-                value as u32
-            }
-        };
-        draft.symbols.extend(symbol.iter().map(code));
-        format.push(&mut draft.rows, values);
-        draft
-            .labels
-            .extend(unlabelled.map(|none| table.label.unwrap_or(none)));
-        draft.lines.push(line);
-        if is_genomic {
-            draft.coordinates.push(place);
+        draft.record.push(&table.values, tables, &format);
+        (draft.record.columns_mut().origin).push(place, table.label, line);
+        let index = *draft.kept.get_or_insert(kept);
+        kept = kept.max(index + 1);
+        if let Some(echo) = &mut echo {
+            echo.push(table.text(), index);
         }
-        let index = *draft.kept.get_or_insert_with(|| {
-            kept.push(table.keys.current);
-            kept.len() - 1
-        });
-        echo.iter_mut()
-            .for_each(|echo| echo.push(table.text(), index));
     }
     let mut warnings = table.finish()?;
     warnings.extend(evenness.warning(options.bin));
-    let (echo, file) = (echo.map(Arc::new), Arc::<str>::from(file));
-    let all = (table.keys.names.iter().cloned())
-        .zip(drafts.iter().map(|draft| draft.seen))
-        .collect();
-    let mut drafts: Vec<_> = drafts.into_iter().map(Some).collect();
-    let record = |index: usize| {
-        let draft = drafts[index].take().expect("a record is kept once");
-        let origin = Origin {
-            coordinates: is_genomic.then_some(draft.coordinates),
-            labels: names.clone().map(|names| (names, draft.labels)),
-            lines: Some((file.clone(), draft.lines)),
-        };
-        let name = std::mem::take(&mut table.keys.names[index]);
-        Record {
-            offset: if is_genomic { 0 } else { draft.wanted.start },
-            columns: Some(Box::new(Columns {
-                rows: (!tables.tracks.is_empty()).then_some(draft.rows),
-                origin,
-                echo: echo.clone(),
-                is_usually_table: is_usual,
-            })),
-            ..Record::new(name, first + index as u64, draft.symbols)
+    warnings.extend((drafts.is_empty()).then(|| "there are no rows below the header".into()));
+    let lengths = drafts.iter().map(|draft| draft.seen);
+    let all = table.keys.names.into_iter().zip(lengths).collect();
+    drafts.retain(|draft| draft.kept.is_some());
+    drafts.sort_by_key(|draft| draft.kept);
+    let is_bedgraph_in_bins = bin_width.is_some() && form == Form::BedGraph;
+    warnings.extend((is_bedgraph_in_bins && omits_zeros(&drafts, tables)).then(|| NO_ZEROS.into()));
+    let echo = echo.map(Arc::new);
+    let finish = |Draft {
+                      mut record, wanted, ..
+                  }| {
+        record.columns_mut().echo = echo.clone();
+        match bin_width {
+            Some(width) => binned(&record, tables, width, &wanted),
+            None => Ok(record),
         }
     };
-    let mut records: Vec<_> = kept.into_iter().map(record).collect();
-    if let Some(width) = bin_width {
-        let has_zeros = |record: &Record| {
-            (0..record.len())
-                .any(|row| (record.rows()).is_some_and(|it| format.value(it, row, 0) == 0.0))
-        };
-        if matches!(&tables.tracks[..], [only] if only.kind == TrackKind::Count)
-            && table.layout.shape.form == Form::BedGraph
-            && (records.iter().filter_map(Record::coordinates)).any(Coordinates::has_holes)
-            && !records.iter().any(has_zeros)
-        {
-            warnings.push(NO_ZEROS.into());
-        }
-        for record in &mut records {
-            let wanted = wanted(&record.name, options);
-            *record = binned(record, tables, width, &wanted).map_err(ReadError::Text)?;
-        }
-    }
     Ok(Gathered {
-        records,
-        is_genomic,
+        records: drafts.into_iter().map(finish).collect::<Result<_, _>>()?,
         all,
         warnings,
     })
+}
+
+/// The origin of a record that has no rows yet.
+fn blank_origin(table: &Table, file: &str) -> Origin {
+    let names = table.schema.labels.as_ref().map(|it| &it.names[..]);
+    Origin {
+        coordinates: (table.layout.bounds.as_ref()).map(|_| Coordinates::default()),
+        labels: names.map(|names| (names.into(), Codes::zeros(names.len() + 1, 0))),
+        lines: Some((file.into(), PackedList::default())),
+    }
+}
+
+/// Whether an only track of counts has holes and no 0, as if the intervals of 0 were left out.
+fn omits_zeros(drafts: &[Draft], tables: &Tables) -> bool {
+    let (format, records) = (
+        RowFormat::new(&tables.tracks),
+        drafts.iter().map(|it| &it.record),
+    );
+    let mut all_rows = records.clone().filter_map(Record::rows);
+    matches!(&tables.tracks[..], [only] if only.kind == TrackKind::Count)
+        && (records.filter_map(Record::coordinates)).any(Coordinates::has_holes)
+        && !all_rows.any(|rows| (0..rows.len()).any(|row| format.value(rows, row, 0) == 0.0))
 }
 
 /// What the region takes of a record. Bins are read whole.
@@ -188,10 +158,8 @@ pub fn wanted(name: &str, options: &ReadOptions) -> Span {
     let Some(region) = &options.region else {
         return WHOLE;
     };
-    let (range, width) = (
-        region.range_in(name).unwrap_or(0..0),
-        options.bin_width().unwrap_or(1),
-    );
+    let range = region.range_in(name).unwrap_or(0..0);
+    let width = options.bin_width().unwrap_or(1);
     range.start / width * width..range.end.div_ceil(width).saturating_mul(width)
 }
 
@@ -233,10 +201,8 @@ impl Evenness {
     }
 
     pub fn warning(&self, bin: Option<Bin>) -> Option<String> {
-        let (line, width) = self
-            .hole
-            .zip(self.width)
-            .filter(|_| bin.is_none() && !self.is_off_grid)?;
+        let is_plain = bin.is_none() && !self.is_off_grid;
+        let (line, width) = self.hole.zip(self.width).filter(|_| is_plain)?;
         Some(format!(
             "some bins have no row (first: before line {line}), and the rows around them count as \
              neighbours; with --bin {width}, those bins are positions with missing values"

@@ -34,6 +34,11 @@ pub struct Sample<'t> {
 }
 
 impl<'t> Head<'t> {
+    /// Whether the file starts as FASTA or FASTQ does.
+    pub fn has_title(self) -> bool {
+        matches!(self.text.trim_ascii_start(), [b'>' | b'@', ..])
+    }
+
     /// The line at a place, and the place after it.
     pub fn line(self, place: Place) -> Result<Option<(&'t [u8], Place)>, NeedsMore> {
         let rest = &self.text[place.byte..];
@@ -105,14 +110,20 @@ impl Sample<'_> {
         (self.cells.iter().rposition(|cell| !cell.is_empty())).map_or(0, |last| last + 1)
     }
 
-    /// How many cells are numbers or say that one is missing. Empty cells do not count.
-    pub fn numbers(&self) -> usize {
-        (self
-            .cells
-            .iter()
-            .filter(|cell| !cell.is_empty() && is_number(cell)))
-        .count()
+    /// Whether the row has this many cells, if empty ones at its end may be left out.
+    pub fn has_width(&self, width: usize) -> bool {
+        (self.filled()..=self.cells.len()).contains(&width)
     }
+
+    /// Whether a cell is a number, or says that one is missing. Empty cells do not count.
+    pub fn has_numbers(&self) -> bool {
+        (self.cells.iter()).any(|cell| !cell.is_empty() && is_number(cell))
+    }
+}
+
+/// Whether something holds for more than half of some rows.
+pub fn mostly(rows: &[Sample], holds: impl Fn(&Sample) -> bool) -> bool {
+    2 * rows.iter().filter(|row| holds(row)).count() > rows.len()
 }
 
 /// Whether a line starts with `#`, and is not one of Excel's cells such as `#N/A` and `#DIV/0!`.

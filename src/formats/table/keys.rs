@@ -2,6 +2,7 @@
 
 use super::cells::Dialect;
 use super::layout::{Bounds, Layout};
+use super::numbers::plain_digits;
 use super::scanner::Scanner;
 use crate::annotation::spans::Span;
 use crate::diagnostic::catalogue::shown;
@@ -9,10 +10,8 @@ use crate::formats::annotation::coordinate;
 use crate::formats::text::field;
 use foldhash::HashMap;
 
-/// The bases in a row of ChromHMM's files, unless `--bin` says otherwise.
-const BINARIZED_BASES: usize = 200;
-
 /// The records of one table, numbered in the order of their first rows.
+#[derive(Default)]
 pub struct Keys {
     pub names: Vec<String>,
     /// The record of the latest row.
@@ -24,24 +23,10 @@ pub struct Keys {
     /// In genome coordinates, the bases of each record's latest row.
     bases: Vec<Span>,
     /// The records before this table. One without a name is called by its number.
-    first: u64,
-    row_bases: usize,
+    pub first: u64,
 }
 
 impl Keys {
-    pub fn new(first: u64, bin_width: Option<usize>) -> Self {
-        Self {
-            names: Vec::new(),
-            current: 0,
-            numbers: HashMap::default(),
-            latest: Default::default(),
-            key: Vec::new(),
-            bases: Vec::new(),
-            first,
-            row_bases: bin_width.unwrap_or(BINARIZED_BASES),
-        }
-    }
-
     /// Starts a record, which has the rows from now on.
     pub fn start(&mut self, name: Option<&str>) {
         self.current = self.names.len();
@@ -84,7 +69,7 @@ impl Keys {
             return Ok(());
         }
         let name = match &layout.bounds {
-            Some(Bounds::Binarized(chrom)) if self.key.is_empty() => chrom.clone(),
+            Some(Bounds::Binarized { chrom, .. }) if self.key.is_empty() => chrom.clone(),
             _ => String::from_utf8_lossy(&self.key).into_owned(),
         };
         self.start(Some(&*name).filter(|name| !name.is_empty()));
@@ -104,18 +89,13 @@ impl Keys {
             self.bases.resize(self.current + 1, 0..0);
         }
         let before = &mut self.bases[self.current];
-        let read = |column: usize, what| {
-            let fault = |cause| format!("{}: {cause}", place(row, layout, column));
-            whole_number(row.cell(column), row.dialect, what).map_err(fault)
+        let fault = |column, cause| format!("{}: {cause}", place(row, layout, column));
+        let read = |column, what| {
+            whole_number(row.cell(column), row.dialect, what).map_err(|cause| fault(column, cause))
         };
         let from_one = |column, what| {
-            let fault = || {
-                format!(
-                    "{}: the {what} is 0, but this column counts from 1",
-                    place(row, layout, column)
-                )
-            };
-            read(column, what)?.checked_sub(1).ok_or_else(fault)
+            let zero = || format!("the {what} is 0, but this column counts from 1");
+            (read(column, what)?.checked_sub(1)).ok_or_else(|| fault(column, zero()))
         };
         let bases = match *bounds {
             Bounds::Position(column) => from_one(column, "position").map(|at| at..at + 1)?,
@@ -125,7 +105,7 @@ impl Keys {
                 counts_from_one: true,
             } => from_one(start, "start")?..read(end, "end")?,
             Bounds::Interval { start, end, .. } => read(start, "start")?..read(end, "end")?,
-            Bounds::Binarized(_) => before.end..before.end.saturating_add(self.row_bases),
+            Bounds::Binarized { width, .. } => before.end..before.end.saturating_add(width),
         };
         if bases.is_empty() || bases.start < before.start {
             return Err(misplaced(row, &bases, &self.names[self.current]));
@@ -137,23 +117,13 @@ impl Keys {
 
 /// A cell as messages name it.
 pub fn place(row: &Scanner, layout: &Layout, column: usize) -> String {
-    format!(
-        "line {}, column {}",
-        row.line,
-        shown(&layout.shape.names[column])
-    )
+    let name = shown(&layout.shape.names[column]);
+    format!("line {}, column {name}", row.line)
 }
 
 #[inline]
 fn whole_number(cell: &[u8], dialect: Dialect, what: &str) -> Result<usize, String> {
-    let add = |sum: u64, byte: &u8| {
-        byte.is_ascii_digit()
-            .then(|| 10 * sum + u64::from(byte - b'0'))
-    };
-    let plain = (1..=9)
-        .contains(&cell.len())
-        .then(|| cell.iter().try_fold(0, add));
-    if let Some(number) = plain.flatten() {
+    if let Some(number) = plain_digits(cell).filter(|_| cell.len() <= 9) {
         return Ok(number as usize);
     }
     let text = dialect.text(cell);

@@ -1,15 +1,13 @@
 //! A table's column of labels, read without a model.
 
 use super::head::Head;
-use super::keys::Keys;
-use super::layout;
-use super::rows::{Expect, Opened, Table};
-use super::scanner::Input;
+use super::rows::{Opened, Table};
 use super::schema::{LabelColumn, Schema};
-use super::shape::{Found, matches};
-use crate::annotation::{Coordinates, Paths};
+use super::shape::{self, Found, matches};
+use crate::annotation::{Annotation, Coordinates, Paths};
 use crate::formats::ReadError;
 use crate::formats::lines::MOST_AHEAD;
+use crate::formats::open::Input;
 use foldhash::HashMap;
 
 /// The name of the column that `decode` adds.
@@ -23,15 +21,9 @@ pub fn decoded_column(input: &mut Input) -> Result<Option<String>, ReadError> {
         text: &text[..text.len().min(MOST_AHEAD)],
         is_all: text.len() < MOST_AHEAD,
     };
-    let header_with = |name: &str| {
-        let schema = Schema {
-            labels: Some(LabelColumn::new(name)),
-            ..Schema::default()
-        };
-        match layout::find(head, &schema) {
-            Ok(Found::Named(shape)) => Some(shape),
-            _ => None,
-        }
+    let header_with = |name| match shape::find(head, &schema_of(name, None)) {
+        Ok(Found::Named(shape)) => Some(shape),
+        _ => None,
     };
     let Some(shape) = header_with("label_1").or_else(|| header_with(LABEL)) else {
         return Ok(None);
@@ -54,15 +46,9 @@ pub fn read_labels(
     input: Input,
     column: &str,
     by: Option<&str>,
-) -> Result<(Paths, HashMap<String, Coordinates>), ReadError> {
-    let schema = Schema {
-        by: by.map(String::from),
-        labels: Some(LabelColumn::new(column)),
-        ..Schema::default()
-    };
-    let Opened::Table(mut table) = Table::open(input, schema, Keys::new(0, None), Expect::Table)?
-    else {
-        return Ok(Default::default());
+) -> Result<(Annotation, HashMap<String, Coordinates>), ReadError> {
+    let Opened::Table(mut table) = Table::open(input, schema_of(column, by), false)? else {
+        return Ok((Paths::default().into(), HashMap::default()));
     };
     let mut records = Vec::<(Vec<u32>, Coordinates)>::new();
     while table.advance(&mut || ())? {
@@ -80,5 +66,13 @@ pub fn read_labels(
         paths.push(name, labels);
         placed.extend((!coordinates.is_empty()).then(|| (name.clone(), coordinates)));
     }
-    Ok((paths, placed))
+    Ok((paths.into(), placed))
+}
+
+fn schema_of(column: &str, by: Option<&str>) -> Schema {
+    Schema {
+        by: by.map(String::from),
+        labels: Some(LabelColumn::new(column)),
+        ..Schema::default()
+    }
 }

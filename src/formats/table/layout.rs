@@ -1,11 +1,12 @@
 //! Which cells of a row hold what.
 
 use super::cells::Dialect;
-use super::head::{Head, NeedsMore, Place, Sample};
+use super::head::{Head, Place, Sample, mostly};
 use super::numbers::{is_number, usual_mark};
-use super::schema::{CellReader, SYMBOL, Schema, suggestion};
-use super::shape::{self, Form, Found, Shape, Wanted, matches};
+use super::schema::{CellReader, SYMBOL, Schema};
+use super::shape::{Form, Found, Shape, matches};
 use crate::diagnostic::catalogue::{listed, shown};
+use crate::diagnostic::nearest;
 
 /// The column in which `generate` names its records, and what those names start with.
 pub const SEQUENCE: &str = "sequence";
@@ -18,6 +19,8 @@ const END: [&str; 2] = ["end", "chromEnd"];
 const STUDIED_ROWS: usize = 1000;
 /// First cells that rise evenly over this many lines are row numbers or times.
 const SURE_INDEX: usize = 5;
+/// The bases in a row of ChromHMM's files, unless `--bin` says otherwise.
+const BINARIZED_BASES: usize = 200;
 
 /// A table's shape, and the index of each cell that is read.
 #[derive(Clone, Debug)]
@@ -42,23 +45,8 @@ pub enum Bounds {
         /// R's packages write bins as 1-200, 201-400, and so on.
         counts_from_one: bool,
     },
-    /// One of ChromHMM's files: the rows are the bins of this chromosome.
-    Binarized(String),
-}
-
-/// Looks for the header of a schema. Only a column of numbers needs none.
-pub fn find(head: Head, schema: &Schema) -> Result<Found, NeedsMore> {
-    let is_of_symbols =
-        matches!(&schema.columns[..], [only] if matches!(only.reader, CellReader::Symbols(..)));
-    let is_value = |cell: &str| !is_of_symbols && is_number(cell);
-    let named = schema.columns.iter().filter(|column| column.name.is_some());
-    let are_numbers = named.map(|column| matches!(column.reader, CellReader::Numbers(_)));
-    let wanted = Wanted {
-        names: schema.names().collect(),
-        are_numbers: are_numbers.collect(),
-        is_value: &is_value,
-    };
-    shape::find(head, &wanted)
+    /// One of ChromHMM's files: the rows are the bins of this chromosome, each of `width` bases.
+    Binarized { chrom: String, width: usize },
 }
 
 impl Layout {
@@ -68,10 +56,8 @@ impl Layout {
             Found::Named(shape) | Found::Other(shape) => shape,
             Found::Bare(shape) if schema.only_column().is_some() => shape,
             Found::Bare(shape) if shape.form == Form::BedGraph && schema.columns.len() > 1 => {
-                return Err(
-                    "a bedGraph holds one track; give each track its file with --track NAME=FILE"
-                        .into(),
-                );
+                let advice = "give each track its file with --track NAME=FILE";
+                return Err(format!("a bedGraph holds one track; {advice}"));
             }
             Found::Bare(Shape { start, .. }) | Found::Unknown(start) => {
                 return Err(no_header(head, start, schema));
@@ -92,6 +78,10 @@ impl Layout {
         };
         layout.study_numbers(&rows, schema);
         Ok(Some(layout))
+    }
+
+    pub fn is_binarized(&self) -> bool {
+        matches!(self.bounds, Some(Bounds::Binarized { .. }))
     }
 
     fn bare(shape: Shape) -> Self {
@@ -118,26 +108,14 @@ impl Layout {
     ) -> Result<Self, String> {
         let index = |name: &str| column_index(&shape, name, schema);
         let by = schema.by.as_deref().map(index).transpose()?;
-        let label = schema
-            .labels
-            .as_ref()
-            .map(|it| index(&it.name))
-            .transpose()?;
-        let named = schema
-            .columns
-            .iter()
-            .map(|it| it.name.as_deref().map(index).transpose());
+        let label = (schema.labels.as_ref().map(|it| index(&it.name))).transpose()?;
+        let named = (schema.columns.iter()).map(|it| it.name.as_deref().map(index).transpose());
         let named = named.collect::<Result<Vec<_>, _>>()?;
         let mut taken: Vec<usize> = named.iter().chain([&label]).flatten().copied().collect();
-        if let Some(twice) = by
-            .iter()
-            .chain(&taken)
-            .find(|&it| by.iter().chain(&taken).filter(|&other| other == it).count() > 1)
-        {
-            return Err(format!(
-                "the column {} cannot serve two purposes",
-                shown(&shape.names[*twice])
-            ));
+        let used = || by.iter().chain(&taken);
+        if let Some(&twice) = used().find(|&it| used().filter(|&other| other == it).count() > 1) {
+            let name = shown(&shape.names[twice]);
+            return Err(format!("the column {name} cannot serve two purposes"));
         }
         let free = |names: &[&str]| {
             let mut found = names.iter().flat_map(|name| matches(&shape.names, name));
@@ -151,7 +129,10 @@ impl Layout {
                 counts_from_one: counts_from_one(rows, start, end),
             }),
             (Some(_), None, position) => position.map(Bounds::Position),
-            (None, ..) => binarized_chromosome(head, &shape, rows).map(Bounds::Binarized),
+            (None, ..) => binarized_chromosome(head, &shape, rows).map(|chrom| {
+                let width = schema.bin_width.unwrap_or(BINARIZED_BASES);
+                Bounds::Binarized { chrom, width }
+            }),
         };
         let is_generated = |&index: &usize| {
             index == 0 && rows.first().is_some_and(|row| is_generated(&row.cells[0]))
@@ -180,67 +161,53 @@ impl Layout {
             let CellReader::Numbers(reader) = &mut column.reader else {
                 continue;
             };
-            let own = if self.shape.form == Form::Series {
-                0..STUDIED_ROWS
+            let count = if self.shape.form == Form::Series {
+                STUDIED_ROWS
             } else {
-                index..index + 1
+                1
             };
-            let cells = rows
+            for cell in rows
                 .iter()
-                .flat_map(|row| row.cells.iter().take(own.end).skip(own.start));
-            cells.for_each(|cell| reader.study(cell.as_bytes(), dialect));
+                .flat_map(|it| it.cells.iter().skip(index).take(count))
+            {
+                reader.study(cell.as_bytes(), dialect);
+            }
             shown_mark = shown_mark.or(reader.decimal_mark);
         }
-        let of_any_cell = || {
-            let mut cells = rows.iter().flat_map(|row| &row.cells);
-            let cell = cells.find(|cell| {
-                (cell.starts_with("0.") || cell.starts_with("0,")) && is_number(cell)
-            })?;
-            Some(cell.as_bytes()[1])
-        };
-        let mark = shown_mark
-            .or_else(of_any_cell)
-            .unwrap_or(usual_mark(dialect));
+        let is_fraction =
+            |cell: &&String| matches!(cell.get(..2), Some("0." | "0,")) && is_number(cell);
+        let fraction = || rows.iter().flat_map(|row| &row.cells).find(is_fraction);
+        let mark = shown_mark.or_else(|| Some(fraction()?.as_bytes()[1]));
+        let mark = mark.unwrap_or(usual_mark(dialect));
         self.shape.dialect.has_decimal_commas = mark == b',' && dialect.separator != b',';
     }
 }
 
 fn column_index(shape: &Shape, name: &str, schema: &Schema) -> Result<usize, String> {
     let line = shape.header.as_ref().map_or(1, |(_, line)| *line);
-    let only = schema.only_column();
-    match (
-        &matches(&shape.names, name)[..],
-        only.and(shape.plain_column()),
-    ) {
-        (&[index], _) | (&[], Some(index)) => Ok(index),
-        (&[first, second, ..], _) => Err(format!(
-            "line {line}: columns {} and {} are both named {}; rename one",
-            first + 1,
-            second + 1,
-            shown(name)
-        )),
-        _ => {
-            let names = shape
-                .names
-                .iter()
-                .map(String::as_str)
-                .filter(|it| !it.is_empty());
-            let is_of_track =
-                schema.columns.len() == 1 && schema.columns[0].name.as_deref() == Some(name);
-            Err(format!(
-                "line {line}: no column is named {}; {}{}",
-                shown(name),
-                suggestion(name, names, "the header has")
-                    .trim_end_matches('?')
-                    .replace("did you mean", "the nearest is"),
-                if is_of_track {
-                    "; choose a column with --column NAME"
-                } else {
-                    ""
-                }
-            ))
+    let plain = schema.only_column().and(shape.plain_column());
+    let cause = match (&matches(&shape.names, name)[..], plain) {
+        (&[index], _) | (&[], Some(index)) => return Ok(index),
+        (&[first, second, ..], _) => {
+            let (first, second, name) = (first + 1, second + 1, shown(name));
+            format!("columns {first} and {second} are both named {name}; rename one")
         }
-    }
+        _ => {
+            let names = shape.names.iter().filter(|it| !it.is_empty());
+            let known = match nearest(name, names.clone().map(String::as_str)) {
+                Some(meant) => format!("the nearest is {}", shown(meant)),
+                None => format!("the header has {}", listed(names)),
+            };
+            let advice = match &schema.columns[..] {
+                [only] if only.name.as_deref() == Some(name) => {
+                    "; choose a column with --column NAME"
+                }
+                _ => "",
+            };
+            format!("no column is named {}; {known}{advice}", shown(name))
+        }
+    };
+    Err(format!("line {line}: {cause}"))
 }
 
 /// The column for an alphabet: the only one whose cells are mostly its symbols.
@@ -253,48 +220,38 @@ fn symbol_column(
     let free =
         || (0..shape.names.len()).filter(|it| !taken.contains(it) && !shape.names[*it].is_empty());
     let has_symbols = |&index: &usize| {
-        let listed = rows
-            .iter()
-            .filter(|row| reader.lists(&row.cells[index]) && row.cells[index] != "NA");
-        2 * listed.count() > rows.len()
-    };
-    let choices: [Vec<usize>; 3] = [
-        free()
-            .filter(|&index| shape.names[index] == SYMBOL)
-            .collect(),
-        free().collect(),
-        free().filter(has_symbols).collect(),
-    ];
-    let only = choices.iter().find(|columns| columns.len() == 1);
-    only.map(|columns| columns[0])
-        .ok_or_else(|| match choices[1].len() {
-            0 => "no column is left for the model's alphabet".into(),
-            _ => format!(
-                "say which column holds the model's symbols, with --column NAME; the header has {}",
-                listed(free().map(|index| &shape.names[index]))
-            ),
+        mostly(rows, |row| {
+            reader.lists(&row.cells[index]) && row.cells[index] != "NA"
         })
+    };
+    let only = |columns: Vec<usize>| (columns.len() == 1).then(|| columns[0]);
+    let found = only(free().filter(|&it| shape.names[it] == SYMBOL).collect())
+        .or(only(free().collect()))
+        .or(only(free().filter(has_symbols).collect()));
+    found.ok_or_else(|| match free().count() {
+        0 => "no column is left for the model's alphabet".into(),
+        _ => format!(
+            "say which column holds the model's symbols, with --column NAME; the header has {}",
+            listed(free().map(|index| &shape.names[index]))
+        ),
+    })
 }
 
 fn no_header(head: Head, start: Place, schema: &Schema) -> String {
     let line = head.line(start).ok().flatten().map(|(line, _)| line);
     let first = shown(&String::from_utf8_lossy(line.unwrap_or_default()));
+    let number = start.lines + 1;
     let needed = match schema.names().count() {
         0 => "a header with the names of its columns".into(),
         _ => format!("a header that names {}", listed(schema.names())),
     };
-    format!(
-        "the table needs {needed}, but line {} is {first}",
-        start.lines + 1
-    )
+    format!("the table needs {needed}, but line {number} is {first}")
 }
 
 /// Refuses lines without a header that may not be series.
 fn check_bare(shape: &Shape, rows: &[Sample]) -> Result<(), String> {
-    let firsts = Vec::from_iter(
-        rows.iter()
-            .map_while(|row| row.cells[0].parse::<f64>().ok()),
-    );
+    let firsts = rows.iter().map_while(|row| row.cells[0].parse().ok());
+    let firsts: Vec<f64> = firsts.collect();
     let step = |pair: &[f64]| pair[1] - pair[0];
     let rises_evenly = firsts.len() >= SURE_INDEX
         && step(&firsts) > 0.0
@@ -320,13 +277,11 @@ fn is_generated(name: &str) -> bool {
 }
 
 fn counts_from_one(rows: &[Sample], start: usize, end: usize) -> bool {
-    let bounds = |row: &Sample| {
-        Some([
-            row.cells[start].parse::<f64>().ok()?,
-            row.cells[end].parse().ok()?,
-        ])
-    };
-    let bounds: Vec<[f64; 2]> = rows.iter().map_while(bounds).collect();
+    let number = |row: &Sample, column: usize| row.cells[column].parse().ok();
+    let bounds = rows
+        .iter()
+        .map_while(|row| Some([number(row, start)?, number(row, end)?]));
+    let bounds: Vec<[f64; 2]> = bounds.collect();
     let has_gap = |gap: f64| bounds.windows(2).any(|pair| pair[1][0] - pair[0][1] == gap);
     let width = bounds.first().map_or(0.0, |[start, end]| end - start + 1.0);
     width > 2.0
@@ -339,18 +294,15 @@ fn counts_from_one(rows: &[Sample], start: usize, end: usize) -> bool {
 fn binarized_chromosome(head: Head, shape: &Shape, rows: &[Sample]) -> Option<String> {
     let title = head.row(Place::default(), Dialect::TABS, 2).ok()??;
     let chrom = chromosome_in_title(&title.cells)?;
-    let cells = || {
-        rows.iter()
-            .take_while(|row| row.cells != title.cells)
-            .flat_map(|row| &row.cells)
-    };
-    let are_marks = cells().all(|cell| matches!(&**cell, "0" | "1" | "2"));
-    let is_signal = chrom.starts_with("chr")
-        && cells()
-            .take(shape.names.len())
-            .all(|cell| cell.parse::<u32>().is_ok());
-    (shape.header.as_ref()?.1 == 2 && shape.dialect.separator == b'\t' && (are_marks || is_signal))
-        .then(|| chrom.into())
+    let own_rows = rows.iter().take_while(|row| row.cells != title.cells);
+    let cells = Vec::from_iter(own_rows.flat_map(|row| &row.cells));
+    let are_marks = cells
+        .iter()
+        .all(|cell| matches!(cell.as_str(), "0" | "1" | "2"));
+    let mut first_row = cells.iter().take(shape.names.len());
+    let is_signal = chrom.starts_with("chr") && first_row.all(|cell| cell.parse::<u32>().is_ok());
+    let has_title = shape.header.as_ref()?.1 == 2 && shape.dialect.separator == b'\t';
+    (has_title && (are_marks || is_signal)).then(|| chrom.into())
 }
 
 pub fn chromosome_in_title(cells: &[String]) -> Option<&str> {

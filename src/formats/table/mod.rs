@@ -36,18 +36,17 @@ pub(crate) use {
     bigwig::is_bigwig,
     layout::SEQUENCE,
     profile::{Moments, Profile},
-    schema::{CellReader, LabelColumn, NO_VALUE, SYMBOL},
+    schema::{CellReader, LabelColumn, NO_VALUE, SYMBOL, as_code, as_value},
     shape::matches as columns_named,
     survey::{Survey, Surveyed, VALUE, survey},
     track_file::is_bed,
 };
 pub(super) use {
     echo::Echo,
-    gather::{Gathered, gather},
-    keys::Keys,
+    gather::gather,
     labels::{decoded_column, read_labels},
-    rows::{Expect, Opened, Table},
-    scanner::{Input, more_than},
+    rows::{Opened, Table},
+    scanner::more_than,
     schema::Schema,
     tracks::TrackFiles,
 };

@@ -13,6 +13,13 @@ const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', 'â€
 /// Longer numbers take the slow way.
 const QUICK_BYTES: usize = 32;
 
+const STRAY_COMMA: &str =
+    "has a decimal comma, but other numbers of its column have a decimal point";
+const STRAY_POINT: &str =
+    "has a decimal point, but other numbers of its column have a decimal comma";
+const AMBIGUOUS: &str = "could have three decimals or a mark between thousands; save the table with \
+                         decimal points, and without thousands separators";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberKind {
     Real,
@@ -59,14 +66,7 @@ impl NumberReader {
     fn read_plain(&self, cell: &[u8]) -> Option<f64> {
         match self.decimal_mark {
             Some(b'.') => fast_float2::parse(cell).ok(),
-            None if cell.len() < 16 && !cell.is_empty() => {
-                let add = |sum: i64, byte: &u8| {
-                    byte.is_ascii_digit()
-                        .then(|| 10 * sum + i64::from(byte - b'0'))
-                };
-                cell.iter().try_fold(0, add).map(|sum| sum as f64)
-            }
-            None => None,
+            None => plain_digits(cell).map(|number| number as f64),
             Some(_) => {
                 let mut swapped = [0; QUICK_BYTES];
                 for (slot, &byte) in swapped.iter_mut().zip(cell) {
@@ -116,23 +116,17 @@ impl NumberReader {
         let shown = decimal_mark(&text, self.kind == NumberKind::Count, dialect);
         let mark = match (self.decimal_mark, shown) {
             (Some(known), Some(shown)) if known != shown && parse(&text, known).is_none() => {
-                return Err(match shown {
-                    b',' => {
-                        "has a decimal comma, but other numbers of its column have a decimal point"
-                    }
-                    _ => {
-                        "has a decimal point, but other numbers of its column have a decimal comma"
-                    }
+                return Err(if shown == b',' {
+                    STRAY_COMMA
+                } else {
+                    STRAY_POINT
                 });
             }
             (Some(mark), _) | (None, Some(mark)) => mark,
             (None, None) => {
                 let usual = usual_mark(dialect);
                 if text.contains(char::from(usual ^ 2)) && parse(&text, usual).is_some() {
-                    return Err(
-                        "could have three decimals or a mark between thousands; save the \
-                                table with decimal points, and without thousands separators",
-                    );
+                    return Err(AMBIGUOUS);
                 }
                 usual
             }
@@ -151,6 +145,16 @@ impl NumberReader {
             NumberKind::Flag => "is not a flag (0 or 1)",
         }
     }
+}
+
+/// The value of a cell of 1 to 15 digits and nothing else, which a double holds exactly.
+#[inline]
+pub fn plain_digits(cell: &[u8]) -> Option<i64> {
+    let add =
+        |sum: i64, byte: &u8| (byte.is_ascii_digit()).then(|| 10 * sum + i64::from(byte - b'0'));
+    (1..16)
+        .contains(&cell.len())
+        .then(|| cell.iter().try_fold(0, add))?
 }
 
 /// Whether a cell is a number in some notation, or a missing one.
@@ -188,23 +192,16 @@ fn decimal_mark(text: &str, is_count: bool, dialect: Dialect) -> Option<u8> {
 /// A number with this decimal mark. Any other mark must stand between groups of three digits.
 fn parse(text: &str, decimal_mark: u8) -> Option<f64> {
     let (mark, other) = (char::from(decimal_mark), char::from(decimal_mark ^ 2));
-    let (whole, fraction) = text
-        .split_once(mark)
-        .map_or((text, None), |(a, b)| (a, Some(b)));
+    let (whole, fraction) = text.split_at(text.find(mark).unwrap_or(text.len()));
     let unsigned = whole.trim_start_matches(['-', '+']);
-    let groups: Vec<&str> = unsigned
-        .split(|it| it == other || GROUP_MARKS.contains(&it))
-        .collect();
+    let groups = Vec::from_iter(unsigned.split(|it| it == other || GROUP_MARKS.contains(&it)));
     if let [first, rest @ ..] = &groups[..]
         && !rest.is_empty()
     {
-        let are_digits = groups
-            .iter()
-            .all(|it| it.bytes().all(|byte| byte.is_ascii_digit()));
+        let are_digits = groups.concat().bytes().all(|byte| byte.is_ascii_digit());
         let is_first = (1..=3).contains(&first.len()) && !first.starts_with('0');
         (are_digits && is_first && rest.iter().all(|group| group.len() == 3)).then_some(())?;
     }
-    let mut plain = whole[..whole.len() - unsigned.len()].to_owned() + &groups.concat();
-    plain.extend(fraction.into_iter().flat_map(|digits| [".", digits]));
-    fast_float2::parse(plain).ok()
+    let sign = &whole[..whole.len() - unsigned.len()];
+    fast_float2::parse([sign, &groups.concat(), &fraction.replacen(mark, ".", 1)].concat()).ok()
 }

@@ -1,10 +1,10 @@
 //! Giving each position the mean of the intervals that overlap it.
 
+use super::schema::{as_code, as_value};
 use crate::annotation::Coordinates;
 use crate::annotation::spans::{Span, shared};
-use crate::formats::sequences::{Columns, Record};
+use crate::formats::sequences::Record;
 use crate::tables::{Codes, RowFormat, Tables, TrackKind};
-use std::iter::{Enumerate, Peekable};
 
 /// The most bins in a record, and the most values in them.
 const MOST_VALUES: usize = 1 << 30;
@@ -18,10 +18,10 @@ pub enum Summary {
     /// Each base counts once. Bases without a value do not count.
     Mean,
     RoundedMean,
-    /// 1 if any is 1. Where there is no interval it is missing, or else 0 for a BED file.
-    Any {
-        is_complete: bool,
-    },
+    /// 1 if any is 1.
+    Any,
+    /// The same for a BED file: where there is no interval, the value is 0 and not missing.
+    Covered,
     /// Symbols and labels are missing unless all agree.
     Common,
 }
@@ -34,7 +34,7 @@ impl Summary {
         match kind {
             TrackKind::Real => Self::Mean,
             TrackKind::Count => Self::RoundedMean,
-            TrackKind::Flag => Self::Any { is_complete: false },
+            TrackKind::Flag => Self::Any,
             TrackKind::Symbols(_) => Self::Common,
         }
     }
@@ -43,11 +43,7 @@ impl Summary {
     fn of_parts(self, parts: impl Iterator<Item = (f64, usize)>) -> f64 {
         let mut parts = parts.filter(|(value, bases)| !value.is_nan() && *bases > 0);
         let Some((mut result, mut total)) = parts.next() else {
-            return if self == (Self::Any { is_complete: true }) {
-                0.0
-            } else {
-                f64::NAN
-            };
+            return if self == Self::Covered { 0.0 } else { f64::NAN };
         };
         for (value, bases) in parts {
             total += bases;
@@ -55,14 +51,13 @@ impl Summary {
             result = match self {
                 _ if value == result => result,
                 Self::Mean | Self::RoundedMean => result * (1.0 - share) + value * share,
-                Self::Any { .. } => 1.0,
+                Self::Any | Self::Covered => 1.0,
                 Self::Common => f64::NAN,
             };
         }
-        if self == Self::RoundedMean {
-            result.round()
-        } else {
-            result
+        match self {
+            Self::RoundedMean => result.round(),
+            _ => result,
         }
     }
 
@@ -72,7 +67,7 @@ impl Summary {
         intervals: &'a Coordinates,
         value: impl Fn(usize) -> f64 + 'a,
     ) -> Sampler<'a> {
-        let mut rest: Peekable<Enumerate<_>> = intervals.iter_from(0).enumerate().peekable();
+        let mut rest = intervals.iter_from(0).enumerate().peekable();
         // The bases from the latest position on that all have one value, and that value.
         let mut known = (0, f64::NAN);
         Box::new(move |bases| {
@@ -120,7 +115,7 @@ pub fn set_rows(
             .for_each(|(value, sampler)| *value = sampler(&bases));
         format.push(&mut rows, &values);
     }
-    record.columns.get_or_insert_default().rows = (!tables.tracks.is_empty()).then_some(rows);
+    record.columns_mut().rows = (!tables.tracks.is_empty()).then_some(rows);
 }
 
 /// A record in genome coordinates, with a position for each bin and no longer for each row.
@@ -130,55 +125,34 @@ pub fn binned(
     width: usize,
     wanted: &Span,
 ) -> Result<Record, String> {
-    let rows = record
-        .coordinates()
-        .expect("the record is in genome coordinates");
+    let rows = (record.coordinates()).expect("the record is in genome coordinates");
     // A long row may reach far beyond the region.
-    let bases = shared(&rows.bases(&(0..rows.len())), wanted);
-    let bins = bins(&record.name, bases, width, tables)?;
+    let bins = bins(&record.name, shared(&rows.extent(), wanted), width, tables)?;
     let common = |codes: &Codes, none: u32, limit: usize| {
-        let value = |index| {
-            Some(codes.view().get(index))
-                .filter(|&it| it != none)
-                .map_or(f64::NAN, f64::from)
-        };
-        let mut sampler = Summary::Common.sampler(rows, value);
-        let values = bins.iter_from(0).map(|bases| sampler(&bases));
+        let mut sampler =
+            Summary::Common.sampler(rows, |row| as_value(codes.view().get(row), none));
         Codes::collect(
             limit,
-            values.map(|it| if it.is_nan() { none } else { it as u32 }),
+            bins.iter_from(0).map(|it| as_code(sampler(&it), none)),
         )
     };
-    let mut symbols = record.symbols.clone();
-    if !tables.alphabet.is_absent() {
-        symbols = common(
-            &symbols,
-            tables.alphabet.any(),
-            tables.alphabet.code_count(),
-        );
-    }
-    let (mut binned, format) = (
-        Record::new(record.name.clone(), record.index, symbols),
-        RowFormat::new(&tables.tracks),
-    );
+    let (alphabet, format) = (&tables.alphabet, &RowFormat::new(&tables.tracks));
+    let symbols = match alphabet.is_absent() {
+        true => record.symbols.clone(),
+        false => common(&record.symbols, alphabet.any(), alphabet.code_count()),
+    };
+    let mut binned = Record::new(record.name.clone(), record.index, symbols);
     let samplers = tables.tracks.iter().enumerate().map(|(index, track)| {
-        let (format, values) = (&format, record.rows().expect("the model has tracks"));
+        let values = record.rows().expect("the model has tracks");
         Summary::of(&track.kind).sampler(rows, move |row| format.value(values, row, index))
     });
     set_rows(&mut binned, tables, bins.iter_from(0), samplers.collect());
-    let Columns {
-        origin,
-        is_usually_table,
-        ..
-    } = &mut **binned.columns.get_or_insert_default();
-    *is_usually_table = record.is_usually_table();
-    origin.labels =
-        (record.origin().and_then(|origin| origin.labels.as_ref())).map(|(names, codes)| {
-            (
-                names.clone(),
-                common(codes, names.len() as u32, names.len() + 1),
-            )
-        });
-    origin.coordinates = Some(bins);
+    let columns = binned.columns_mut();
+    columns.is_usually_table = record.is_usually_table();
+    if let Some((names, codes)) = record.origin().and_then(|it| it.labels.as_ref()) {
+        let codes = common(codes, names.len() as u32, names.len() + 1);
+        columns.origin.labels = Some((names.clone(), codes));
+    }
+    columns.origin.coordinates = Some(bins);
     Ok(binned)
 }

@@ -1,31 +1,25 @@
 //! Reading a table one row at a time.
 
-use super::head::NeedsMore;
+use super::head::{Head, NeedsMore};
 use super::keys::{Keys, place};
-use super::layout::{self, Bounds, Layout};
-use super::numbers::{NumberKind, NumberReader};
-use super::scanner::{Input, Scanner, look_ahead};
+use super::layout::Layout;
+use super::numbers::NumberKind;
+use super::scanner::{Scanner, look_ahead};
 use super::schema::{CellReader, Schema};
 use super::screen::{Line, Screen};
-use super::shape::{Form, Found};
+use super::shape::{self, Form, Found};
 use super::text_or_table;
 use crate::annotation::spans::Span;
-use crate::diagnostic::catalogue::shown;
+use crate::diagnostic::catalogue::{listed, shown};
 use crate::formats::ReadError;
-
-/// Whether a file can hold sequences as text, in place of a table.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Expect {
-    Table,
-    /// It is a table only if its header and its cells show that.
-    TableOrText,
-    /// A table whose first row, if it has no header, is an interval with a value.
-    BedGraph,
-}
+use crate::formats::open::Input;
+use crate::tables::Encoder;
+use std::sync::Arc;
 
 pub enum Opened {
     Table(Box<Table>),
-    Text(Input),
+    /// Sequences as text, which only a schema with an encoder takes.
+    Text(Input, Arc<Encoder>),
     Empty,
 }
 
@@ -46,52 +40,16 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads up to the first row. `keys` has no records yet.
-    pub fn open(
-        input: Input,
-        schema: Schema,
-        keys: Keys,
-        expect: Expect,
-    ) -> Result<Opened, ReadError> {
-        Self::open_as(input, schema, keys, expect, false)
-    }
-
-    /// [`open`](Self::open) for rows that may be slow to come. It judges by those that have.
-    pub fn open_live(
-        input: Input,
-        schema: Schema,
-        keys: Keys,
-        expect: Expect,
-    ) -> Result<Opened, ReadError> {
-        Self::open_as(input, schema, keys, expect, true)
-    }
-
-    fn open_as(
-        mut input: Input,
-        mut schema: Schema,
-        keys: Keys,
-        expect: Expect,
-        is_live: bool,
-    ) -> Result<Opened, ReadError> {
-        let layout = look_ahead(&mut input, is_live, |head| {
-            if expect == Expect::TableOrText {
-                let found = text_or_table::find(head, &schema, is_live)?;
-                return Ok(found.map(|found| Layout::new(head, found, &mut schema)));
-            }
-            let is_sequence = matches!(head.text.trim_ascii_start(), [b'>' | b'@', ..]);
-            Ok::<_, NeedsMore>(Some(match layout::find(head, &schema)? {
-                found @ Found::Named(_) => Layout::new(head, found, &mut schema),
-                Found::Bare(shape) if expect == Expect::BedGraph && shape.form == Form::Series => {
-                    Layout::new(head, Found::Bare(shape.as_bedgraph()), &mut schema)
-                }
-                _ if is_sequence => Err(not_a_table(&schema)),
-                found => Layout::new(head, found, &mut schema),
-            }))
+    /// Reads up to the first row. If the input `is_live`, its rows may be slow to come, so it is
+    /// judged by those that have.
+    pub fn open(mut input: Input, mut schema: Schema, is_live: bool) -> Result<Opened, ReadError> {
+        let outcome = look_ahead(&mut input, is_live, |head| {
+            find_layout(head, &mut schema, is_live)
         })?;
-        let layout = match layout.transpose().map_err(ReadError::Text)? {
-            Some(Some(layout)) => layout,
-            Some(None) => return Ok(Opened::Empty),
-            None => return Ok(Opened::Text(input)),
+        let layout = match (outcome?, &schema.encoder) {
+            (Some(layout), _) => layout,
+            (None, Some(encoder)) => return Ok(Opened::Text(input, encoder.clone())),
+            (None, None) => return Ok(Opened::Empty),
         };
         let shape = &layout.shape;
         Ok(Opened::Table(Box::new(Self {
@@ -101,7 +59,7 @@ impl Table {
             in_series: (0, 0),
             label: None,
             bases: 0..0,
-            keys,
+            keys: Keys::default(),
             layout,
             schema,
         })))
@@ -112,14 +70,12 @@ impl Table {
     pub fn advance(&mut self, on_wait: &mut dyn FnMut()) -> Result<bool, ReadError> {
         if self.in_series.0 + 1 < self.in_series.1 {
             self.in_series.0 += 1;
-            return self
-                .read_in_series()
-                .map(|()| true)
-                .map_err(ReadError::Text);
+            self.read_in_series()?;
+            return Ok(true);
         }
         while self.scanner.advance(on_wait)? {
-            match (self.screen.sort(&self.scanner, &self.layout)).map_err(ReadError::Text)? {
-                Line::Row => return self.read_row().map(|()| true).map_err(ReadError::Text),
+            match self.screen.sort(&self.scanner, &self.layout)? {
+                Line::Row => return Ok(self.read_row().map(|()| true)?),
                 Line::Other => {}
                 Line::Chromosome(name) => self.keys.start(Some(&name)),
             }
@@ -143,13 +99,13 @@ impl Table {
 
     /// Judges the whole table, once its rows are read, and returns the warnings.
     pub fn finish(&self) -> Result<Vec<String>, ReadError> {
-        let mut warnings = Vec::from_iter(self.screen.finish().map_err(ReadError::Text)?);
+        let mut warnings = Vec::from_iter(self.screen.finish()?);
         for (column, &index) in self.schema.columns.iter().zip(&self.layout.values) {
             if let CellReader::Symbols(encoder, tally) = &column.reader {
                 let in_column =
                     |text| format!("column {}: {text}", shown(&self.layout.shape.names[index]));
                 let judged = encoder.judge(tally).map_err(in_column);
-                warnings.extend(judged.map_err(ReadError::Text)?.map(in_column));
+                warnings.extend(judged?.map(in_column));
             }
         }
         Ok(warnings)
@@ -167,23 +123,17 @@ impl Table {
         if let Some(bounds) = &layout.bounds {
             self.bases = self.keys.locate(row, layout, bounds)?;
         }
-        let (text, is_binarized) = (
-            row.text(),
-            matches!(layout.bounds, Some(Bounds::Binarized(_))),
-        );
+        let (text, is_binarized) = (row.text(), layout.is_binarized());
         let fault = |index, cause| format!("{}: {cause}", place(row, layout, index));
         for (column, &index) in self.schema.columns.iter_mut().zip(&layout.values) {
-            self.values[column.slot] = match (row.cells.get(text, index), &mut column.reader) {
-                (
-                    b"2",
-                    CellReader::Numbers(NumberReader {
-                        kind: NumberKind::Flag,
-                        ..
-                    }),
-                ) if is_binarized => f64::NAN,
-                (cell, reader) => reader
-                    .read(cell, row.dialect)
-                    .map_err(|cause| fault(index, cause))?,
+            let (cell, reader) = (row.cells.get(text, index), &mut column.reader);
+            // ChromHMM writes a missing flag as 2.
+            let is_missing = is_binarized
+                && cell == b"2"
+                && matches!(reader, CellReader::Numbers(it) if it.kind == NumberKind::Flag);
+            self.values[column.slot] = match is_missing {
+                true => f64::NAN,
+                false => (reader.read(cell, row.dialect)).map_err(|cause| fault(index, cause))?,
             };
         }
         if let (Some(labels), Some(index)) = (&mut self.schema.labels, layout.label) {
@@ -202,8 +152,29 @@ impl Table {
     }
 }
 
+/// There is no layout if the input is empty, or holds sequences for the schema's encoder.
+fn find_layout(
+    head: Head,
+    schema: &mut Schema,
+    is_live: bool,
+) -> Result<Result<Option<Layout>, String>, NeedsMore> {
+    if schema.encoder.is_some() {
+        let found = text_or_table::find(head, schema, is_live)?;
+        return Ok(found.map_or(Ok(None), |found| Layout::new(head, found, schema)));
+    }
+    let found = match shape::find(head, schema)? {
+        found @ Found::Named(_) => found,
+        Found::Bare(shape) if schema.is_of_track_file && shape.form == Form::Series => {
+            Found::Bare(shape.as_bedgraph())
+        }
+        _ if head.has_title() => return Ok(Err(not_a_table(schema))),
+        found => found,
+    };
+    Ok(Layout::new(head, found, schema))
+}
+
 fn not_a_table(schema: &Schema) -> String {
-    let needed = crate::diagnostic::catalogue::listed(schema.names());
+    let needed = listed(schema.names());
     let advice = match schema.columns.first() {
         Some(first) if first.name.is_none() && schema.columns.len() > 1 => {
             "; give each track beside it with --track NAME=FILE"

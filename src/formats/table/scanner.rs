@@ -2,14 +2,12 @@
 
 use super::cells::{Cells, Cut, Dialect, line_end};
 use super::head::{Head, NeedsMore, Place};
-use crate::formats::lines::{Lines, MOST_AHEAD};
+use crate::formats::lines::MOST_AHEAD;
+use crate::formats::open::Input;
 use crate::formats::{ReadError, foreign};
-use std::io::Read;
 
 /// The longest row or series, and the most text above a header.
 const MOST_MB: usize = 512;
-
-pub type Input = Lines<Box<dyn Read + Send>>;
 
 pub struct Scanner {
     input: Input,
@@ -37,17 +35,15 @@ pub fn look_ahead<T>(
             return Err(ReadError::Text(cause));
         }
         // The answer for a file must not depend on how much one read brought.
-        let head = Head {
-            text: if is_live {
-                text
-            } else {
-                &text[..text.len().min(wanted)]
-            },
-            is_all: text.len() < wanted,
+        let length = if is_live {
+            text.len()
+        } else {
+            text.len().min(wanted)
         };
-        match look(head) {
+        let (text, is_all) = (&text[..length], text.len() < wanted);
+        match look(Head { text, is_all }) {
             Ok(answer) => return Ok(answer),
-            Err(NeedsMore) => wanted = more_than(head.text.len(), 1)?,
+            Err(NeedsMore) => wanted = more_than(length, 1)?,
         }
     }
 }
@@ -127,9 +123,8 @@ impl Scanner {
     /// The number of cells, without the empty ones at the end.
     pub fn filled(&self) -> usize {
         let is_filled = |&index: &usize| !super::cells::trim(self.cell(index)).is_empty();
-        (0..self.cells.len())
-            .rfind(is_filled)
-            .map_or(0, |last| last + 1)
+        let last = (0..self.cells.len()).rfind(is_filled);
+        last.map_or(0, |last| last + 1)
     }
 
     fn read_more(&mut self, on_wait: &mut dyn FnMut()) -> Result<(), ReadError> {

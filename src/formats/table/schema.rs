@@ -23,6 +23,12 @@ pub struct Schema {
     pub width: usize,
     pub by: Option<String>,
     pub labels: Option<LabelColumn>,
+    /// Set if the input may also hold sequences as text: the only column is one of symbols.
+    pub encoder: Option<Arc<Encoder>>,
+    /// Lines of numbers without a header are then intervals with a value, and not series.
+    pub is_of_track_file: bool,
+    /// The number that `--bin` gives.
+    pub bin_width: Option<usize>,
 }
 
 /// The column of the alphabet or of a track.
@@ -80,20 +86,26 @@ impl Schema {
                 )));
             }
         }
+        let may_be_text = !options.names_a_column() && options.bin.is_none();
         Ok(Self {
+            encoder: match (&columns[..], columns.first().map(|it| &it.reader)) {
+                ([_], Some(CellReader::Symbols(encoder, _))) if may_be_text => {
+                    Some(encoder.clone())
+                }
+                _ => None,
+            },
             columns,
             width,
             by: options.by.clone(),
             labels: (options.label_column.as_ref()).map(|name| LabelColumn::of_model(name, tables)),
+            is_of_track_file: false,
+            bin_width: options.bin_width(),
         })
     }
 
     /// The names that the header must have.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let columns = self
-            .columns
-            .iter()
-            .filter_map(|column| column.name.as_deref());
+        let columns = self.columns.iter().filter_map(|it| it.name.as_deref());
         (columns.chain(self.by.as_deref())).chain(self.labels.as_ref().map(|it| &*it.name))
     }
 
@@ -114,24 +126,37 @@ pub fn track_index(tables: &Tables, name: &str) -> Result<usize, Error> {
     found.ok_or_else(|| {
         let known = match tables.tracks.len() {
             0 => "it has no tracks".into(),
-            _ => suggestion(name, names(), "it has"),
+            _ => suggestion(name, names()),
         };
-        Error::Usage(format!(
-            "--track: the model has no track {}; {known}",
-            shown(name)
-        ))
+        let name = shown(name);
+        Error::Usage(format!("--track: the model has no track {name}; {known}"))
     })
 }
 
-/// The nearest of some names, or else all of them after the words `lead`.
-pub fn suggestion<'a>(
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-    lead: &str,
-) -> String {
+/// The nearest of a model's names, or else all of them.
+fn suggestion<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
     match nearest(name, names.clone()) {
         Some(meant) => format!("did you mean {}?", shown(meant)),
-        None => format!("{lead} {}", listed(names)),
+        None => format!("it has {}", listed(names)),
+    }
+}
+
+/// A code as a value of a row. NaN stands for the code `missing`.
+#[inline]
+pub fn as_value(code: u32, missing: u32) -> f64 {
+    if code == missing {
+        f64::NAN
+    } else {
+        code.into()
+    }
+}
+
+#[inline]
+pub fn as_code(value: f64, missing: u32) -> u32 {
+    if value.is_nan() {
+        missing
+    } else {
+        value as u32
     }
 }
 
@@ -155,7 +180,8 @@ impl CellReader {
         match self {
             Self::Numbers(reader) => (reader.read(cell, dialect))
                 .map_err(|cause| format!("{} {cause}", shown(&dialect.text(cell)))),
-            Self::Symbols(encoder, tally) => read_symbol(encoder, tally, cell, dialect),
+            Self::Symbols(encoder, tally) => read_symbol(encoder, tally, cell, dialect)
+                .map(|it| as_value(it, encoder.tokens.any)),
             Self::Any => Ok(f64::NAN),
         }
     }
@@ -181,58 +207,43 @@ fn read_symbol(
     tally: &mut Tally,
     cell: &[u8],
     dialect: Dialect,
-) -> Result<f64, String> {
+) -> Result<u32, String> {
     let (tokens, written) = (&encoder.tokens, String::from_utf8_lossy(cell));
     // In a corpus, `""` and `"a"` may be words as they stand.
     let is_bare = !written.contains('"') || dialect.has_bare_quotes();
-    let code = match tokens.listed(&written).filter(|_| is_bare) {
-        Some(code) => code,
-        None => {
-            let content = dialect.content(cell);
-            let word = String::from_utf8_lossy(&content);
-            // Text that is not UTF-8 may hold a symbol such as `é` in another encoding.
-            let is_garbled =
-                || str::from_utf8(cell).is_err() && !tokens.spellings().all(str::is_ascii);
-            // A symbol cannot hold a space, so `add to cart` is spelled `add_to_cart`.
-            let joined = || tokens.listed(&joined(&word));
-            match (tokens.single(&word).or_else(joined), tokens.unlisted) {
-                (Some(code), _) => code,
-                _ if word.is_empty() => tokens.any,
-                _ if is_garbled() => {
-                    return Err(format!(
-                        "{} is not UTF-8; save the table as UTF-8",
-                        shown(&word)
-                    ));
-                }
-                (None, Some(code)) => {
-                    (tally.tokens, tally.unlisted) = (tally.tokens + 1, tally.unlisted + 1);
-                    tally.example.get_or_insert_with(|| word.into_owned());
-                    return Ok(if code == tokens.any {
-                        f64::NAN
-                    } else {
-                        code.into()
-                    });
-                }
-                (None, None) => {
-                    let advice = match tokens.is_readable(&word) {
-                        true => "; a row holds one symbol, so write whole sequences as FASTA",
-                        false => "",
-                    };
-                    return Err(format!(
-                        "{} is not in the alphabet {}{advice}",
-                        shown(&word),
-                        encoder.shown
-                    ));
-                }
-            }
-        }
+    let listed = tokens.listed(&written).filter(|_| is_bare).or_else(|| {
+        let content = dialect.content(cell);
+        let word = String::from_utf8_lossy(&content);
+
+        // A symbol cannot hold a space, so `add to cart` is spelled `add_to_cart`.
+        let code = tokens
+            .single(&word)
+            .or_else(|| tokens.listed(&joined(&word)));
+        code.or(word.is_empty().then_some(tokens.any))
+    });
+    if let Some(code) = listed {
+        tally.tokens += u64::from(code != tokens.any);
+        return Ok(code);
+    }
+    let word = dialect.text(cell);
+    // Text that is not UTF-8 may hold a symbol such as `é` in another encoding.
+    if str::from_utf8(cell).is_err() && !tokens.spellings().all(str::is_ascii) {
+        return Err(format!(
+            "{} is not UTF-8; save the table as UTF-8",
+            shown(&word)
+        ));
+    }
+    let Some(code) = tokens.unlisted else {
+        let advice = match tokens.is_readable(&word) {
+            true => "; a row holds one symbol, so write whole sequences as FASTA",
+            false => "",
+        };
+        let (word, alphabet) = (shown(&word), &encoder.shown);
+        return Err(format!("{word} is not in the alphabet {alphabet}{advice}"));
     };
-    tally.tokens += u64::from(code != tokens.any);
-    Ok(if code == tokens.any {
-        f64::NAN
-    } else {
-        code.into()
-    })
+    (tally.tokens, tally.unlisted) = (tally.tokens + 1, tally.unlisted + 1);
+    tally.example.get_or_insert(word);
+    Ok(code)
 }
 
 impl LabelColumn {
@@ -264,11 +275,7 @@ impl LabelColumn {
     /// An index into `names`, unless the row is unlabelled.
     pub fn read(&mut self, cell: &[u8], dialect: Dialect) -> Result<Option<u32>, String> {
         let content = dialect.content(cell);
-        let as_written = || {
-            self.codes
-                .get(trim(cell))
-                .filter(|_| dialect.has_bare_quotes())
-        };
+        let as_written = || (self.codes.get(trim(cell))).filter(|_| dialect.has_bare_quotes());
         if let Some(&code) = self.codes.get(&*content).or_else(as_written) {
             return Ok(Some(code));
         }
@@ -277,21 +284,17 @@ impl LabelColumn {
             return Ok(None);
         }
         // pandas writes whole numbers as `1.0`, once a column has held a missing value.
-        let whole = text
-            .strip_suffix(".0")
-            .filter(|it| it.parse::<i64>().is_ok());
-        let name = whole.unwrap_or(&text);
+        let is_whole = |digits: &&str| digits.parse::<i64>().is_ok();
+        let name = text.strip_suffix(".0").filter(is_whole).unwrap_or(&text);
         let mut alike =
             (self.names.iter().zip(0..)).filter(|(it, _)| it.eq_ignore_ascii_case(name));
         let code = match (self.codes.get(name.as_bytes()), alike.next(), alike.next()) {
             _ if !self.is_of_model => self.add(name),
             (Some(&code), ..) | (None, Some((_, code)), None) => code,
             _ => {
-                let known = suggestion(name, self.names.iter().map(String::as_str), "it has");
-                return Err(format!(
-                    "the model has no label or state {}; {known}",
-                    shown(&text)
-                ));
+                let known = suggestion(name, self.names.iter().map(String::as_str));
+                let text = shown(&text);
+                return Err(format!("the model has no label or state {text}; {known}"));
             }
         };
         self.codes.insert(content.to_vec(), code);

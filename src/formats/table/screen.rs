@@ -2,10 +2,11 @@
 
 use super::cells::trim;
 use super::head::{is_comment, is_for_browser};
-use super::layout::{Bounds, Layout, chromosome_in_title};
+use super::layout::{Layout, chromosome_in_title};
 use super::scanner::Scanner;
 use super::schema::{CellReader, Schema};
 use super::shape::Form;
+use crate::annotation::labels::Cases;
 use crate::diagnostic::catalogue::{counted, shown};
 
 /// What a spreadsheet's last row may start with, in any letter case.
@@ -46,9 +47,10 @@ pub struct Screen {
     /// The line of the latest row that may hold totals, and the number of such rows.
     summary: (usize, usize),
     last_row: usize,
-    /// The empty lines since the last row, and the first one between two rows with their number.
+    /// The empty lines since the last row.
     empty: usize,
-    breaks: (usize, usize),
+    /// The places where empty lines part two rows.
+    breaks: Cases,
 }
 
 impl Screen {
@@ -78,7 +80,7 @@ impl Screen {
             summary: (0, 0),
             last_row: 0,
             empty: 0,
-            breaks: (0, 0),
+            breaks: Cases::default(),
         }
     }
 
@@ -86,12 +88,11 @@ impl Screen {
     pub fn sort(&mut self, row: &Scanner, layout: &Layout) -> Result<Line, String> {
         let is_plain = row.cells.len() == row.width
             && self.empty == 0
-            && !matches!(layout.bounds, Some(Bounds::Binarized(_)) if row.width == 2)
+            && !(row.width == 2 && layout.is_binarized())
             && (row.text().first()).is_some_and(|&byte| !self.is_telling[usize::from(byte)]);
-        let line = if is_plain {
-            Line::Row
-        } else {
-            self.look_closely(row, layout)?
+        let line = match is_plain {
+            true => Line::Row,
+            false => self.look_closely(row, layout)?,
         };
         if let Line::Row = line {
             self.last_row = row.line;
@@ -107,23 +108,19 @@ impl Screen {
                 "line {line} looks like a row of totals, and not like a position; delete it"
             ));
         }
-        let (line, count) = self.breaks;
-        Ok((count > 0 && !self.has_keys).then(|| {
+        let Cases { count, first: line } = &self.breaks;
+        Ok((*count > 0 && !self.has_keys).then(|| {
             format!(
                 "the rows are one record, though empty lines part them in {} (first: line {line}); \
                  for several records, name each row's record in a column, and give --by NAME",
-                counted(count, "place")
+                counted(*count, "place")
             )
         }))
     }
 
     fn look_closely(&mut self, row: &Scanner, layout: &Layout) -> Result<Line, String> {
-        let (text, line, is_series) = (
-            trim(row.text()),
-            row.line,
-            layout.shape.form == Form::Series,
-        );
-        let first = trim(row.cell(0));
+        let (text, first, line) = (trim(row.text()), trim(row.cell(0)), row.line);
+        let is_series = layout.shape.form == Form::Series;
         let is_blank = |cell| matches!(trim(cell), b"" | b"\"\"");
         // pandas writes the missing value of a lone column as `""`.
         if row.filled() == 0 || row.width > 1 && row.cells.iter(row.text()).all(is_blank) {
@@ -133,20 +130,18 @@ impl Screen {
             self.empty += 1;
             return Ok(Line::Other);
         }
-        let has_width = is_series || row.cells.len() >= row.width && row.filled() <= row.width;
+        let has_width = is_series || (row.filled()..=row.cells.len()).contains(&row.width);
         let is_remark = is_comment(text)
             && match self.first {
                 First::Numbers => true,
                 First::Symbols => !has_width || first.starts_with(b"# "),
                 First::Unread => !has_width || text.starts_with(b"# "),
             };
-        if is_remark || layout.shape.form == Form::BedGraph && is_for_browser(text) {
+        let is_instruction = layout.shape.form == Form::BedGraph && is_for_browser(text);
+        if is_remark || is_instruction || self.is_header(row, layout)? {
             return Ok(Line::Other);
         }
-        if self.is_header(row, layout)? {
-            return Ok(Line::Other);
-        }
-        if matches!(layout.bounds, Some(Bounds::Binarized(_)))
+        if layout.is_binarized()
             && !first.iter().all(u8::is_ascii_digit)
             && let Some(chrom) = chromosome_in_title(&row.texts())
         {
@@ -164,21 +159,11 @@ impl Screen {
         }
         let empty = std::mem::take(&mut self.empty);
         if empty > 0 && self.last_row > 0 && !is_series {
-            self.breaks = (
-                if self.breaks.1 == 0 {
-                    line - empty
-                } else {
-                    self.breaks.0
-                },
-                self.breaks.1 + 1,
-            );
+            self.breaks.add(1, || (line - empty).to_string());
         }
         let first = row.dialect.content(first);
-        if self.first == First::Unread
-            && SUMMARIES
-                .iter()
-                .any(|it| first.eq_ignore_ascii_case(it.as_bytes()))
-        {
+        let is_summary = |word: &str| first.eq_ignore_ascii_case(word.as_bytes());
+        if self.first == First::Unread && SUMMARIES.into_iter().any(is_summary) {
             self.summary = (line, self.summary.1 + 1);
         }
         Ok(Line::Row)
@@ -189,37 +174,29 @@ impl Screen {
         let names = &layout.shape.names;
         let is_name = |cell: &[u8]| {
             let cell = row.dialect.content(cell);
-            names
-                .iter()
-                .any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
+            (names.iter()).any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
         };
         let may_be_word = names.len() == 1 && self.first == First::Symbols;
         if layout.shape.header.is_none() || may_be_word || !row.cells.iter(row.text()).all(is_name)
         {
             return Ok(false);
         }
-        let lower = |cells: &[String]| {
-            Vec::from_iter(
-                cells
-                    .iter()
-                    .filter(|it| !it.is_empty())
-                    .map(|it| it.to_lowercase()),
-            )
+        let lower = |cells: &[String]| -> Vec<_> {
+            let filled = cells.iter().filter(|it| !it.is_empty());
+            filled.map(|it| it.to_lowercase()).collect()
         };
         let (found, known) = (lower(&row.texts()), lower(names));
-        let advice = "give hmmc each file by itself";
+        let (line, advice) = (row.line, "give hmmc each file by itself");
         if found.len() != known.len() || known.iter().any(|name| !found.contains(name)) {
             Ok(false)
         } else if found != known {
             Err(format!(
-                "line {} is a second header, with the columns in another order; {advice}",
-                row.line
+                "line {line} is a second header, with the columns in another order; {advice}"
             ))
         } else if !self.has_keys {
             Err(format!(
-                "line {} repeats the header, as in files that were joined; {advice} to make each a \
-                 record, or delete the line to make them one",
-                row.line
+                "line {line} repeats the header, as in files that were joined; {advice} to make each \
+                 a record, or delete the line to make them one"
             ))
         } else {
             Ok(true)
@@ -239,18 +216,12 @@ fn wrong_width(row: &Scanner, layout: &Layout) -> String {
         Some(_) => "the header has",
         None => "the rows before it have",
     };
-    format!(
-        "line {}: {} has {}, but {model} {}{advice}",
-        row.line,
-        shown(&String::from_utf8_lossy(row.text())),
-        counted(
-            if is_long {
-                row.filled()
-            } else {
-                row.cells.len()
-            },
-            "cell"
-        ),
-        row.width
-    )
+    let text = shown(&String::from_utf8_lossy(row.text()));
+    let count = if is_long {
+        row.filled()
+    } else {
+        row.cells.len()
+    };
+    let (line, cells, width) = (row.line, counted(count, "cell"), row.width);
+    format!("line {line}: {text} has {cells}, but {model} {width}{advice}")
 }

@@ -1,8 +1,9 @@
 //! Finding a table's header, its separator and its first row.
 
 use super::cells::{Dialect, trim};
-use super::head::{Head, NeedsMore, Place, Sample, is_comment, is_for_browser};
+use super::head::{Head, NeedsMore, Place, Sample, is_comment, is_for_browser, mostly};
 use super::numbers::is_number;
+use super::schema::{CellReader, Schema};
 use foldhash::HashSet;
 
 /// In the order in which they are tried.
@@ -43,15 +44,6 @@ pub enum Form {
     Series,
 }
 
-/// What the header is known by.
-pub struct Wanted<'a> {
-    pub names: Vec<&'a str>,
-    /// For each name, whether its column holds numbers.
-    pub are_numbers: Vec<bool>,
-    /// Whether a cell is surely a value and not a name.
-    pub is_value: &'a dyn Fn(&str) -> bool,
-}
-
 /// What the first lines hold.
 pub enum Found {
     /// A header with all the wanted names.
@@ -72,7 +64,9 @@ struct Candidate {
     fits: bool,
 }
 
-pub fn find(head: Head, wanted: &Wanted) -> Result<Found, NeedsMore> {
+/// Looks for a header with the names of a schema. Only a column of numbers needs none.
+pub fn find(head: Head, schema: &Schema) -> Result<Found, NeedsMore> {
+    let has_names = schema.names().next().is_some();
     let (mut place, mut titles) = (Place::default(), Vec::new());
     // A line with the names but with bad rows below it is the header if no other line is.
     let (mut misfit, mut bare) = (None, None);
@@ -80,8 +74,8 @@ pub fn find(head: Head, wanted: &Wanted) -> Result<Found, NeedsMore> {
         && let Some((line, next)) = head.line(place)?
     {
         let is_empty = trim(line).iter().all(|byte| SEPARATORS.contains(byte));
-        if !is_empty && !wanted.names.is_empty() {
-            for Candidate { shape, fits } in candidates(head, place, wanted)? {
+        if !is_empty && has_names {
+            for Candidate { shape, fits } in candidates(head, place, schema)? {
                 if fits {
                     return Ok(Found::Named(shape));
                 } else if !is_comment(line) && shape.dialect.separator != b' ' {
@@ -91,13 +85,13 @@ pub fn find(head: Head, wanted: &Wanted) -> Result<Found, NeedsMore> {
         }
         if !is_empty && !is_comment(line) && !is_for_browser(line) {
             if titles.is_empty() {
-                bare = bare_shape(head, place, wanted)?;
+                bare = bare_shape(head, place, schema)?;
             }
             titles.push(place);
             // A title may be a number, but then the header follows soon. On a pipe, the lines that
             // have come must do.
             let is_last = !matches!(head.line(next), Ok(Some(_)));
-            let will_do = |it: Shape| wanted.names.is_empty() || it.plain_column().is_some();
+            let will_do = |it: Shape| !has_names || it.plain_column().is_some();
             if bare.is_some() && (is_last || titles.len() > SURE_COUNT)
                 || is_last && any_header(head, &titles)?.is_some_and(will_do)
             {
@@ -118,14 +112,9 @@ pub fn find(head: Head, wanted: &Wanted) -> Result<Found, NeedsMore> {
 
 /// The first line that looks like the header of the rows below it.
 fn any_header(head: Head, places: &[Place]) -> Result<Option<Shape>, NeedsMore> {
-    let wanted = Wanted {
-        names: Vec::new(),
-        are_numbers: Vec::new(),
-        is_value: &is_number,
-    };
     let mut narrow = None;
     for &place in places {
-        let mut fitting = candidates(head, place, &wanted)?;
+        let mut fitting = candidates(head, place, &Schema::default())?;
         fitting.retain(|candidate| candidate.fits);
         // Every line is one cell for the separators that it lacks.
         match fitting.iter().position(|it| it.shape.names.len() > 1) {
@@ -137,7 +126,7 @@ fn any_header(head: Head, places: &[Place]) -> Result<Option<Shape>, NeedsMore> 
 }
 
 /// The line at a place as a header with the wanted names, for each separator that makes it one.
-fn candidates(head: Head, place: Place, wanted: &Wanted) -> Result<Vec<Candidate>, NeedsMore> {
+fn candidates(head: Head, place: Place, schema: &Schema) -> Result<Vec<Candidate>, NeedsMore> {
     let mut found = Vec::new();
     for separator in SEPARATORS {
         let quoted = Dialect {
@@ -149,21 +138,13 @@ fn candidates(head: Head, place: Place, wanted: &Wanted) -> Result<Vec<Candidate
         };
         let mut names = header.cells[..header.filled()].to_vec();
         // BED files and NumPy put a `#` before the header.
-        match names
-            .first()
-            .and_then(|name| name.strip_prefix('#'))
-            .map(str::trim_start)
-        {
+        let after_hash = names.first().and_then(|name| name.strip_prefix('#'));
+        match after_hash.map(str::trim_start) {
             Some("") if separator == b' ' => drop(names.remove(0)),
             Some(name) if !name.is_empty() => names[0] = name.to_owned(),
             _ => {}
         }
-        if names.is_empty()
-            || wanted
-                .names
-                .iter()
-                .any(|name| matches(&names, name).is_empty())
-        {
+        if names.is_empty() || !has_all(&names, schema) {
             continue;
         }
         let dialect = Dialect {
@@ -172,20 +153,15 @@ fn candidates(head: Head, place: Place, wanted: &Wanted) -> Result<Vec<Candidate
         };
         let rows = head.rows(header.next, dialect, names.len(), TELLING_ROWS)?;
         // The last columns may have no names.
-        if rows
-            .first()
-            .is_some_and(|row| row.cells.len() == header.cells.len())
-            && separator != b' '
-        {
+        let first_width = rows.first().map(|row| row.cells.len());
+        if first_width == Some(header.cells.len()) && separator != b' ' {
             names.resize(header.cells.len(), String::new());
         }
         let has_row_names = has_row_names(&rows, names.len(), separator);
         names.splice(..0, has_row_names.then(String::new));
         let is_tabbed = |text: &[u8]| separator == b' ' && trim(text).contains(&b'\t');
-        let fits = fits(&names, &rows, wanted)
-            && rows
-                .first()
-                .is_none_or(|row| is_tabbed(header.text) || !is_tabbed(row.text));
+        let fits = fits(&names, &rows, schema)
+            && (rows.first()).is_none_or(|row| is_tabbed(header.text) || !is_tabbed(row.text));
         let shape = Shape {
             form: Form::Rows,
             dialect,
@@ -194,32 +170,32 @@ fn candidates(head: Head, place: Place, wanted: &Wanted) -> Result<Vec<Candidate
             start: header.next,
         };
         // Otherwise `1,5` under a lone name would always be one number.
-        found.insert(
-            if has_row_names { 0 } else { found.len() },
-            Candidate { shape, fits },
-        );
+        let rank = if has_row_names { 0 } else { found.len() };
+        found.insert(rank, Candidate { shape, fits });
     }
     Ok(found)
 }
 
-fn fits(names: &[String], rows: &[Sample], wanted: &Wanted) -> bool {
+fn has_all(names: &[String], schema: &Schema) -> bool {
+    schema.names().all(|name| !matches(names, name).is_empty())
+}
+
+fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
+    let numeric = (schema.columns.iter()).filter(|it| matches!(it.reader, CellReader::Numbers(_)));
     let numeric =
-        (wanted.names.iter().zip(&wanted.are_numbers)).filter(|(_, is_number)| **is_number);
-    let numeric: Vec<usize> = numeric.map(|(name, _)| matches(names, name)[0]).collect();
+        Vec::from_iter(numeric.filter_map(|it| Some(matches(names, it.name.as_ref()?)[0])));
     let is_good = |row: &&Sample| {
-        (row.filled()..=row.cells.len()).contains(&names.len())
-            && numeric.iter().all(|&column| is_number(&row.cells[column]))
+        row.has_width(names.len()) && numeric.iter().all(|&column| is_number(&row.cells[column]))
     };
-    let has_names =
-        |row: &Sample| (wanted.names.iter()).all(|name| !matches(&row.cells, name).is_empty());
-    let is_title = match wanted.names[..] {
-        [] => !looks_like_names(names, rows),
-        [_] if names.len() == 1 && numeric.is_empty() => false,
-        _ => (rows
-            .iter()
-            .take_while(|row| !is_good(row))
-            .chain(rows.first()))
-        .any(has_names),
+    // A title may have the names too, but then the true header comes before any good row.
+    let mut above_data = rows
+        .iter()
+        .take_while(|row| !is_good(row))
+        .chain(rows.first());
+    let is_title = match schema.names().count() {
+        0 => !looks_like_names(names, rows),
+        1 if names.len() == 1 && numeric.is_empty() => false,
+        _ => above_data.any(|row| has_all(&row.cells, schema)),
     };
     !is_title && 2 * rows.iter().filter(is_good).count() >= rows.len()
 }
@@ -228,21 +204,16 @@ fn fits(names: &[String], rows: &[Sample], wanted: &Wanted) -> bool {
 fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
     let named: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
     let is_padded = named.len() == 1 && names.len() > 1 && !names[0].is_empty();
-    let has_numbers = |row: &Sample| row.numbers() > 0;
     (named.iter().all(|name| !is_number(name)) || named == ["0"])
         && !is_padded
-        && (rows.first().is_some_and(has_numbers)
-            || 2 * rows.iter().filter(|it| has_numbers(it)).count() < rows.len())
+        && (rows.first().is_some_and(Sample::has_numbers) || mostly(rows, |row| !row.has_numbers()))
 }
 
 /// Whether each row starts with a name that has no cell in the header, as R and pandas print them.
 fn has_row_names(rows: &[Sample], width: usize, separator: u8) -> bool {
     let firsts = || rows.iter().map(|row| &row.cells[0]);
-    let counts_from = |first: usize| {
-        firsts()
-            .zip(first..)
-            .all(|(cell, it)| cell.parse() == Ok(it))
-    };
+    let counts_from =
+        |first: usize| (firsts().zip(first..)).all(|(cell, it)| cell.parse() == Ok(it));
     // Any other extra cell between commas is more likely the half of a number.
     let are_names = separator != b',' && width > 1
         || rows.iter().all(|row| row.text.starts_with(b"\""))
@@ -254,12 +225,12 @@ fn has_row_names(rows: &[Sample], width: usize, separator: u8) -> bool {
 }
 
 /// The shape of a file whose values start at this place, if they do.
-fn bare_shape(head: Head, start: Place, wanted: &Wanted) -> Result<Option<Shape>, NeedsMore> {
+fn bare_shape(head: Head, start: Place, schema: &Schema) -> Result<Option<Shape>, NeedsMore> {
     let lines = head.rows(start, Dialect::new(b'\n'), 1, TELLING_ROWS)?;
     let has = |mark: &[u8]| {
         lines
             .iter()
-            .any(|it| trim(it.text).windows(mark.len()).any(|it| it == mark))
+            .any(|it| memchr::memmem::find(trim(it.text), mark).is_some())
     };
     let separator = match () {
         () if has(b"\t") => b'\t',
@@ -274,18 +245,16 @@ fn bare_shape(head: Head, start: Place, wanted: &Wanted) -> Result<Option<Shape>
         return Ok(None);
     };
     let cells = &first.cells[..first.filled()];
-    let values = cells.iter().filter(|cell| (wanted.is_value)(cell)).count();
-    let singles = rows.iter().filter(|row| row.filled() == 1).count();
-    let is_slip = |cell: &String| {
-        cell.starts_with(|it: char| it.is_ascii_digit()) && (wanted.is_value)("1.5")
-    };
+    let is_of_symbols =
+        matches!(&schema.columns[..], [only] if matches!(only.reader, CellReader::Symbols(..)));
+    // A lone cell that starts with a digit is a mistyped number, and no name.
+    let are_numbers = 2 * cells.iter().filter(|cell| is_number(cell)).count() > cells.len()
+        || matches!(cells, [only] if only.starts_with(|it: char| it.is_ascii_digit()));
     let (form, names) = match cells {
         _ if is_bedgraph(&rows) => (Form::BedGraph, BEDGRAPH.into()),
         [index, name] if index.is_empty() && name == "0" => return Ok(None),
-        _ if 2 * values <= cells.len() && !(cells.len() == 1 && is_slip(&cells[0])) => {
-            return Ok(None);
-        }
-        _ if 2 * singles > rows.len() => (Form::Rows, vec!["value"]),
+        _ if is_of_symbols || !are_numbers => return Ok(None),
+        _ if mostly(&rows, |row| row.filled() == 1) => (Form::Rows, vec!["value"]),
         _ => (Form::Series, vec!["value"]),
     };
     if form == Form::Rows && separator == b' ' {
@@ -311,10 +280,8 @@ fn is_bedgraph(rows: &[Sample]) -> bool {
     let is_interval =
         |row| interval(row).is_some_and(|[start, end]| start < end && start.fract() == 0.0);
     let follows = |pair: &[Sample]| {
-        pair[0].cells[0] == pair[1].cells[0]
-            && interval(&pair[0])
-                .zip(interval(&pair[1]))
-                .is_some_and(|(a, b)| a[1] <= b[0])
+        let both = interval(&pair[0]).zip(interval(&pair[1]));
+        pair[0].cells[0] == pair[1].cells[0] && both.is_some_and(|(a, b)| a[1] <= b[0])
     };
     let neighbours = rows.windows(2).filter(|pair| follows(pair)).count();
     interval(&rows[0]).is_some() && !is_number(&rows[0].cells[0])
@@ -325,22 +292,17 @@ fn is_bedgraph(rows: &[Sample]) -> bool {
 /// else those that differ in what stands between the words, as `log2 ratio` and `log2.ratio` do.
 pub fn matches(names: &[String], name: &str) -> Vec<usize> {
     let words = |text: &str| {
-        let words = text
-            .split([' ', '_', '.', '-', '\u{a0}', '\n', '\r'])
-            .filter(|it| !it.is_empty());
-        words.collect::<Vec<_>>().join("_").to_lowercase()
+        let words = text.split([' ', '_', '.', '-', '\u{a0}', '\n', '\r']);
+        Vec::from_iter(words.filter(|it| !it.is_empty()))
+            .join("_")
+            .to_lowercase()
     };
     let spellings: [&dyn Fn(&str) -> String; 3] = [&|it| it.to_owned(), &str::to_lowercase, &words];
-    let found = spellings.into_iter().map(|spell| {
+    let mut found = spellings.into_iter().map(|spell| {
         let wanted = spell(name);
-        (0..names.len())
-            .filter(|&index| spell(&names[index]) == wanted)
-            .collect::<Vec<_>>()
+        Vec::from_iter((0..names.len()).filter(|&index| spell(&names[index]) == wanted))
     });
-    found
-        .into_iter()
-        .find(|columns| !columns.is_empty())
-        .unwrap_or_default()
+    found.find(|it| !it.is_empty()).unwrap_or_default()
 }
 
 impl Shape {
@@ -360,11 +322,8 @@ impl Shape {
 
     /// The column, if there is only one besides row names, and its name says nothing.
     pub fn plain_column(&self) -> Option<usize> {
-        match &self.names[..] {
-            [before @ .., name] if before.iter().all(String::is_empty) => PLAIN_NAMES
-                .contains(&&*name.to_lowercase())
-                .then_some(before.len()),
-            _ => None,
-        }
+        let (name, before) = self.names.split_last()?;
+        let is_plain = PLAIN_NAMES.contains(&&*name.to_lowercase());
+        (is_plain && before.iter().all(String::is_empty)).then_some(before.len())
     }
 }

@@ -1,19 +1,18 @@
 //! Reading a file without a model, to see what its columns hold.
 
-use super::head::{Head, NeedsMore};
-use super::keys::Keys;
-use super::layout::{self, Bounds, Layout};
+use super::head::{Head, NeedsMore, mostly};
+use super::layout::{Bounds, Layout};
 use super::options::ReadOptions;
 use super::profile::Profile;
-use super::rows::{Expect, Opened, Table};
-use super::scanner::{Input, look_ahead};
+use super::rows::{Opened, Table};
+use super::scanner::look_ahead;
 use super::schema::{CellReader, Column, LabelColumn, Schema};
-use super::shape::{Found, Shape};
+use super::shape::{self, Found, Shape};
 use crate::error::Error;
-use crate::formats::lines::Lines;
-use crate::formats::{ReadError, open_path};
+use crate::formats::ReadError;
+use crate::formats::open::{Input, open_lines};
 use foldhash::HashSet;
-use std::io::BufRead;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 /// The name of a column that has no header.
@@ -40,7 +39,7 @@ pub enum Surveyed {
 
 /// Reads the `columns` of a table, or else all that do not name a record, a place or a label.
 pub fn survey(path: &Path, columns: &[String], options: &ReadOptions) -> Result<Surveyed, Error> {
-    let input = Lines::new(open_path(path).map_err(Error::reading(path))?.into_inner());
+    let input = open_lines(path, false).map_err(Error::reading(path))?;
     read(input, columns, options).map_err(|error| error.in_file(path))
 }
 
@@ -52,7 +51,7 @@ fn read(
     let mut names = columns.to_vec();
     if names.is_empty() && !options.names_a_column() {
         match look_ahead(&mut input, false, has_header)? {
-            None => return Ok(Surveyed::Text(Box::new(input))),
+            None => return Ok(Surveyed::Text(Box::new(BufReader::new(input.into_rest())))),
             Some(has_header) => names.extend((!has_header).then(|| VALUE.into())),
         }
     }
@@ -66,19 +65,18 @@ fn read(
         columns: names.into_iter().enumerate().map(column).collect(),
         by: options.by.clone(),
         labels: options.label_column.as_deref().map(LabelColumn::new),
+        ..Schema::default()
     };
-    Ok(Surveyed::Table(
-        match Table::open(input, schema, Keys::new(0, None), Expect::Table)? {
-            Opened::Table(table) => read_rows(*table)?,
-            _ => Survey::default(),
-        },
-    ))
+    Ok(Surveyed::Table(match Table::open(input, schema, false)? {
+        Opened::Table(table) => read_rows(*table)?,
+        _ => Survey::default(),
+    }))
 }
 
 fn read_rows(mut table: Table) -> Result<Survey, ReadError> {
     let (places, shape) = (observed(&table.layout), table.layout.shape.clone());
     let mut columns = Vec::from_iter(places.iter().map(|&it| Profile::new(&shape.names[it])));
-    let is_binarized = matches!(table.layout.bounds, Some(Bounds::Binarized(_)));
+    let is_binarized = table.layout.is_binarized();
     while table.advance(&mut || ())? {
         for (profile, &place) in columns.iter_mut().zip(&places) {
             let cell = match table.is_series() {
@@ -117,10 +115,10 @@ fn observed(layout: &Layout) -> Vec<usize> {
 
 /// `None` for sequences of symbols, which are no table.
 fn has_header(head: Head) -> Result<Option<bool>, NeedsMore> {
-    if matches!(head.text.trim_ascii_start(), [b'>' | b'@', ..]) {
+    if head.has_title() {
         return Ok(None);
     }
-    Ok(match layout::find(head, &Schema::default())? {
+    Ok(match shape::find(head, &Schema::default())? {
         Found::Bare(shape) => {
             let rows = head.rows(shape.start, shape.dialect, 0, 1)?;
             let is_sequence = |cell: &String| {
@@ -139,17 +137,10 @@ fn is_header(head: Head, shape: &Shape) -> Result<bool, NeedsMore> {
     let rows = head.rows(shape.start, shape.dialect, width, TELLING_ROWS)?;
     let cells: HashSet<_> = rows.iter().flat_map(|row| &row.cells).collect();
     let again = (shape.names.iter()).filter(|name| !name.is_empty() && cells.contains(name));
-    let has_numbers = 2 * rows.iter().filter(|row| row.numbers() > 0).count() > rows.len();
-    let fitting = rows
-        .iter()
-        .filter(|row| (row.filled()..=row.cells.len()).contains(&width));
+    let fitting = rows.iter().filter(|row| row.has_width(width)).count();
     let has_cells = match width {
         1 => 2 * cells.len() <= rows.len() && shape.names[0].chars().nth(1).is_some(),
-        _ => {
-            shape.dialect.separator != b' '
-                && 10 * fitting.count() > 9 * rows.len()
-                && !shape.is_prose()
-        }
+        _ => shape.dialect.separator != b' ' && 10 * fitting > 9 * rows.len() && !shape.is_prose(),
     };
-    Ok(2 * again.count() <= width && (has_numbers || has_cells))
+    Ok(2 * again.count() <= width && (mostly(&rows, |row| row.has_numbers()) || has_cells))
 }

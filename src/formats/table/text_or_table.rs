@@ -1,9 +1,8 @@
 //! Telling a table from sequences of symbols, when no flag names a column.
 
-use super::head::{Head, NeedsMore, Place, is_comment};
-use super::layout;
-use super::schema::{CellReader, Column, Schema};
-use super::shape::{Found, Shape, matches};
+use super::head::{Head, NeedsMore, Place, is_comment, mostly};
+use super::schema::{CellReader, Schema};
+use super::shape::{self, Found, Shape, matches};
 use crate::tables::Tokens;
 
 /// The rows that show whether a column holds the symbols.
@@ -12,20 +11,16 @@ const TELLING_ROWS: usize = 100;
 /// The header, if the input is a table for a schema whose only column is of symbols. A track's
 /// column is known by its name, and an alphabet's by its cells.
 pub fn find(head: Head, schema: &Schema, is_live: bool) -> Result<Option<Found>, NeedsMore> {
-    let Some(Column {
-        name,
-        reader: reader @ CellReader::Symbols(encoder, _),
-        ..
-    }) = schema.only_column()
-    else {
+    let (Some(encoder), [column]) = (&schema.encoder, &schema.columns[..]) else {
         return Ok(None);
     };
+    let (name, reader) = (&column.name, &column.reader);
     // On a pipe the first line must tell, so that its symbols do not wait for the second.
     let may_have_title = !is_live && (name.is_some() || has_other(&encoder.tokens));
     if !may_have_title && !may_be_header(head, &encoder.tokens, name.as_deref())? {
         return Ok(None);
     }
-    Ok(match layout::find(head, schema)? {
+    Ok(match shape::find(head, schema)? {
         Found::Other(shape) if name.is_none() && has_symbols(head, &shape, reader)? => {
             Some(Found::Other(shape))
         }
@@ -55,10 +50,8 @@ fn may_be_header(head: Head, tokens: &Tokens, name: Option<&str>) -> Result<bool
     let separator = ['\t', ';', ','].into_iter().find(|&it| line.contains(it));
     let cells = line.split(separator.unwrap_or('\n'));
     let cells = Vec::from_iter(cells.map(|cell| cell.trim().trim_matches('"').to_owned()));
-    let symbols = cells
-        .iter()
-        .filter(|it| tokens.is_readable(it) && !it.is_empty())
-        .count();
+    let is_symbol = |cell: &&String| tokens.is_readable(cell) && !cell.is_empty();
+    let symbols = cells.iter().filter(is_symbol).count();
     let are_names = symbols == 0 || has_other(tokens) && symbols < cells.len();
     Ok(name.is_some_and(|name| !matches(&cells, name).is_empty())
         || cells.len() > 1 && are_names && !line.starts_with(['>', '@']))
@@ -72,13 +65,7 @@ fn has_other(tokens: &Tokens) -> bool {
 fn has_symbols(head: Head, shape: &Shape, reader: &CellReader) -> Result<bool, NeedsMore> {
     let width = shape.names.len();
     let rows = head.rows(shape.start, shape.dialect, width, TELLING_ROWS)?;
-    let is_of_symbols = |column: usize| {
-        2 * rows
-            .iter()
-            .filter(|row| reader.lists(&row.cells[column]))
-            .count()
-            > rows.len()
-    };
+    let is_of_symbols = |column: usize| mostly(&rows, |row| reader.lists(&row.cells[column]));
     Ok(shape.dialect.separator != b' '
         && !shape.is_prose()
         && !shape.names.iter().all(|name| reader.lists(name))

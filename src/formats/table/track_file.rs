@@ -3,16 +3,15 @@
 use super::bigwig::{BigWig, is_bigwig};
 use super::cells::Dialect;
 use super::gather::{Evenness, wanted};
-use super::keys::Keys;
 use super::layout::Bounds;
 use super::options::{Bin, ReadOptions};
 use super::resample::Summary;
-use super::rows::{Expect, Opened, Table};
+use super::rows::{Opened, Table};
 use super::schema::{CellReader, Column, Schema};
 use crate::annotation::Coordinates;
 use crate::annotation::spans::{self, Span};
 use crate::formats::compress::{has_extension, uncompressed};
-use crate::formats::lines::Lines;
+use crate::formats::open::open_lines;
 use crate::formats::{ReadError, annotation, open_path};
 use crate::tables::{Track, TrackKind};
 use foldhash::HashMap;
@@ -28,6 +27,7 @@ pub struct TrackSource {
     pub summary: Summary,
     /// In the file's order.
     pub chromosomes: Vec<String>,
+    /// The intervals of each chromosome. Those of a bigWig file are empty, and are read when needed.
     held: HashMap<String, Intervals>,
     bigwig: Option<BigWig>,
 }
@@ -62,100 +62,78 @@ impl TrackSource {
             held: HashMap::default(),
             bigwig: None,
         };
-        let name = uncompressed(path);
+        let is_flag = track.kind == TrackKind::Flag;
         if is_bigwig(path) {
-            let bigwig = source.bigwig.insert(BigWig::open(path)?);
-            source.chromosomes = bigwig
-                .chromosomes
-                .iter()
-                .map(|(name, _)| name.clone())
-                .collect();
-        } else if track.kind == TrackKind::Flag && !has_extension(name, &VALUE_EXTENSIONS) {
+            for name in source.bigwig.insert(BigWig::open(path)?).chromosomes() {
+                source.add(name, Intervals::default());
+            }
+        } else if is_flag && !has_extension(uncompressed(path), &VALUE_EXTENSIONS) {
             source.read_bed(is_bed(path))?;
         } else if let Err(error) = source.read_values(options) {
             // BED has no column of values, whatever the file's name.
-            let may_be_bed =
-                track.kind == TrackKind::Flag && source.chromosomes.is_empty() && path.is_file();
-            (may_be_bed.then(|| source.read_bed(true).ok()).flatten()).ok_or(error)?;
+            if !(is_flag && path.is_file() && source.read_bed(true).is_ok()) {
+                return Err(error);
+            }
         }
         Ok(source)
     }
 
     /// Whether every base has a value: 1 in an interval, and 0 elsewhere.
     pub fn is_bed(&self) -> bool {
-        self.summary == Summary::Any { is_complete: true }
+        self.summary == Summary::Covered
     }
 
-    /// The intervals of a chromosome, of which at least those that overlap `bases`.
-    pub fn intervals(&mut self, chromosome: &str, bases: &Span) -> Result<Intervals, ReadError> {
-        let is_known = self.chromosomes.iter().any(|name| name == chromosome);
-        let Some(bigwig) = self.bigwig.as_mut().filter(|_| is_known) else {
-            return Ok(self.held.get(chromosome).cloned().unwrap_or_default());
+    /// At least the intervals that overlap some bases. `None` if the file lacks the chromosome.
+    pub fn intervals(&mut self, name: &str, bases: &Span) -> Result<Option<Intervals>, ReadError> {
+        let mut held = self.held.get(name).cloned();
+        let (Some(bigwig), Some(intervals)) = (&mut self.bigwig, &mut held) else {
+            return Ok(held);
         };
-        let (mut intervals, mut reader, mut fault) = (
-            Intervals::default(),
-            CellReader::new(&self.track.kind),
-            None,
-        );
-        let (mut digits, is_real) = (zmij::Buffer::new(), self.track.kind == TrackKind::Real);
-        bigwig.read(chromosome, bases, |bases, value| {
+        let (mut reader, mut digits) = (CellReader::new(&self.track.kind), zmij::Buffer::new());
+        let (is_real, mut fault) = (self.track.kind == TrackKind::Real, None);
+        bigwig.read(name, bases, |Span { start, end }, value| {
             // Through its shortest digits, 0.1 is the same number as in a bedGraph.
             let text = digits.format(value);
-            let cell = if is_real {
-                text
-            } else {
-                text.trim_end_matches(".0")
-            };
+            let cell = text.strip_suffix(".0").filter(|_| !is_real).unwrap_or(text);
             match reader.read(cell.as_bytes(), Dialect::TABS) {
-                Ok(value) => intervals.push(bases, value),
+                Ok(value) => intervals.push(start..end, value),
                 Err(cause) => {
-                    _ = fault.get_or_insert(format!(
-                        "{chromosome}:{}-{}: {cause}",
-                        bases.start + 1,
-                        bases.end
-                    ))
+                    _ = fault.get_or_insert(format!("{name}:{}-{end}: {cause}", start + 1))
                 }
             }
         })?;
-        fault.map_or(Ok(intervals), |cause| Err(ReadError::Text(cause)))
+        fault.map_or(Ok(held), |cause| Err(cause.into()))
+    }
+
+    fn add(&mut self, chromosome: String, intervals: Intervals) {
+        self.held.insert(chromosome.clone(), intervals);
+        self.chromosomes.push(chromosome);
     }
 
     /// Unless its name says BED, a file whose fourth column holds only 0 and 1 is a bedGraph.
     fn read_bed(&mut self, is_named_bed: bool) -> Result<(), ReadError> {
-        let file = annotation::read(open_path(&self.path)?, None)
-            .map_err(|it| ReadError::Text(it.to_string()))?;
+        let file = annotation::read(open_path(&self.path)?, None)?;
+        let is_value = |name: &&str| ["0", "1", "0.0", "1.0", "NA"].contains(name);
         let names = file.names();
-        let has_values = !is_named_bed
-            && names
-                .iter()
-                .all(|name| ["0", "1", "0.0", "1.0", "NA"].contains(name));
-        self.summary = Summary::Any {
-            is_complete: !has_values || names.is_empty(),
+        let has_values = !is_named_bed && !names.is_empty() && names.iter().all(is_value);
+        self.summary = if has_values {
+            Summary::Any
+        } else {
+            Summary::Covered
         };
-        for record in &file.records {
-            let mut parts = Vec::new();
+        for mut record in file.records {
+            let mut intervals = Intervals::default();
             if has_values {
-                parts.extend(
-                    record
-                        .features
-                        .iter()
-                        .map(|it| (it.extent(), it.name.parse().unwrap_or(f64::NAN))),
-                );
-                parts.sort_by_key(|(bases, _)| bases.start);
+                record.features.sort_by_key(|it| it.extent().start);
+                for feature in record.features {
+                    intervals.push(feature.extent(), feature.name.parse().unwrap_or(f64::NAN));
+                }
             } else {
-                let covered = spans::merged(
-                    record
-                        .features
-                        .iter()
-                        .flat_map(|it| it.spans.iter().cloned()),
-                );
-                parts.extend(covered.into_iter().map(|bases| (bases, 1.0)));
+                for bases in spans::merged(record.features.into_iter().flat_map(|it| it.spans)) {
+                    intervals.push(bases, 1.0);
+                }
             }
-            let intervals = self.held.entry(record.name.clone()).or_default();
-            parts
-                .into_iter()
-                .for_each(|(bases, value)| intervals.push(bases, value));
-            self.chromosomes.push(record.name.clone());
+            self.add(record.name, intervals);
         }
         Ok(())
     }
@@ -168,23 +146,16 @@ impl TrackSource {
                 reader: CellReader::new(&self.track.kind),
             }],
             width: 1,
+            is_of_track_file: true,
+            bin_width: options.bin_width(),
             ..Schema::default()
         };
-        let input = Lines::new(open_path(&self.path)?.into_inner());
-        let Opened::Table(mut table) = Table::open(
-            input,
-            schema,
-            Keys::new(0, options.bin_width()),
-            Expect::BedGraph,
-        )?
+        let Opened::Table(mut table) = Table::open(open_lines(&self.path, false)?, schema, false)?
         else {
             return Ok(());
         };
-        let Some(bounds) = table.layout.bounds.clone() else {
-            return Err(ReadError::Text(
-                "a --track file needs genome coordinates, as a bedGraph has".into(),
-            ));
-        };
+        let lacking = "a --track file needs genome coordinates, as a bedGraph has";
+        let bounds = table.layout.bounds.clone().ok_or(lacking.to_owned())?;
         // Lengths may differ here, but intervals may overlap only if each row is a position.
         let bin = options.bin.or(Some(Bin::Bases(NonZeroUsize::MIN)));
         let (mut all, mut evenness) = (Vec::<(Intervals, Span, Span)>::new(), Evenness::default());
@@ -193,8 +164,7 @@ impl TrackSource {
             all.extend(names.map(|name| (Intervals::default(), 0..0, wanted(name, options))));
             let (intervals, before, wanted) = &mut all[table.keys.current];
             if matches!(bounds, Bounds::Interval { .. }) {
-                (evenness.check(before, &table.bases, table.scanner.line, bin))
-                    .map_err(ReadError::Text)?;
+                evenness.check(before, &table.bases, table.scanner.line, bin)?;
             }
             *before = table.bases.clone();
             if !spans::shared(before, wanted).is_empty() {
@@ -202,10 +172,9 @@ impl TrackSource {
             }
         }
         table.finish()?;
-        self.chromosomes = table.keys.names;
-        self.held = (self.chromosomes.iter().cloned())
-            .zip(all.into_iter().map(|it| it.0))
-            .collect();
+        for (name, (intervals, ..)) in table.keys.names.into_iter().zip(all) {
+            self.add(name, intervals);
+        }
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use super::options::{Bin, ReadOptions};
 use super::resample::{NO_ZEROS, Sampler, bins, set_rows};
 use super::schema::track_index;
 use super::track_file::{Intervals, TrackSource};
-use crate::annotation::spans::{self, Span};
+use crate::annotation::spans::{self, Span, WHOLE};
 use crate::annotation::{Coordinates, name_stem};
 use crate::diagnostic::catalogue::shown as quoted;
 use crate::error::{Error, shown};
@@ -15,13 +15,14 @@ use foldhash::{HashMap, HashSet};
 
 /// The files of `--track`, which are all open.
 pub struct TrackFiles {
-    /// For each of the model's tracks, its file if it has one.
-    files: Vec<Option<File>>,
+    /// In the order of the model's tracks.
+    files: Vec<File>,
 }
 
 struct File {
     source: TrackSource,
-    names: HashSet<String>,
+    /// An index into the model's tracks.
+    track: usize,
     by_stem: HashMap<String, String>,
     /// The number of records that the file has, and the names of those that it lacks.
     found: usize,
@@ -32,41 +33,33 @@ struct File {
 
 impl TrackFiles {
     pub fn open(tables: &Tables, options: &ReadOptions) -> Result<Self, Error> {
-        let mut files = Vec::from_iter(tables.tracks.iter().map(|_| None));
+        let mut files = Vec::new();
         for given in &options.tracks {
-            let index = track_index(tables, &given.name)?;
-            let source = TrackSource::open(&given.path, &tables.tracks[index], options);
+            let track = track_index(tables, &given.name)?;
+            let source = TrackSource::open(&given.path, &tables.tracks[track], options);
             let source = source.map_err(|error| error.in_file(&given.path))?;
-            files[index] = Some(File {
-                names: source.chromosomes.iter().cloned().collect(),
-                by_stem: (source
-                    .chromosomes
-                    .iter()
-                    .map(|name| (name_stem(name), name.clone())))
-                .collect(),
+            let names = source.chromosomes.iter();
+            files.push(File {
+                by_stem: names.map(|name| (name_stem(name), name.clone())).collect(),
                 source,
+                track,
                 found: 0,
                 lacking: Vec::new(),
                 has_holes: false,
                 has_zeros: false,
             });
         }
+        files.sort_by_key(|file| file.track);
         Ok(Self { files })
     }
 
-    /// The chromosomes of the files that say where the positions are.
+    /// The chromosomes of the files that say where the positions are. BED files do so only alone.
     pub fn chromosomes(&self) -> Vec<String> {
-        let has_values = self
-            .files
-            .iter()
-            .flatten()
-            .any(|file| !file.source.is_bed());
-        let files =
-            (self.files.iter().flatten()).filter(|file| !has_values || !file.source.is_bed());
-        let (names, mut seen) = (
-            files.flat_map(|file| &file.source.chromosomes),
-            HashSet::default(),
-        );
+        let sources = self.files.iter().map(|file| &file.source);
+        let (are_all_bed, mut seen) =
+            (sources.clone().all(TrackSource::is_bed), HashSet::default());
+        let placing = sources.filter(|source| are_all_bed || !source.is_bed());
+        let names = placing.flat_map(|source| &source.chromosomes);
         names.filter(|&name| seen.insert(name)).cloned().collect()
     }
 
@@ -80,39 +73,35 @@ impl TrackFiles {
     ) -> Result<Option<Record>, Error> {
         let wanted = wanted(name, options);
         let all = self.intervals(name, &wanted)?;
-        let files = || self.files.iter().flatten().zip(all.iter().flatten());
-        let valued: Vec<_> = files().filter(|(file, _)| !file.source.is_bed()).collect();
-        let extent = |it: &Intervals| it.coordinates.bases(&(0..it.coordinates.len()));
-        let positions = match (options.bin_width(), &valued[..]) {
-            (Some(width), _) => {
-                let extents =
-                    files().filter(|(file, _)| valued.is_empty() || !file.source.is_bed());
-                let extents = extents
-                    .map(|(_, it)| extent(it))
-                    .filter(|it| !it.is_empty());
-                let bases = spans::extent(extents).unwrap_or_default();
-                let bases = spans::shared(
-                    &(if valued.is_empty() { 0 } else { bases.start }..bases.end),
-                    &wanted,
-                );
+        let files = || self.files.iter().zip(&all);
+        let valued = Vec::from_iter(files().filter(|(file, _)| !file.source.is_bed()));
+        let positions = match (options.bin_width(), valued.is_empty()) {
+            (Some(width), are_all_bed) => {
+                let placing = files().filter(|(file, _)| are_all_bed || !file.source.is_bed());
+                let extents = placing.map(|(_, intervals)| intervals.coordinates.extent());
+                let Span { start, end } =
+                    spans::extent(extents.filter(|it| !it.is_empty())).unwrap_or_default();
+                let bases = spans::shared(&(if are_all_bed { 0 } else { start }..end), &wanted);
                 if bases.is_empty() {
                     return Ok(None);
                 }
                 bins(name, bases, width, tables).map_err(Error::Input)?
             }
-            (None, []) => {
-                return Err(Error::Usage(
-                    "BED files do not say what one position is; give --bin N for N bases".into(),
-                ));
+            (None, true) => {
+                let cause = "BED files do not say what one position is; give --bin N for N bases";
+                return Err(Error::Usage(cause.into()));
             }
-            (None, _) => common_rows(name, &valued, options.bin)?,
+            (None, false) => common_rows(name, &valued, options.bin)?,
         };
         let mut record = Record::new(name.into(), index, Codes::U8(Vec::new()));
-        let samplers = self.samplers(&all, options.bin_width().is_none(), |_| {
-            unreachable!("every track has a file")
-        });
-        set_rows(&mut record, tables, positions.iter_from(0), samplers);
-        record.columns.get_or_insert_default().origin.coordinates = Some(positions);
+        let samplers = files().map(|(file, it)| file.sampler(it, options.bin_width().is_none()));
+        set_rows(
+            &mut record,
+            tables,
+            positions.iter_from(0),
+            samplers.collect(),
+        );
+        record.columns_mut().origin.coordinates = Some(positions);
         Ok((!record.is_empty()).then_some(record))
     }
 
@@ -124,50 +113,35 @@ impl TrackFiles {
         is_whole: bool,
     ) -> Result<(), Error> {
         let (length, coordinates) = (record.len(), record.coordinates().cloned());
-        let bases = match &coordinates {
-            Some(_) => record.bases(&(0..length)),
-            None => {
-                record.offset..if is_whole {
-                    usize::MAX
-                } else {
-                    record.offset + length
-                }
-            }
-        };
-        let all = self.intervals(&record.name, &bases)?;
-        for (file, intervals) in self.files.iter().flatten().zip(all.iter().flatten()) {
-            let end = intervals
-                .coordinates
-                .bases(&(0..intervals.values.len()))
-                .end;
-            if coordinates.is_none() && is_whole && end > length {
-                return Err(Error::Input(format!(
-                    "{}: an interval ends at {end}, but {} has only {length} symbols; are both of the same assembly?",
-                    shown(&file.source.path),
-                    quoted(&record.name)
-                )));
+        let bases = record.bases(&(0..length));
+        // Beside a whole sequence all intervals are read, since none may lie past its end.
+        let is_checked = is_whole && coordinates.is_none();
+        let all = self.intervals(&record.name, if is_checked { &WHOLE } else { &bases })?;
+        for (file, intervals) in self.files.iter().zip(&all) {
+            let end = intervals.coordinates.extent().end;
+            if is_checked && end > length {
+                let name = quoted(&record.name);
+                let cause = format!(
+                    "an interval ends at {end}, but {name} has only {length} symbols; are both of the same assembly?"
+                );
+                return Err(Error::in_file(&file.source.path, cause));
             }
         }
         let (format, old) = (
-            RowFormat::new(&tables.tracks),
-            record.columns.as_mut().and_then(|it| it.rows.take()),
+            &RowFormat::new(&tables.tracks),
+            record.columns_mut().rows.take(),
         );
-        let samplers = self.samplers(&all, false, |track| {
-            let (format, old, mut rows) = (
-                &format,
-                old.as_ref().expect("a table gave the other tracks"),
-                0..,
-            );
-            Box::new(move |_| format.value(old.view(), rows.next().unwrap_or(0), track))
-        });
+        let sampler = |track| match self.files.iter().position(|file| file.track == track) {
+            Some(index) => self.files[index].sampler(&all[index], false),
+            None => {
+                let old = old.as_ref().expect("a table gave the other tracks").view();
+                in_turn((0..length).map(move |row| format.value(old, row, track)))
+            }
+        };
+        let samplers = (0..tables.tracks.len()).map(sampler).collect();
         match &coordinates {
             Some(coordinates) => set_rows(record, tables, coordinates.iter_from(0), samplers),
-            None => set_rows(
-                record,
-                tables,
-                (bases.start..bases.start + length).map(|at| at..at + 1),
-                samplers,
-            ),
+            None => set_rows(record, tables, bases.map(|at| at..at + 1), samplers),
         }
         Ok(())
     }
@@ -175,7 +149,7 @@ impl TrackFiles {
     /// Judges the files once all records are made, and returns the warnings.
     pub fn finish(&self, is_region: bool) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
-        for file in self.files.iter().flatten() {
+        for file in &self.files {
             let (path, track) = (shown(&file.source.path), quoted(&file.source.track.name));
             match (file.lacking.first(), file.source.chromosomes.first()) {
                 (Some(lacking), Some(first)) if file.found == 0 && !is_region => {
@@ -197,59 +171,45 @@ impl TrackFiles {
     }
 
     /// What each file has on a chromosome.
-    fn intervals(&mut self, name: &str, bases: &Span) -> Result<Vec<Option<Intervals>>, Error> {
-        let read = |file: &mut File| {
-            if file.names.contains(name) {
-                file.found += 1;
-            } else if let Some(other) = file.by_stem.get(&name_stem(name)) {
-                return Err(other_names(file, other, name));
-            } else {
-                file.lacking.push(name.into());
-                return Ok(Intervals::default());
-            }
-            let intervals =
-                (file.source.intervals(name, bases)).map_err(|it| it.in_file(&file.source.path))?;
-            file.has_zeros |= intervals.values.contains(&0.0);
-            file.has_holes |= intervals.coordinates.has_holes();
-            Ok(intervals)
-        };
-        self.files
-            .iter_mut()
-            .map(|file| file.as_mut().map(read).transpose())
+    fn intervals(&mut self, name: &str, bases: &Span) -> Result<Vec<Intervals>, Error> {
+        (self.files.iter_mut())
+            .map(|file| file.intervals(name, bases))
             .collect()
+    }
+}
+
+impl File {
+    fn intervals(&mut self, name: &str, bases: &Span) -> Result<Intervals, Error> {
+        let read = self.source.intervals(name, bases);
+        let Some(intervals) = read.map_err(|error| error.in_file(&self.source.path))? else {
+            if let Some(other) = self.by_stem.get(&name_stem(name)) {
+                return Err(other_names(self, other, name));
+            }
+            self.lacking.push(name.into());
+            return Ok(Intervals::default());
+        };
+        self.found += 1;
+        self.has_zeros |= intervals.values.contains(&0.0);
+        self.has_holes |= intervals.coordinates.has_holes();
+        Ok(intervals)
     }
 
     /// If `are_rows`, the positions are the intervals themselves, which may overlap.
-    fn samplers<'a>(
-        &self,
-        all: &'a [Option<Intervals>],
-        are_rows: bool,
-        other: impl Fn(usize) -> Sampler<'a>,
-    ) -> Vec<Sampler<'a>> {
-        let sampler = |(track, (file, intervals)): (
-            usize,
-            (&Option<File>, &'a Option<Intervals>),
-        )|
-         -> Sampler<'a> {
-            match (file, intervals) {
-                (Some(file), Some(it)) if are_rows && !file.source.is_bed() => {
-                    let mut values = it.values.iter();
-                    Box::new(move |_| values.next().copied().unwrap_or(f64::NAN))
-                }
-                (Some(file), Some(it)) => file
-                    .source
-                    .summary
-                    .sampler(&it.coordinates, |index| it.values[index]),
-                _ => other(track),
-            }
-        };
-        self.files
-            .iter()
-            .zip(all)
-            .enumerate()
-            .map(sampler)
-            .collect()
+    fn sampler<'a>(&self, intervals: &'a Intervals, are_rows: bool) -> Sampler<'a> {
+        let Intervals {
+            coordinates,
+            values,
+        } = intervals;
+        match are_rows && !self.source.is_bed() {
+            true => in_turn(values.iter().copied()),
+            false => self.source.summary.sampler(coordinates, |it| values[it]),
+        }
     }
+}
+
+/// Gives each position the next value, wherever it lies.
+fn in_turn<'a>(mut values: impl Iterator<Item = f64> + 'a) -> Sampler<'a> {
+    Box::new(move |_| values.next().unwrap_or(f64::NAN))
 }
 
 /// The intervals of a chromosome as positions, if all the files that have any agree on them.
@@ -258,9 +218,7 @@ fn common_rows(
     files: &[(&File, &Intervals)],
     bin: Option<Bin>,
 ) -> Result<Coordinates, Error> {
-    let mut filled = files
-        .iter()
-        .filter(|(_, intervals)| !intervals.values.is_empty());
+    let mut filled = files.iter().filter(|(_, it)| !it.values.is_empty());
     let Some((first, Intervals { coordinates, .. })) = filled.next() else {
         return Ok(Coordinates::default());
     };

@@ -5,7 +5,7 @@
 
 use super::links::{Id, Line};
 use crate::annotation::spans::{self, Span};
-use crate::annotation::{CODON, Feature, GENE, is_transcript};
+use crate::annotation::{CDS, CODON, Feature, GENE, is_transcript};
 use crate::tables::Strand;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
@@ -99,12 +99,10 @@ impl<'l> Families<'l> {
 
     fn add(&mut self, line: &'l Line, parent: Option<Id>, is_one: bool) {
         let (id, next) = (line.links.id.filter(|_| is_one), self.list.len());
+        let key = (parent, id, &*line.kind, line.strand);
         let index = match id {
             None if is_one => next,
-            _ => *self
-                .index
-                .entry((parent, id, &line.kind, line.strand))
-                .or_insert(next),
+            _ => *self.index.entry(key).or_insert(next),
         };
         if index == next {
             self.list.push(Family {
@@ -128,9 +126,7 @@ impl<'l> Families<'l> {
             } else {
                 self.divide(family, habit, &mut features);
             }
-            let parent = family
-                .parent
-                .filter(|&it| Some(it) != family.lines[0].links.id);
+            let parent = (family.parent).filter(|&it| Some(it) != family.lines[0].links.id);
             parents.resize(features.len(), parent.and_then(|it| self.of_id.get(&it)));
         }
         for (feature, parent) in features.iter_mut().zip(parents) {
@@ -157,9 +153,9 @@ impl<'l> Families<'l> {
             } else {
                 overlap
             };
-        let owner = |line: &&Line| match () {
-            () if goes_by_id => line.links.id.map(|id| id.text),
-            () => line.links.product.filter(|_| has_products),
+        let owner = |line: &&Line| match goes_by_id {
+            true => line.links.id.map(|id| id.text),
+            false => line.links.product.filter(|_| has_products),
         };
         lines.sort_by_key(owner);
         for lines in lines.chunk_by(|a, b| owner(a) == owner(b)) {
@@ -197,10 +193,9 @@ impl<'l> Families<'l> {
             let before = &lines[..lines.partition_point(|it| it.span.start < place)];
             before.last().map(|line| &line.span)
         };
-        let end = if strand == Strand::Minus {
-            right.start
-        } else {
-            left.end
+        let end = match strand {
+            Strand::Minus => right.start,
+            _ => left.end,
         };
         let stop = last_before("stop_codon", end + 1).filter(|it| it.len() == CODON);
         if stop.is_some_and(|stop| stop.start == end || stop.end == end) {
@@ -248,63 +243,35 @@ fn feature(lines: &[&Line]) -> Feature {
 
 /// GTF keeps the stop codon out of the CDS, on lines of its own. This puts it in.
 fn join_stop_codons(features: &mut [Feature]) {
-    let stops: Vec<_> = (features.iter())
-        .filter(|it| &*it.name == "stop_codon")
-        .cloned()
-        .collect();
+    let stops = Vec::from_iter(
+        features
+            .iter()
+            .filter(|it| &*it.name == "stop_codon")
+            .cloned(),
+    );
     if stops.is_empty() {
         return;
     }
     // Places are negated on the minus strand, so that they rise towards the stop on both.
-    let end_of = |span: &Span, strand| {
-        if strand == Strand::Minus {
-            -(span.start as isize)
-        } else {
-            span.end as isize
-        }
+    let end_of = |span: &Span, strand| match strand {
+        Strand::Minus => -(span.start as isize),
+        _ => span.end as isize,
     };
     let mut exon_ends: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    let is_cds = |it: &(usize, &Feature)| it.1.name.eq_ignore_ascii_case(crate::annotation::CDS);
-    for (
-        index,
-        Feature {
-            parent,
-            strand,
-            spans,
-            ..
-        },
-    ) in features.iter().enumerate().filter(is_cds)
-    {
-        for span in spans {
-            exon_ends
-                .entry((*parent, *strand, end_of(span, *strand)))
-                .or_default()
-                .push(index);
+    for (index, coding) in features.iter().enumerate() {
+        for exon in (coding.spans.iter()).filter(|_| coding.name.eq_ignore_ascii_case(CDS)) {
+            let key = (coding.parent, coding.strand, end_of(exon, coding.strand));
+            exon_ends.entry(key).or_default().push(index);
         }
     }
-    for Feature {
-        parent,
-        strand,
-        spans,
-        lines,
-        ..
-    } in stops
-    {
-        for (stop, &line) in spans.iter().zip(lines.iter().cycle()) {
+    for codon in stops {
+        let (parent, strand) = (codon.parent, codon.strand);
+        for (stop, &line) in codon.spans.iter().zip(codon.lines.iter().cycle()) {
             let end = end_of(stop, strand);
             // Only a parent can join a stop codon to a CDS across an intron.
-            let nearest = if parent.is_some() {
-                isize::MIN
-            } else {
-                end - CODON as isize
-            };
-            let upstream = exon_ends.range((parent, strand, nearest)..=(parent, strand, end));
-            for &index in upstream
-                .map(|(_, coding)| coding)
-                .next_back()
-                .into_iter()
-                .flatten()
-            {
+            let farthest = parent.map_or(end - CODON as isize, |_| isize::MIN);
+            let mut upstream = exon_ends.range((parent, strand, farthest)..=(parent, strand, end));
+            for &index in upstream.next_back().into_iter().flat_map(|it| it.1) {
                 let coding = &mut features[index];
                 let touches = |span: &&mut Span| span.start <= stop.end && stop.start <= span.end;
                 match coding.spans.iter_mut().find(touches) {

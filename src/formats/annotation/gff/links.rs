@@ -97,9 +97,7 @@ impl Links {
                 "ID" => links.id = Some(texts.id(Key::Id, &unescape(value))),
                 "Parent" => {
                     let parents = value.split(',').map(|it| unescape(it.trim()));
-                    links
-                        .parents
-                        .extend(parents.map(|it| texts.id(Key::Id, &it)));
+                    (links.parents).extend(parents.map(|it| texts.id(Key::Id, &it)));
                 }
                 "gene_id" => gene = Some(value),
                 "transcript_id" => transcript = Some(value),
@@ -112,20 +110,16 @@ impl Links {
                 _ => {}
             }
         }
-        let product = products
-            .into_iter()
-            .flatten()
-            .next()
-            .filter(|_| kind.eq_ignore_ascii_case(CDS));
+        let product = products.into_iter().flatten().next();
+        let product = product.filter(|_| kind.eq_ignore_ascii_case(CDS));
         links.product = product.map(|text| texts.id(Key::Id, text).text);
         // AUGUSTUS gives a gene or a transcript its bare name, and GFF1 does so for their parts.
         let name = column.trim_end_matches([';', ' ']);
         if !matches!(name, "" | ".") && !name.contains([' ', '=', ';']) {
-            *(if kind == GENE {
-                &mut gene
-            } else {
-                &mut transcript
-            }) = Some(name);
+            match kind {
+                GENE => gene = Some(name),
+                _ => transcript = Some(name),
+            }
         }
         if !is_gff3 && (gene.is_some() || transcript.is_some()) {
             links.gene = gene.map(|text| texts.id(Key::GeneId, text));
@@ -149,28 +143,19 @@ fn attributes(mut rest: &str) -> impl Iterator<Item = (&str, &str, bool)> {
         let equals = after.trim_start().strip_prefix('=');
         let after = equals.unwrap_or(after).trim_start();
         let quoted = after.strip_prefix('"').and_then(|inner| {
-            let is_last = |&end: &usize| {
-                matches!(
-                    inner[end + 1..].trim_start().bytes().next(),
-                    None | Some(b';' | b'#')
-                )
-            };
-            let end = inner
-                .match_indices('"')
-                .map(|(end, _)| end)
-                .take(MOST_QUOTES)
-                .find(is_last)?;
-            Some((&inner[..end], &inner[end + 1..]))
+            let mut quotes = inner.match_indices('"').take(MOST_QUOTES);
+            quotes.find_map(|(end, _)| {
+                let (value, rest) = (&inner[..end], &inner[end + 1..]);
+                let next = rest.trim_start().bytes().next();
+                matches!(next, None | Some(b';' | b'#')).then_some((value, rest))
+            })
         });
         let value;
         (value, rest) = quoted.or(after.split_once(';')).unwrap_or((after, ""));
         // Words after a `;` in the free text of GFF3 are no attribute.
         let is_attribute =
             equals.is_some() || quoted.is_some() || !matches!(key, "ID" | "Parent" | "part");
-        Some((
-            key,
-            if is_attribute { value.trim_end() } else { "" },
-            equals.is_some(),
-        ))
+        let value = if is_attribute { value.trim_end() } else { "" };
+        Some((key, value, equals.is_some()))
     })
 }

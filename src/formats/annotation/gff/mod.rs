@@ -4,11 +4,12 @@ mod families;
 mod links;
 mod parents;
 
-use super::columns::{columns, coordinate, excerpt, is_number, strand, unescape};
+use super::columns::{columns, coordinate, is_number, strand, unescape};
 use super::listing;
-use super::records::{Error, Records};
+use super::records::Records;
 use crate::annotation::spans::WHOLE;
 use crate::annotation::{CDS, Feature};
+use crate::diagnostic::catalogue::shown;
 use families::{Families, Habit};
 use links::{Line, Links, Texts};
 
@@ -59,24 +60,13 @@ pub fn resembles(columns: &[&str]) -> bool {
 impl Reader {
     pub fn take(&mut self, line: &str, number: usize, records: &mut Records) -> Result<(), String> {
         let columns = columns(line);
-        let [
-            sequence,
-            source,
-            kind,
-            start,
-            end,
-            _,
-            direction,
-            phase,
-            attributes @ ..,
-        ] = &columns[..]
-        else {
+        let Some((fixed, attributes)) = columns.split_first_chunk() else {
+            let (line, count) = (shown(line), columns.len());
             return Err(format!(
-                "GFF3 and GTF have 9 columns, but `{}` has {}",
-                excerpt(line),
-                columns.len()
+                "GFF3 and GTF have 9 columns, but {line} has {count}"
             ));
         };
+        let [sequence, source, kind, start, end, _, direction, phase] = fixed;
         if !std::mem::replace(&mut self.past_header, true) && start.eq_ignore_ascii_case("start") {
             return Ok(());
         }
@@ -118,7 +108,7 @@ impl Reader {
         Ok(())
     }
 
-    pub fn finish(mut self, records: &mut Records) -> Result<(), Error> {
+    pub fn finish(mut self, records: &mut Records) -> Result<(), String> {
         for lines in &mut self.lines {
             parents::tell_ids_apart(lines);
             parents::add_missing(lines, &self.texts, records);
@@ -129,8 +119,6 @@ impl Reader {
         for (record, families) in records.iter_mut().zip(families) {
             record.features = families.features(habit);
             refuse_cycles(&record.features)?;
-        }
-        for record in records.iter_mut() {
             listing::settle(record, self.is_ours);
         }
         for index in self.landmarks {
@@ -141,7 +129,7 @@ impl Reader {
     }
 }
 
-fn refuse_cycles(features: &[Feature]) -> Result<(), Error> {
+fn refuse_cycles(features: &[Feature]) -> Result<(), String> {
     let mut first_walk = vec![None; features.len()];
     for walk in 0..features.len() {
         let mut next = Some(walk);
@@ -150,11 +138,9 @@ fn refuse_cycles(features: &[Feature]) -> Result<(), Error> {
                 None => first_walk[index] = Some(walk),
                 Some(earlier) if earlier < walk => break,
                 Some(_) => {
-                    let message = "following `Parent` from this feature leads back to it".into();
-                    return Err(Error {
-                        line: features[index].lines.first().copied().unwrap_or(1),
-                        message,
-                    });
+                    let line = features[index].lines.first().unwrap_or(&1);
+                    let cause = "following `Parent` from this feature leads back to it";
+                    return Err(format!("line {line}: {cause}"));
                 }
             }
             next = features[index].parent;

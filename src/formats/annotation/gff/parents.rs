@@ -51,22 +51,19 @@ fn qualify_transcripts(lines: &mut [Line]) {
 /// Makes a line for each parent that has none, as in most GTF files or a GFF3 file cut down to its
 /// CDS, so that its children still belong together.
 pub fn add_missing(lines: &mut Vec<Line>, texts: &Texts, records: &mut Records) {
-    let ids = lines.iter().enumerate();
-    let mut line_of: HashMap<Id, usize> = ids
-        .filter_map(|(index, it)| Some((it.links.id?, index)))
-        .collect();
+    let ids = lines
+        .iter()
+        .zip(0..)
+        .filter_map(|(it, index)| Some((it.links.id?, index)));
+    let mut line_of: HashMap<Id, usize> = ids.collect();
     // The first round adds transcripts, and the second their genes.
     for _ in 0..2 {
         for child in 0..lines.len() {
             // What holds a gene is no part of it, and is not missed.
-            let is_gene = &*lines[child].kind == GENE;
-            for id in lines[child]
-                .links
-                .parents
-                .clone()
-                .into_iter()
-                .filter(|_| !is_gene)
-            {
+            if &*lines[child].kind == GENE {
+                continue;
+            }
+            for id in lines[child].links.parents.clone() {
                 let parent = *line_of.entry(id).or_insert_with(|| {
                     let is_gene = is_transcript(&lines[child].kind)
                         || id.key == Key::GeneId
