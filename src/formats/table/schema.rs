@@ -272,6 +272,17 @@ impl LabelColumn {
         })
     }
 
+    /// A name that is new is added. For a model, it must be one of its names in another letter case.
+    fn unlisted(&mut self, name: &str) -> Option<u32> {
+        if !self.is_of_model {
+            return Some(self.add(name));
+        }
+        let mut alike = (0..)
+            .zip(&self.names)
+            .filter(|it| it.1.eq_ignore_ascii_case(name));
+        Some(alike.next()?.0).filter(|_| alike.next().is_none())
+    }
+
     /// An index into `names`, unless the row is unlabelled.
     pub fn read(&mut self, cell: &[u8], dialect: Dialect) -> Result<Option<u32>, String> {
         let content = dialect.content(cell);
@@ -286,16 +297,11 @@ impl LabelColumn {
         // pandas writes whole numbers as `1.0`, once a column has held a missing value.
         let is_whole = |digits: &&str| digits.parse::<i64>().is_ok();
         let name = text.strip_suffix(".0").filter(is_whole).unwrap_or(&text);
-        let mut alike =
-            (self.names.iter().zip(0..)).filter(|(it, _)| it.eq_ignore_ascii_case(name));
-        let code = match (self.codes.get(name.as_bytes()), alike.next(), alike.next()) {
-            _ if !self.is_of_model => self.add(name),
-            (Some(&code), ..) | (None, Some((_, code)), None) => code,
-            _ => {
-                let known = suggestion(name, self.names.iter().map(String::as_str));
-                let text = shown(&text);
-                return Err(format!("the model has no label or state {text}; {known}"));
-            }
+        let known = self.codes.get(name.as_bytes()).copied();
+        let Some(code) = known.or_else(|| self.unlisted(name)) else {
+            let advice = suggestion(name, self.names.iter().map(String::as_str));
+            let text = shown(&text);
+            return Err(format!("the model has no label or state {text}; {advice}"));
         };
         self.codes.insert(content.to_vec(), code);
         Ok(Some(code))
