@@ -47,6 +47,14 @@ impl Level {
 }
 
 impl Agreement {
+    /// Counts `all` things of one side, of which the other side has `shared`.
+    pub(super) fn add(&mut self, is_truth: bool, shared: usize, all: usize) {
+        match is_truth {
+            true => (self.found, self.truth) = (self.found + shared, self.truth + all),
+            false => (self.correct, self.predicted) = (self.correct + shared, self.predicted + all),
+        }
+    }
+
     /// The share of the truth that was found, unless there is no truth.
     pub fn sensitivity(&self) -> Option<f64> {
         (self.truth > 0).then(|| self.found as f64 / self.truth as f64)
@@ -141,31 +149,26 @@ impl Cover {
 /// Compares the predicted intervals with the true ones, at each of [`Level::ALL`].
 pub fn compare(sides: &[Vec<Interval>; 2]) -> [Agreement; 4] {
     let covers = sides.each_ref().map(|it| Cover::new(it));
-    Level::ALL.map(|level| {
-        let [(correct, predicted), (found, truth)] = if level == Level::Base {
+    Level::ALL.map(|level| match level {
+        Level::Base => {
             let parts = covers[0].0.iter().cloned();
             let shared = parts.flat_map(|it| covers[1].shared(it)).sum();
-            covers.each_ref().map(|cover| (shared, cover.size()))
-        } else {
-            count(sides, &covers, level)
-        };
-        Agreement {
-            truth,
-            found,
-            predicted,
-            correct,
+            let mut agreement = Agreement::default();
+            (0..2).for_each(|side| agreement.add(side == 1, shared, covers[side].size()));
+            agreement
         }
+        _ => count(sides, &covers, level),
     })
 }
 
-/// For each side, how many of its things the other has too, and how many it has.
-fn count(sides: &[Vec<Interval>; 2], covers: &[Cover; 2], level: Level) -> [(usize, usize); 2] {
+/// The agreement at a level above that of bases.
+fn count(sides: &[Vec<Interval>; 2], covers: &[Cover; 2], level: Level) -> Agreement {
     let all = (0..2).flat_map(|side| sides[side].iter().map(move |it| (side, it)));
     let mut all: Vec<_> = all
         .filter(|it| it.1.is_last || level != Level::ThreePrimeEnd)
         .collect();
     all.sort_by(|a, b| a.1.order(b.1, level));
-    let (mut counts, mut genes) = ([(0, 0); 2], HashMap::default());
+    let (mut counts, mut genes) = (Agreement::default(), HashMap::default());
     for same in all.chunk_by(|a, b| a.1.order(b.1, level).is_eq()) {
         for own in same.chunk_by(|a, b| a.0 == b.0) {
             let (side, first) = own[0];
@@ -183,12 +186,12 @@ fn count(sides: &[Vec<Interval>; 2], covers: &[Cover; 2], level: Level) -> [(usi
                     *genes.entry((side, it.record, it.gene)).or_insert(false) |= is_shared;
                 }
             } else {
-                counts[side] = (counts[side].0 + usize::from(is_shared), counts[side].1 + 1);
+                counts.add(side == 1, is_shared.into(), 1);
             }
         }
     }
     for ((side, ..), is_shared) in genes {
-        counts[side] = (counts[side].0 + usize::from(is_shared), counts[side].1 + 1);
+        counts.add(side == 1, is_shared.into(), 1);
     }
     counts
 }

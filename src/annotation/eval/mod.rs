@@ -4,6 +4,7 @@ mod genes;
 mod levels;
 mod names;
 mod outcome;
+mod paths;
 mod scope;
 mod tiling;
 
@@ -50,10 +51,16 @@ pub(crate) fn evaluate_sides(
     are_tables: bool,
 ) -> Result<Evaluation, Error> {
     let (mut evaluation, region) = (Evaluation::default(), options.region.as_ref());
-    scope::spell_out_paths(&mut predicted, &mut truth);
-    let named = scope::pair_records(&mut predicted, &mut truth)?;
-    scope::place_paths(&mut predicted, &mut truth, region, are_tables)?;
     let (only, rename) = (options.only.as_deref(), options.rename.as_deref());
+    scope::unlabel_gaps(&mut predicted, &mut truth);
+    // `--as` may give one name to runs that touch, which only features keep apart.
+    let paths = rename
+        .is_none()
+        .then(|| paths::take_paths([&mut predicted, &mut truth]));
+    predicted.paths_to_features();
+    truth.paths_to_features();
+    let sources = scope::pair_records(&mut predicted, &mut truth)?;
+    let starts = scope::place_paths(&mut predicted, &mut truth, region, are_tables)?;
     let meant = names::settle(&mut predicted, &mut truth, only, rename);
     let has_genes = has_genes([&predicted, &truth]);
     let names = names::compared([&predicted, &truth], meant, has_genes, &mut evaluation)?;
@@ -68,9 +75,21 @@ pub(crate) fn evaluate_sides(
     if let Some(region) = region {
         scope::clip_to_region([&mut predicted, &mut truth], region)?;
     }
-    let named_by = |side: usize| named.iter().map(move |it| it[side]);
+    let named_by = |side: usize| sources.iter().map(move |it| it[side].is_some());
     scope::clip_to_listed(&mut truth, &predicted, named_by(0), true, &mut evaluation);
     scope::clip_to_listed(&mut predicted, &truth, named_by(1), false, &mut evaluation);
+    let is_tiled = only.or(rename).is_none() && tiling::is_tiled([&predicted, &truth], names.len());
+    if let Some(paths) = paths.flatten() {
+        let counts = paths::Counts::new(&paths, [&predicted, &truth], &sources, &starts);
+        let judge = |name: &str| {
+            (
+                counts.of(name),
+                counts.of(name) == [Agreement::default(); 4],
+            )
+        };
+        evaluation.rows = rows(names, judge, is_tiled, counts.is_of_tags);
+        return Ok(evaluation);
+    }
     let files = [
         File::new(&predicted, has_genes[0]),
         File::new(&truth, has_genes[1]),
@@ -82,27 +101,37 @@ pub(crate) fn evaluate_sides(
              {non_coding}."
         ));
     }
-    let is_tiled = only.or(rename).is_none() && tiling::is_tiled([&predicted, &truth], names.len());
-    evaluation.rows = rows(&files, names, is_tiled);
+    let judge = |name: &str| (compare(&files, name), has_ends(&files, name));
+    evaluation.rows = rows(names, judge, is_tiled, tiling::is_of_tags(&truth));
     Ok(evaluation)
 }
 
+/// Whether the features of a name have 3′ ends: they are genes, or no file has them without strands.
+fn has_ends(files: &[File; 2], name: &str) -> bool {
+    let has_strands = |file: &File| {
+        let mut features = file.features(name).peekable();
+        features.peek().is_none() || features.any(|it| it.2.strand != Strand::None)
+    };
+    name == CDS || names::is_whole_gene(name) || files.iter().all(has_strands)
+}
+
 /// The accuracy if every position has a name, and then the levels that make sense for each name.
-fn rows(files: &[File; 2], names: Vec<String>, is_tiled: bool) -> Vec<Row> {
-    let is_of_tags = is_tiled && tiling::is_of_tags(files[1].annotation);
-    let mut rows = Vec::new();
+/// `judge` gives a name's agreement at each level, and whether its features have 3′ ends.
+fn rows(
+    names: Vec<String>,
+    judge: impl Fn(&str) -> ([Agreement; 4], bool),
+    is_tiled: bool,
+    has_short_runs: bool,
+) -> Vec<Row> {
+    let (is_of_tags, mut rows) = (is_tiled && has_short_runs, Vec::new());
     for name in names {
-        let has_strands = |file: &File| {
-            let mut features = file.features(&name).peekable();
-            features.peek().is_none() || features.any(|it| it.2.strand != Strand::None)
-        };
-        let has_ends = name == CDS || names::is_whole_gene(&name) || files.iter().all(has_strands);
+        let (agreements, has_ends) = judge(&name);
         let makes_sense = |level| match level {
             Level::Base => true,
             Level::ThreePrimeEnd => has_ends && !is_of_tags,
             _ => !is_of_tags,
         };
-        let agreements = Level::ALL.into_iter().zip(compare(files, &name));
+        let agreements = Level::ALL.into_iter().zip(agreements);
         let row = |(level, agreement)| Row {
             name: name.clone(),
             level,

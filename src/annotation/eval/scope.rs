@@ -7,33 +7,35 @@ use crate::annotation::spans::{self, Span, WHOLE};
 use crate::annotation::{AnnotatedRecord, Annotation, Feature, Format, GAP};
 use crate::error::Error;
 use crate::runtime::DEFAULT_GAP;
+use crate::tables::{CodesRef, each_width};
 use foldhash::HashMap;
 
-/// Gives both files the same records in the same order. Returns for each record whether the
-/// predictions named it, and whether the truth did.
+/// Gives both files the same records in the same order. Returns for each record its index in the
+/// predictions and in the truth, if they named it.
 pub fn pair_records(
     predicted: &mut Annotation,
     truth: &mut Annotation,
-) -> Result<Vec<[bool; 2]>, Error> {
+) -> Result<Vec<[Option<usize>; 2]>, Error> {
     let names = predicted.sequence_names().map(String::from);
     let index: HashMap<String, usize> = names.zip(0..).collect();
     let blank = |it: &AnnotatedRecord| AnnotatedRecord {
         name: it.name.clone(),
         ..Default::default()
     };
-    let mut named = vec![[true, false]; index.len()];
+    let mut sources = Vec::from_iter((0..index.len()).map(|it| [Some(it), None]));
     let blanks = predicted.records.iter().map(blank).collect();
     let known = std::mem::replace(&mut truth.records, blanks);
-    for record in known {
+    for (source, record) in known.into_iter().enumerate() {
         if let Some(&at) = index.get(&record.name) {
-            (truth.records[at], named[at][1]) = (record, true);
+            (truth.records[at], sources[at][1]) = (record, Some(source));
         } else {
             predicted.records.push(blank(&record));
             truth.records.push(record);
-            named.push([false, true]);
+            sources.push([None, Some(source)]);
         }
     }
-    if !index.is_empty() && named.len() > index.len() && !named.contains(&[true, true]) {
+    let is_shared = |sources: &[Option<usize>; 2]| !sources.contains(&None);
+    if !index.is_empty() && sources.len() > index.len() && !sources.iter().any(is_shared) {
         let [predicted, truth] = [0, index.len()].map(|at| &truth.records[at].name);
         return Err(Error::Input(format!(
             "no sequence name matches: the predictions have `{predicted}` and the truth has `{truth}`"
@@ -45,52 +47,52 @@ pub fn pair_records(
         join_at_origin(called);
         join_at_origin(known);
     }
-    Ok(named)
+    Ok(sources)
 }
 
-/// Turns paths into features. In them, `.` stands for no label, unless the predictions have it in a
-/// run that is too short for an assembly gap.
-pub fn spell_out_paths(predicted: &mut Annotation, truth: &mut Annotation) {
-    predicted.paths_to_features();
-    truth.paths_to_features();
-    let is_name =
-        |it: &Feature| predicted.format != Format::Path || it.extent().len() < DEFAULT_GAP;
-    if predicted
-        .features()
-        .any(|it| &*it.name == GAP && is_name(it))
-    {
-        return;
-    }
-    for file in [predicted, truth]
-        .into_iter()
-        .filter(|it| it.format == Format::Path)
-    {
-        for record in &mut file.records {
-            record.features.retain(|feature| &*feature.name != GAP);
+/// In paths, `.` stands for no label, unless the predictions have it in a run that is too short for
+/// an assembly gap.
+pub fn unlabel_gaps(predicted: &mut Annotation, truth: &mut Annotation) {
+    let paths = &predicted.paths;
+    let has_short_run = |step: usize, record: usize| {
+        each_width!(CodesRef, paths.steps(record), steps => {
+            let mut runs = steps.chunk_by(PartialEq::eq);
+            runs.any(|run| run[0] as usize == step && run.len() < DEFAULT_GAP)
+        })
+    };
+    let gap = paths.used_names().find(|&(_, name)| name == GAP);
+    let is_name = gap.is_some_and(|(step, _)| (0..paths.len()).any(|it| has_short_run(step, it)))
+        || predicted.features().any(|it| &*it.name == GAP);
+    if !is_name {
+        for file in [predicted, truth] {
+            (file.paths).rename(|name| if name == GAP { "" } else { name }.into());
         }
     }
 }
 
 /// Moves a path that is as long as the region to that region, and checks that every path is as
-/// long as its sequence. A true path then lists only its labelled positions.
+/// long as its sequence. A true path then lists only its labelled positions. Returns for each
+/// record where the two paths start.
 pub fn place_paths(
     predicted: &mut Annotation,
     truth: &mut Annotation,
     region: Option<&(String, Span)>,
     are_tables: bool,
-) -> Result<(), Error> {
+) -> Result<Vec<[usize; 2]>, Error> {
     let are_paths = [predicted.format, truth.format].map(|it| it == Format::Path);
-    for (called, known) in predicted.records.iter_mut().zip(&mut truth.records) {
+    let mut starts = vec![[0; 2]; predicted.records.len()];
+    let pairs = predicted.records.iter_mut().zip(&mut truth.records);
+    for ((called, known), starts) in pairs.zip(&mut starts) {
         let (called_end, known_end) = (end_of(called, are_paths[0]), end_of(known, are_paths[1]));
         if are_paths[0] {
-            place_path(called, known_end, region, are_tables)?;
+            starts[0] = place_path(called, known_end, region, are_tables)?;
         }
         if are_paths[1] {
-            place_path(known, called_end, region, are_tables)?;
+            starts[1] = place_path(known, called_end, region, are_tables)?;
             known.listed = spans::merged(known.features.iter().map(Feature::extent));
         }
     }
-    Ok(())
+    Ok(starts)
 }
 
 /// How long a sequence is at least, by what a file says of it.
@@ -100,17 +102,17 @@ fn end_of(record: &AnnotatedRecord, is_path: bool) -> usize {
     length.or(record.circle).or(ends.max()).unwrap_or(0)
 }
 
-/// `other` is how far the other file reaches.
+/// Returns where the path starts. `other` is how far the other file reaches.
 fn place_path(
     path: &mut AnnotatedRecord,
     other: usize,
     region: Option<&(String, Span)>,
     are_tables: bool,
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
     let (length, places) = match (path.listed.first(), region) {
         (Some(listed), None) => (listed.end, WHOLE),
         (Some(listed), Some((name, places))) if *name == path.name => (listed.end, places.clone()),
-        _ => return Ok(()),
+        _ => return Ok(0),
     };
     let is_short = length < other.min(places.end) || length < places.start;
     let runs_to_the_end = region.is_some() && places.end == usize::MAX;
@@ -119,7 +121,9 @@ fn place_path(
         for span in spans.chain(&mut path.listed) {
             *span = span.start + places.start..span.end + places.start;
         }
-    } else if is_short {
+        return Ok(places.start);
+    }
+    if is_short {
         let (name, other) = (&path.name, other.max(places.start));
         return Err(Error::Input(match are_tables && region.is_none() {
             true => {
@@ -131,7 +135,7 @@ fn place_path(
             ),
         }));
     }
-    Ok(())
+    Ok(0)
 }
 
 /// Keeps only a region of both files.
