@@ -22,7 +22,10 @@ pub fn salvage(source: &str, tokens: &[Token]) -> Broken {
     let end = match keyword {
         Some("->") => arrow,
         Some("state") => position("emits"),
-        Some("let" | "tied" | "emission") => position("="),
+        // Several numbers may have run together, as in `let a = 1, b = 2`.
+        Some("let" | "tied" | "emission") => {
+            (outer.iter()).rposition(|token| token.kind == TokenKind::Equals)
+        }
         _ => None,
     };
     // What a statement of an unknown kind has in braces may be sources too.

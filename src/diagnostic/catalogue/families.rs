@@ -187,6 +187,45 @@ pub fn equals_sign(span: &Span, gap: &Span, is_spaced: bool) -> Diagnostic {
     )
 }
 
+/// `edits` add the `:` after each parameter's name.
+pub fn no_colon(edits: Vec<Edit>) -> Diagnostic {
+    let message = "a `:` is missing between a parameter and its value";
+    super::syntax::repeated("missing-mark", message, "add it", edits)
+}
+
+pub fn without_parentheses(family: Family, span: &Span) -> Diagnostic {
+    let message = "the parameters of a family go in parentheses";
+    Diagnostic::error("wrong-brackets", span, message).help(format!("write {}", form(family)))
+}
+
+pub fn unknown_value(family: Family, span: &Span) -> Diagnostic {
+    let name = family.signature().name;
+    let advice =
+        format!("give a first guess, or write `{name}` alone to let `train` find the numbers");
+    Diagnostic::error("bad-parameter", span, "a parameter needs a number, not `?`").help(advice)
+}
+
+pub fn late_fixed(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "misplaced-fixed",
+        span,
+        "`fixed` comes before what it fixes",
+    )
+    .help("as in `fixed {A: 0.4, T: 0.6}`, `fixed normal(0, 1)` or `normal(fixed 0, 1)`")
+}
+
+/// `span` is the `keyword`, which is `let` or `tied`.
+pub fn named_family(span: &Span, keyword: &str) -> Diagnostic {
+    let message = format!("a distribution is named with `emission`, not `{keyword}`");
+    Diagnostic::error("wrong-kind", span, message).fix("write `emission`", span, "emission")
+}
+
+pub fn named_list(span: &Span, keyword: &str) -> Diagnostic {
+    let message = format!("`{keyword}` cannot name a list of numbers");
+    Diagnostic::error("wrong-kind", span, message)
+        .help("write the list where it is used, or name the whole distribution with `emission`")
+}
+
 pub fn missing_parameters(family: Family, span: &Span, missing: &[&str]) -> Diagnostic {
     let name = family.signature().name;
     let message = format!("`{name}` lacks its {}", listed(missing));

@@ -153,16 +153,18 @@ pub fn ambiguity_code(name: &str, span: &Span) -> Diagnostic {
         .help("leave it out of the model")
 }
 
-pub fn used_too_soon(name: &str, span: &Span, definition: &Span, is_let: bool) -> Diagnostic {
-    let error = |cause| {
+/// `keyword` made the variable: `let`, `tied` or `for`.
+pub fn used_too_soon(name: &str, span: &Span, definition: &Span, keyword: &str) -> Diagnostic {
+    let error = |cause: &str| {
         Diagnostic::error("unknown-name", span, format!("{} {cause}", shown(name)))
             .related(definition, "defined here")
     };
-    match is_let && definition.start > span.start {
-        true => error("is used before its `let`").help("move the `let` above its first use"),
-        false => error("has no value here")
-            .help("a variable holds only after its `let`, and only inside the loop that makes it"),
+    if keyword != "for" && definition.start > span.start {
+        return error(&format!("is used before its `{keyword}`"))
+            .help(format!("move the `{keyword}` above its first use"));
     }
+    error("has no value here")
+        .help("a variable holds only after its `let`, and only inside the loop that makes it")
 }
 
 /// `subject` reads before "twice": "the state `B` is declared".
@@ -251,6 +253,9 @@ pub fn unknown_alphabet(
     let error = Diagnostic::error("unknown-name", span, message)
         .note("the built-in alphabets are `dna`, `rna` and `protein`");
     match (nearest, letters) {
+        _ if ["real", "count", "flag"].contains(&name) => error.help(format!(
+            "numbers need a track in place of the alphabet: `track value: {name}`"
+        )),
         (Some(nearest), _) => did_you_mean(error, span, nearest),
         (None, Some(letters)) => error.fix("list your own symbols", span, letters),
         (None, None) => error.help("list your own symbols in braces: `alphabet {heads, tails}`"),

@@ -187,6 +187,16 @@ pub fn two_statements(span: &Span, between: &Span) -> Diagnostic {
     Diagnostic::error("two-statements", span, message).fix("break the line here", between, "\n")
 }
 
+/// `between` is the comma and the spaces after it.
+pub fn second_declaration(span: &Span, between: &Span, keyword: &str) -> Diagnostic {
+    let message = format!("this starts a second `{keyword}`, which needs a line of its own");
+    Diagnostic::error("two-statements", span, message).fix(
+        "break the line here",
+        between,
+        format!("\n{keyword} "),
+    )
+}
+
 pub fn unknown_statement(span: &Span, word: &str, keyword: Option<&str>) -> Diagnostic {
     let message = format!("no statement starts with {}", shown(word));
     let error = Diagnostic::error("unknown-statement", span, message);

@@ -66,3 +66,11 @@ pub fn in_lengths(span: &Span) -> Diagnostic {
         "states with the same shared emission and the same `lasts` are trained as one already",
     )
 }
+
+/// `span` is the word `tied`.
+pub fn not_a_statement(span: &Span) -> Diagnostic {
+    let message = "`tied` is a statement that gives one number a name and a first value";
+    Diagnostic::error("misplaced-tied", span, message)
+        .note("to let states share a whole distribution, name it with `emission`")
+        .help("write `tied noise = 0.1` on a line above, and then use the name: `normal(0, noise)`")
+}

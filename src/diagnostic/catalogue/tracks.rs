@@ -76,6 +76,23 @@ pub fn weight_first(span: &Span) -> Diagnostic {
         .help("write `{normal(0, 1): 0.9, normal(0, 5): rest}`")
 }
 
+pub fn second_distribution(span: &Span) -> Diagnostic {
+    Diagnostic::error("syntax", span, "two distributions cannot be joined like this")
+        .note("a mixture is written `{poisson(3): 0.9, poisson(20): rest}`, and symbols are joined to tracks by `with`")
+        .help("give each track its own, as in `{x ~ normal(0, 1), y ~ poisson(3)}`")
+}
+
+pub fn tracks_without_parentheses(tilde: &Span) -> Diagnostic {
+    let message = "several tracks before one `~` go in parentheses";
+    Diagnostic::error("wrong-brackets", tilde, message)
+        .help("write `{(x, y) ~ mvnormal}`; for a copy of one family on each track, `{_ ~ normal}`")
+}
+
+pub fn range_as_kind(span: &Span) -> Diagnostic {
+    let title = "for whole numbers from 0, write `count`";
+    Diagnostic::error("syntax", span, "a track has a kind, not a range").fix(title, span, "count")
+}
+
 /// `end` is the place after the track's name.
 pub fn no_kind(end: &Span) -> Diagnostic {
     let message = "this track does not say what kind of values it holds";

@@ -1,6 +1,7 @@
 //! Gives every state, label and shared emission its name.
 
 use super::evaluator::Evaluator;
+use super::tally::base;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{names, structure, syntax};
 use crate::model::source::State;
@@ -121,6 +122,7 @@ impl<'a> Evaluator<'a> {
         if let Some(first) = self.names.emissions.get(&name) {
             return self.report(names::declared_twice("emission", &name, span, &first.span));
         }
+        self.names.emission_bases.insert(base(&name).to_owned());
         self.names.emissions.entry(name).or_default().span = span.clone();
     }
 

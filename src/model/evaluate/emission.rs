@@ -4,6 +4,7 @@ use super::drafts::{Draft, Origin, Owner};
 use super::evaluator::Evaluator;
 use super::keys::{Keys, Words};
 use super::sum::Subject;
+use super::tally::base;
 use super::track::has_family;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits::cost;
@@ -151,6 +152,11 @@ impl<'a> Evaluator<'a> {
         let Form::One(reference) = &distribution.form else {
             return None;
         };
+        // The brackets of `normal[0.5, 1]` hold no indexes, and get a message of their own.
+        let may_be_one = (self.names.emission_bases).contains(base(&reference.name.text));
+        if !may_be_one && self.bound(&reference.name).is_none() {
+            return None;
+        }
         let name = self.spell(reference)?;
         self.names.emissions.get_index_of(&*name)
     }

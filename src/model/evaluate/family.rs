@@ -57,6 +57,12 @@ impl Evaluator<'_> {
         let spelled = match self.bound_at(key) {
             Some(Bound::Number(value)) => return self.add_point(value, span, mixture),
             Some(Bound::Failed) => return None,
+            None if let Some(family) = Family::named(&key.name.text)
+                && key.plain().is_none()
+                && !self.names.emission_bases.contains(&key.name.text) =>
+            {
+                return self.fail(wording::without_parentheses(family, span));
+            }
             _ => self.spell(key)?,
         };
         if let Some(value) = finite(&spelled) {
@@ -268,6 +274,14 @@ impl Evaluator<'_> {
                 for item in items {
                     self.nested_numbers(item, depth - 1, tracks, parameter, numbers)?;
                 }
+            }
+            // A name whose `let` has an error of its own.
+            Value::Number(expr)
+                if expr
+                    .name()
+                    .is_some_and(|it| self.names.is_excused(&it.name.text)) =>
+            {
+                return None;
             }
             _ => return self.fail(wording::wrong_shape(parameter, value.span(), tracks)),
         }

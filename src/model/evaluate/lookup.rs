@@ -5,7 +5,7 @@ use super::tally::Names;
 use super::variables::Bound;
 use crate::diagnostic::catalogue::names::Wanted;
 use crate::syntax::tree::{
-    Block, Expr, ExprKind, Name, Reference, Statement, StatementKind, each_statement,
+    Block, Constant, Expr, ExprKind, Name, Reference, Statement, StatementKind, each_statement,
 };
 use crate::syntax::walk::{Node, Place, walk};
 use std::borrow::Cow;
@@ -15,15 +15,16 @@ impl<'a> Evaluator<'a> {
     /// of sets, and the indexes that a declaration outside all loops has.
     pub(super) fn read_variables(&mut self) {
         each_statement(&self.file.statements, &mut |statement| {
-            let (name, is_let) = match &statement.kind {
-                StatementKind::Let { name, .. } => {
+            let (name, keyword) = match &statement.kind {
+                StatementKind::Let { name, value } => {
                     (self.names.indexed).extend(name.plain().is_none().then_some(&*name.name.text));
-                    (&name.name, true)
+                    let is_tied = matches!(value, Constant::Tied(_));
+                    (&name.name, if is_tied { "tied" } else { "let" })
                 }
-                StatementKind::For { variable, .. } => (variable, false),
+                StatementKind::For { variable, .. } => (variable, "for"),
                 _ => return,
             };
-            (self.names.variables.entry(&name.text)).or_insert((&name.span, is_let));
+            (self.names.variables.entry(&name.text)).or_insert((&name.span, keyword));
             self.model.spelling.variables.insert(name.text.clone());
             walk(statement, &mut |node| {
                 if let Some((member, Place::Member)) = node.name() {

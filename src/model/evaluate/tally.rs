@@ -24,8 +24,10 @@ pub struct Names<'a> {
     pub tracks: HashMap<String, u32>,
     pub labels: HashMap<String, Vec<usize>>,
     pub emissions: IndexMap<String, Shared>,
-    /// The first place where each `let` and loop variable is made, and whether it is a `let`.
-    pub variables: HashMap<&'a str, (&'a Span, bool)>,
+    /// The first place where each `let` and loop variable is made, and the keyword that makes it.
+    pub variables: HashMap<&'a str, (&'a Span, &'static str)>,
+    /// The names of the emissions, without their indexes.
+    pub emission_bases: HashSet<String>,
     /// The variables that are made with indexes, by their name without them.
     pub indexed: HashSet<&'a str>,
     /// An error may hide some members of sets, which could be indexes.

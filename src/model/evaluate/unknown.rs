@@ -118,8 +118,8 @@ impl Evaluator<'_> {
             }
         }
         let is_unbound = is_variable && !name.quoted && self.scope.get(&name.text).is_none();
-        if is_unbound && let Some(&(definition, is_let)) = self.names.variables.get(&*name.text) {
-            return names::used_too_soon(spelled, span, definition, is_let);
+        if is_unbound && let Some(&(definition, keyword)) = self.names.variables.get(&*name.text) {
+            return names::used_too_soon(spelled, span, definition, keyword);
         }
         if wanted.is_symbol() && self.is_ambiguity_code(spelled) {
             return names::ambiguity_code(spelled, span);

@@ -1,13 +1,14 @@
 //! Slips in how tracks and families are written.
 
 use super::scene::Scene;
-use crate::diagnostic::catalogue::{brackets, families, tracks as wording};
+use crate::diagnostic::catalogue::{brackets, families, syntax, tied, tracks as wording};
 use crate::diagnostic::{Diagnostic, Edit};
 use crate::families::Family;
 use crate::syntax::grammar::Rule;
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::{
-    Arrow, CloseParen, Colon, Comma, Equals, Newline, Number, OpenBrace, OpenParen, Quoted, Word,
+    Arrow, CloseParen, Colon, Comma, Equals, Newline, Number, OpenBrace, OpenBracket, OpenParen,
+    Quoted, Tilde, Word,
 };
 
 impl Scene<'_> {
@@ -71,8 +72,129 @@ impl Scene<'_> {
         Some(families::unknown_family(name, &span, has_positions, &[]))
     }
 
+    /// `let e = normal(0, 1)` or `tied m = [0, 1]`.
+    pub(super) fn named_distribution(&self) -> Option<Diagnostic> {
+        let keyword = &self.tokens[0].span;
+        if !matches!(self.keyword(), "let" | "tied") {
+            None
+        } else if self.text(-2) == "="
+            && self.is(0, OpenParen)
+            && Family::named(self.text(-1)).is_some()
+        {
+            Some(families::named_family(keyword, self.keyword()))
+        } else {
+            let has_number = self.is(1, Number) || self.is(1, OpenBracket) || self.text(1) == "-";
+            let is_list = self.is(-1, Equals) && self.is(0, OpenBracket) && has_number;
+            is_list.then(|| families::named_list(&self.span(), self.keyword()))
+        }
+    }
+
+    /// `normal(0, tied 1)`, `tied sd` or `tied a, b`.
+    pub(super) fn misused_tied(&self) -> Option<Diagnostic> {
+        let keyword = match self.keyword() {
+            "tied" if !self.has(Equals) && self.tokens.len() > 1 && !self.has(Number) => {
+                &self.tokens[0]
+            }
+            _ if self.at > 1 && self.text(-1) == "tied" => self.token(-1)?,
+            _ => self
+                .token(0)
+                .filter(|_| self.at > 0 && self.text(0) == "tied" && !self.is(2, Equals))?,
+        };
+        Some(tied::not_a_statement(&keyword.span))
+    }
+
+    /// `normal 0, 1`, `normal(mean 0)`, `normal(?, ?)` or `normal(0, 1) fixed`.
+    pub(super) fn parameters(&self) -> Option<Diagnostic> {
+        let (found, previous) = (self.token(0)?, self.token(-1)?);
+        let is_late = previous.kind.closes() || previous.kind == Number;
+        if self.text(0) == "fixed"
+            && is_late
+            && !self
+                .token(1)
+                .is_some_and(|it| it.kind.opens() || it.kind == Number)
+        {
+            return Some(families::late_fixed(&found.span));
+        }
+        if let Some(family) = Family::named(self.text(-1))
+            && matches!(found.kind, Number | OpenBrace | OpenBracket)
+            && matches!(
+                self.text(-2),
+                "emits" | "~" | "with" | "null" | "=" | "fixed"
+            )
+        {
+            return Some(families::without_parentheses(family, &previous.span));
+        }
+        let opener = self
+            .enclosing(self.at)
+            .filter(|&it| self.tokens[it].kind == OpenParen)?;
+        let family = Family::named(self.text_at(opener.checked_sub(1)?))?;
+        let is_parameter = |name| {
+            family
+                .signature()
+                .parameters
+                .iter()
+                .any(|it| it.name == name)
+        };
+        if self.text(0) == "?" {
+            return Some(families::unknown_value(family, &found.span));
+        }
+        let inside = self.tokens[opener..self.closer(opener)?].windows(2);
+        let gaps =
+            inside.filter(|pair| is_parameter(pair[0].text(self.source)) && pair[1].kind.is_atom());
+        let edits = gaps
+            .map(|pair| Edit::insert(pair[0].span.end, ":"))
+            .collect();
+        (is_parameter(self.text(-1)) && found.kind.is_atom()).then(|| families::no_colon(edits))
+    }
+
+    /// `normal(0, 1), poisson(2)`, with any mark or word between them, or `{x, y ~ mvnormal}`.
+    pub(super) fn several_distributions(&self) -> Option<Diagnostic> {
+        if !matches!(self.keyword(), "state" | "emission" | "null") {
+            return None;
+        }
+        let is_inside = self.enclosing(self.at).is_some();
+        let is_list = self.is(-2, Comma) || self.text(-1) == "]" && self.is(-3, Comma);
+        if is_inside && self.is(0, Tilde) && is_list {
+            return Some(wording::tracks_without_parentheses(&self.span()));
+        }
+        let starts_one = |at| {
+            Family::named(self.text(at)).is_some()
+                || self.is(at + 1, Tilde)
+                || self.is(at, OpenBrace) && self.is(at + 2, Tilde)
+        };
+        let is_joined = matches!(self.text(0), "and" | "&" | "+" | "*" | "," | "or");
+        let follows_one = self.token(-1)?.kind.closes()
+            || self.text(-1) == "uniform"
+            || Family::named(self.text(-1)).is_some();
+        let is_second = is_joined && starts_one(1) || !is_inside && starts_one(0);
+        (follows_one && is_second).then(|| wording::second_distribution(&self.span()))
+    }
+
+    /// `track x: real, n: count` or `tied a = 1, b = 2`.
+    pub(super) fn second_declaration(&self) -> Option<Diagnostic> {
+        let mark = match self.keyword() {
+            "track" => Colon,
+            "let" | "tied" => Equals,
+            _ => return None,
+        };
+        if !(self.is(0, Comma) && self.is(2, mark) && self.expects(Rule::EOI)) {
+            return None;
+        }
+        let between = self.span().start..self.token(1)?.span.start;
+        Some(syntax::second_declaration(
+            &self.span(),
+            &between,
+            self.keyword(),
+        ))
+    }
+
     /// `track x`, `track x real` or `track x = real`.
     pub(super) fn track_without_kind(&self) -> Option<Diagnostic> {
+        if self.keyword() == "track" && self.is(-2, Colon) && self.text(0) == ".." {
+            return Some(wording::range_as_kind(
+                &(self.token(-1)?.span.start..self.end()),
+            ));
+        }
         if self.keyword() != "track" || !self.expects(Rule::COLON) {
             return None;
         }
@@ -80,6 +202,9 @@ impl Scene<'_> {
         let kind = match self.kind_at(self.at) {
             None => return Some(wording::no_kind(&(name_end..name_end))),
             Some(Word | OpenBrace) if !self.has(Colon) => self.token(0)?,
+            Some(Word) if self.at == 2 && self.is(1, Colon) => {
+                return Some(self.needs_quotes(self.tokens[1].span.start..self.span().end));
+            }
             _ if ["=", "~", "->"].contains(&self.text(0)) => self.token(1)?,
             _ => return None,
         };

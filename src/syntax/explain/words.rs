@@ -9,7 +9,7 @@ use crate::syntax::spelling::{INNER_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, quot
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::{
     Arrow, CloseBrace, CloseBracket, Colon, Comma, Dots, Equals, Number, OpenBrace, OpenBracket,
-    OpenParen, Operator, Stray, Word,
+    OpenParen, Operator, Stray, Tilde, Word,
 };
 
 impl Scene<'_> {
@@ -114,7 +114,7 @@ impl Scene<'_> {
                 self.needs_quotes(self.tokens[1].span.start..self.span().end)
             }
             (_, Some(_)) => return None,
-            (Some(Colon | Equals), _) => {
+            (Some(Colon | Equals | Tilde), _) => {
                 wording::missing_emits(&self.span(), Some(name_end..self.span().end))
             }
             _ if self.text(0) == "label" => wording::missing_emits(&self.tokens[1].span, None),
