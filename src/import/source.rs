@@ -3,6 +3,7 @@
 use crate::syntax::{quote, spell_symbol};
 use crate::tables::{Alphabet, AlphabetKind, Unknown};
 use itertools::Itertools;
+use std::collections::HashMap;
 use std::fmt::Display;
 
 /// A comment line that cannot run over into the model.
@@ -98,13 +99,24 @@ pub fn word(keyword: &str, present: bool) -> String {
     }
 }
 
-/// `name`, or else the first of `name_2`, `name_3`, … that is not taken. It is taken from then on.
-pub fn unique_name(name: &str, taken: &mut std::collections::HashSet<String>) -> String {
-    let mut candidate = name.to_owned();
-    let mut number = 1;
-    while !taken.insert(candidate.clone()) {
-        number += 1;
-        candidate = format!("{name}_{number}");
+/// The names that are in use, each with the last number that was added to it.
+#[derive(Default)]
+pub struct Names(HashMap<String, usize>);
+
+impl Names {
+    pub fn reserve(&mut self, names: impl IntoIterator<Item = impl Into<String>>) {
+        (self.0).extend(names.into_iter().map(|name| (name.into(), 1)));
     }
-    candidate
+
+    /// `name`, or else the first of `name_2`, `name_3`, … that is free. It is in use from then on.
+    pub fn unique(&mut self, name: &str) -> String {
+        let mut candidate = name.to_owned();
+        while self.0.contains_key(&candidate) {
+            let number = self.0.get_mut(name).expect("the first candidate is taken");
+            *number += 1;
+            candidate = format!("{name}_{number}");
+        }
+        self.0.insert(candidate.clone(), 1);
+        candidate
+    }
 }

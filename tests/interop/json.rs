@@ -184,3 +184,21 @@ fn faults_in_tracks_are_named() {
         ]
     ));
 }
+
+#[test]
+fn each_turn_of_a_long_loop_gets_its_own_tied_number() {
+    let json = export(
+        "track x: real
+         tied s_3 = 2
+         for i in 1..20000 {
+             tied s = 1
+             state a[i] emits normal(s_3, s)
+             a[i] -> a[i % 20000 + 1]
+         }
+         begin -> a[1]",
+    );
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let names = Vec::from_iter(json["tied"].as_object().unwrap().keys());
+    assert_eq!(names[..4], ["s_3", "s", "s_2", "s_4"]);
+    assert_eq!((names.len(), &**names[20000]), (20001, "s_20001"));
+}

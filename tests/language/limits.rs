@@ -168,3 +168,19 @@ fn a_long_bracket_is_read_as_a_short_one_is() {
     };
     assert_eq!((error.code, &slip[error.span.clone()]), ("wrong-mark", "="));
 }
+
+#[test]
+fn large_sets_and_mixtures_keep_each_key_once() {
+    let keys = Vec::from_iter((0..40_000).map(|key| key.to_string())).join(", ");
+    let compiled = crate::compiled(&format!(
+        "let some = {{{keys}}}
+         let all = {{some, {keys}}}
+         alphabet all
+         track x: count
+         state s emits uniform with {{{keys}}}
+         begin -> s -> s"
+    ));
+    let model = compiled.model;
+    assert_eq!(model.alphabet.size(), 40_000);
+    assert_eq!(model.distributions[0].components.len(), 40_000);
+}

@@ -2,23 +2,20 @@
 
 use super::letters::Letters;
 use super::read::Profile;
-use crate::import::source::{self, unique_name};
+use crate::import::source::{self, Names};
 use crate::syntax::spell_name;
 use crate::tables::Alphabet;
-use std::collections::HashSet;
 
 /// The source of a model of one profile or more, which have one alphabet.
 pub fn source(profiles: &[Profile]) -> String {
-    let mut taken = HashSet::from(["flank", "linker", "entry", "exit"].map(String::from));
+    let mut taken = Names::default();
+    taken.reserve(["flank", "linker", "entry", "exit"]);
     let letters = Letters::new(&profiles[0].alphabet);
     let mut domains = Vec::new();
     for (profile, number) in profiles.iter().zip(1..) {
         let (label, prefix) = match profiles {
             [_] => ("domain".into(), String::new()),
-            _ => (
-                unique_name(&profile.name, &mut taken),
-                format!("{number}, "),
-            ),
+            _ => (taken.unique(&profile.name), format!("{number}, ")),
         };
         let label = spell_name(&label).into();
         domains.push(Domain {

@@ -7,11 +7,10 @@ use super::document::{
 use super::export_tracks::{self, Tracks};
 use super::pairs::Pairs;
 use super::tied;
-use crate::import::source::unique_name;
+use crate::import::source::Names;
 use crate::model::{self, Extent, Lengths, SourceModel, State, Target, Transitions};
 use crate::tables::{CodesRef, Tables};
 use itertools::Itertools;
-use std::collections::HashSet;
 
 /// The model as it was written, with its loops unrolled and its numbers evaluated.
 pub fn export(model: &SourceModel, tables: &Tables) -> Document {
@@ -115,9 +114,10 @@ impl<'a> Exporter<'a> {
     fn new(model: &'a SourceModel) -> Self {
         let mut states: Vec<&State> = model.states.iter().collect();
         states.sort_by_key(|state| state.parts.is_empty());
-        let taken = states.iter().map(|state| &state.name);
-        let mut taken: HashSet<String> = taken.chain(&model.alphabet.symbols).cloned().collect();
-        let unique = |it: &model::Emission| Some(unique_name(it.name.as_ref()?, &mut taken));
+        let mut taken = Names::default();
+        taken.reserve(states.iter().map(|state| &state.name));
+        taken.reserve(&model.alphabet.symbols);
+        let unique = |it: &model::Emission| Some(taken.unique(it.name.as_ref()?));
         Self {
             model,
             states,

@@ -4,11 +4,10 @@ use super::document::{AllOr, Distribution, Kind, OneOrMany, Symbols};
 use super::pairs::Pairs;
 use super::tied;
 use crate::families::Family;
-use crate::import::source::unique_name;
+use crate::import::source::Names;
 use crate::model::{self, Component, Role, SourceModel, State, keyword_of};
 use crate::tables::TrackKind;
 use serde_json::Value;
-use std::collections::HashSet;
 
 pub fn kinds(model: &SourceModel) -> Pairs<Kind> {
     let kind = |kind: &TrackKind| match kind {
@@ -28,21 +27,21 @@ pub struct Tracks<'a> {
 
 impl<'a> Tracks<'a> {
     /// `taken` holds the names that are in use.
-    pub fn new(model: &'a SourceModel, taken: &mut HashSet<String>) -> Self {
+    pub fn new(model: &'a SourceModel, taken: &mut Names) -> Self {
         for track in &model.tracks {
             if let TrackKind::Symbols(alphabet) = &track.kind {
-                taken.extend(alphabet.symbols.iter().cloned());
+                taken.reserve(&alphabet.symbols);
             }
         }
         if !model.tracks.is_empty() {
-            taken.extend(Family::NAMED.map(|family| family.signature().name.to_owned()));
+            taken.reserve(Family::NAMED.map(|family| family.signature().name));
         }
         let plain = |name: &str| {
             name.replace(']', "")
                 .replace(|it: char| !it.is_alphanumeric(), "_")
         };
         let names = model.tied.iter().map(|it| plain(&it.name));
-        let tied = names.map(|name| unique_name(&name, taken)).collect();
+        let tied = names.map(|name| taken.unique(&name)).collect();
         let mut uses = vec![0; model.distributions.len()];
         let parts = model.states.iter().flat_map(|state| &state.parts);
         for &index in parts.flat_map(|part| &part.assignments) {
@@ -50,7 +49,7 @@ impl<'a> Tracks<'a> {
         }
         let name = |(it, uses): (&model::Distribution, usize)| {
             let name = it.name.as_deref().or((uses > 1).then_some("shared"));
-            Some(unique_name(name.filter(|_| uses > 0)?, taken))
+            Some(taken.unique(name.filter(|_| uses > 0)?))
         };
         let shared = model.distributions.iter().zip(uses).map(name).collect();
         Self {

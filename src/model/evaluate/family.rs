@@ -12,11 +12,15 @@ use crate::syntax::TokenKind;
 use crate::syntax::tree::{Argument, Form, Name, Reference, Value};
 use crate::tables::{MAX_COUNT, TrackKind};
 use itertools::Itertools;
+use std::collections::HashMap;
 
 /// A mixture as it is read.
+#[derive(Default)]
 pub struct Mixture<'t> {
     pub tracks: &'t [u32],
     pub components: Vec<Component>,
+    /// The key of each point mass, by the bits of its value.
+    pub points: HashMap<u64, u32>,
 }
 
 impl Mixture<'_> {
@@ -104,14 +108,15 @@ impl Evaluator<'_> {
         {
             return self.fail(tracks::not_a_count(value, span, &track.name));
         }
-        let is_same = |it: &Component| it.family == Family::PointMass && it.parameters == [value];
-        // The same key again, which the row reports.
-        if let Some(key) = mixture.components.iter().position(is_same) {
-            return Some(key as u32);
-        }
         // Adding 0 turns −0 into 0.
-        let (parameters, roles) = (vec![value + 0.0], vec![Role::Fixed]);
-        Some(mixture.add(Family::PointMass, parameters, roles, span))
+        let value = value + 0.0;
+        // A value that comes again gets the same key, which the row reports.
+        let next = mixture.components.len() as u32;
+        let key = *mixture.points.entry(value.to_bits()).or_insert(next);
+        if key == next {
+            mixture.add(Family::PointMass, vec![value], vec![Role::Fixed], span);
+        }
+        Some(key)
     }
 
     fn check_support(&mut self, family: Family, span: &Span, mixture: &Mixture) -> Option<()> {

@@ -6,7 +6,7 @@ use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::rows;
 use crate::syntax::tree::{Distribution, Entry, Form, Key, Name, Reference, Set};
-use std::collections::HashSet;
+use indexmap::IndexMap;
 use std::rc::Rc;
 
 impl Evaluator<'_> {
@@ -74,22 +74,22 @@ impl Evaluator<'_> {
 
     /// The members of a `let` or a `for`, each once. They keep their meaning wherever they are used.
     pub(super) fn set(&mut self, set: &Set) -> Option<Rc<[Reference]>> {
-        let (mut members, mut seen) = (Vec::<Reference>::new(), HashSet::new());
+        let mut members = IndexMap::<String, Reference>::new();
         let is_own = |member: &Reference| set.span().contains(&member.span.start);
         for member in self.members(set)? {
             let text = self.spell(&member)?.into_owned();
-            if seen.insert(text.clone()) {
-                // Quotes keep a variable of a later loop from taking the member's place.
-                let is_word = member.is("end") || self.scope.get(&text).is_some();
-                let quoted = member.name.quoted || text != member.name.text || !is_word;
-                let span = member.span;
-                members.push(Name { text, quoted, span }.into());
-            } else if is_own(&member)
-                && let Some(first) = members.iter().find(|it| it.name.text == text && is_own(it))
-            {
-                return self.fail(names::key_twice(&text, &member.span, &first.span));
+            if let Some(first) = members.get(&text) {
+                if is_own(&member) && is_own(first) {
+                    return self.fail(names::key_twice(&text, &member.span, &first.span));
+                }
+                continue;
             }
+            // Quotes keep a variable of a later loop from taking the member's place.
+            let is_word = member.is("end") || self.scope.get(&text).is_some();
+            let quoted = member.name.quoted || text != member.name.text || !is_word;
+            let span = member.span;
+            members.insert(text.clone(), Name { text, quoted, span }.into());
         }
-        Some(members.into())
+        Some(members.into_values().collect())
     }
 }

@@ -281,8 +281,10 @@ impl<'a> Evaluator<'a> {
             distribution.row = emission.table.probabilities().to_vec();
             distribution.tied = emission.tied.into_values().next().map(Arc::unwrap_or_clone);
         } else {
-            let components = Vec::new();
-            let mut mixture = Mixture { tracks, components };
+            let mut mixture = Mixture {
+                tracks,
+                ..Mixture::default()
+            };
             let keys = &mut Keys::Components(&mut mixture);
             let mut row = Some(self.row(written, keys, Subject::Mixture)).filter(Row::is_usable)?;
             distribution.tied = row.tied_by_entry();
