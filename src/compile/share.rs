@@ -1,4 +1,4 @@
-//! The last pass: what training needs apart, and running does not.
+//! The last pass: merges equal tables. Training needs them apart, but running a model does not.
 
 use crate::tables::{Component, Emission, Side, Tables};
 use std::collections::HashMap;

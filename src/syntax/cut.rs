@@ -27,7 +27,8 @@ impl Cut {
         self.tokens[0].span.start..self.body.as_ref().map_or(last, |(_, span)| span).end
     }
 
-    /// Only the first fault in the pairing is reported: the others may follow from it.
+    /// Marks the statement as not worth parsing. Only its first fault is kept, since the others
+    /// may follow from it.
     pub fn spoil(&mut self, slip: Diagnostic) {
         if std::mem::replace(&mut self.is_whole, false) {
             self.slips.push(slip);

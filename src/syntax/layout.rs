@@ -15,19 +15,19 @@ struct Edge<'a> {
 }
 
 /// Reports these slips, and returns the statements as they are to be read.
-pub fn mend(source: &str, cuts: Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Cut> {
-    let mut mended = Vec::with_capacity(cuts.len());
+pub fn repair(source: &str, cuts: Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Cut> {
+    let mut repaired = Vec::with_capacity(cuts.len());
     for cut in cuts {
-        unwrap(source, cut, &mut mended, diagnostics);
+        unwrap(source, cut, &mut repaired, diagnostics);
     }
     let origin = |cut: &Cut| edge(source, cut).map(|edge| edge.source);
-    for run in mended.chunk_by_mut(|a, b| origin(a).is_some_and(|a| origin(b) == Some(a))) {
+    for run in repaired.chunk_by_mut(|a, b| origin(a).is_some_and(|a| origin(b) == Some(a))) {
         if run.len() > 1 {
             diagnostics.push(join(source, run));
             run.iter_mut().for_each(|cut| cut.is_whole = false);
         }
     }
-    mended
+    repaired
 }
 
 fn unwrap(source: &str, mut cut: Cut, cuts: &mut Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) {

@@ -61,7 +61,7 @@ fn abandoned(reason: Diagnostic) -> File {
 
 fn statements(source: &str, cuts: Vec<Cut>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
     let mut parsed = Vec::with_capacity(cuts.len());
-    for cut in layout::mend(source, cuts, diagnostics) {
+    for cut in layout::repair(source, cuts, diagnostics) {
         if diagnostics.len() > MOST_DIAGNOSTICS {
             break;
         }

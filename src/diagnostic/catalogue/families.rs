@@ -180,11 +180,8 @@ pub fn unknown_parameter(
 /// `gap` runs from the end of the parameter's name to the end of the `=`.
 pub fn equals_sign(span: &Span, gap: &Span, is_spaced: bool) -> Diagnostic {
     let message = "a parameter and its value are joined by `:`, not `=`";
-    Diagnostic::error("wrong-mark", span, message).fix(
-        "write `:`",
-        gap,
-        if is_spaced { ":" } else { ": " },
-    )
+    let colon = if is_spaced { ":" } else { ": " };
+    Diagnostic::error("wrong-mark", span, message).fix("write `:`", gap, colon)
 }
 
 /// `edits` add the `:` after each parameter's name.

@@ -124,11 +124,8 @@ pub fn missing_mark(span: &Span, mark: &str, edits: Vec<Edit>) -> Diagnostic {
 }
 
 pub fn missing_arrow(span: &Span, text: &str) -> Diagnostic {
-    Diagnostic::error("missing-mark", span, "transitions are written with `->`").fix(
-        "write `->`",
-        span,
-        text,
-    )
+    let message = "transitions are written with `->`";
+    Diagnostic::error("missing-mark", span, message).fix("write `->`", span, text)
 }
 
 pub fn percentage(edits: Vec<Edit>) -> Diagnostic {
@@ -245,11 +242,8 @@ pub fn missing_emits(span: &Span, place: Option<Span>) -> Diagnostic {
 
 pub fn word_before_source(span: &Span, word: &str) -> Diagnostic {
     let message = "transitions start with their source, and no keyword";
-    Diagnostic::error("unknown-statement", span, message).fix(
-        format!("remove {}", shown(word)),
-        span,
-        "",
-    )
+    let title = format!("remove {}", shown(word));
+    Diagnostic::error("unknown-statement", span, message).fix(title, span, "")
 }
 
 /// `thing` is `state` or `source`.
@@ -260,11 +254,8 @@ pub fn one_at_a_time(span: &Span, thing: &str) -> Diagnostic {
 }
 
 pub fn detached_index(gap: &Span) -> Diagnostic {
-    Diagnostic::error("syntax", gap, "an index must touch its name").fix(
-        "remove the space",
-        gap,
-        "",
-    )
+    let message = "an index must touch its name";
+    Diagnostic::error("syntax", gap, message).fix("remove the space", gap, "")
 }
 
 pub fn needs_quotes(span: &Span, name: &str, quoted: &str) -> Diagnostic {

@@ -102,11 +102,8 @@ pub fn no_kind(end: &Span) -> Diagnostic {
 
 /// `gap` lies between the track's name and its kind.
 pub fn no_colon(span: &Span, gap: &Span) -> Diagnostic {
-    Diagnostic::error("wrong-mark", span, "a track and its kind are joined by `:`").fix(
-        "write `:`",
-        gap,
-        ": ",
-    )
+    let message = "a track and its kind are joined by `:`";
+    Diagnostic::error("wrong-mark", span, message).fix("write `:`", gap, ": ")
 }
 
 pub fn unknown_on_numbers(span: &Span) -> Diagnostic {
@@ -177,13 +174,10 @@ pub fn forgotten(
 
 pub fn no_symbols(owner: &str, span: &Span) -> Diagnostic {
     let message = format!("{} has no distribution for the alphabet", shown(owner));
+    let title = "let it emit every symbol evenly";
     Diagnostic::error("missing-track", span, message)
         .note("in a model with an alphabet and tracks, a state emits `SYMBOLS with {TRACK ~ D}`")
-        .insert(
-            "let it emit every symbol evenly",
-            span.start,
-            "uniform with ",
-        )
+        .insert(title, span.start, "uniform with ")
 }
 
 pub fn given_twice(track: &str, span: &Span) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use super::rows::{WIDTH, width};
 
-/// The most spaces added inside a row. With more, the eye loses the row.
+/// The most spaces added inside a row. A wider gap makes the row hard to follow.
 const WIDEST_INNER_GAP: usize = 12;
 
 /// The most spaces added before an entry's value, so that one long key does not pad thousands.

@@ -94,7 +94,7 @@ fn check_name(analysis: &Analysis, definition: &Definition, name: &str) -> Resul
     Ok(())
 }
 
-/// The compiler has the last word: a rename may add no error.
+/// Compiles the renamed text, and refuses the rename if that adds an error.
 fn check_outcome(before: &Analysis, edits: &[Edit]) -> Result<(), String> {
     let after = Analysis::new(apply(&before.text, edits));
     let known: HashSet<&str> = before.diagnostics().iter().map(|old| old.code).collect();

@@ -1,7 +1,7 @@
 //! The alphabet, and the words and contexts that are spelled in it.
 
+use super::declared::Sizes;
 use super::evaluator::Evaluator;
-use super::tally::Sizes;
 use super::variables::Bound;
 use crate::diagnostic::catalogue::{brackets, names, structure, tracks};
 use crate::diagnostic::{Span, nearest};
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
                 self.report(names::key_twice(&symbol, &member.span, first));
             }
         }
-        // The symbol that a repeat was meant to be is missing, so no use of one can be judged.
+        // A repeat is probably a mistyped symbol. The alphabet is then dropped, to avoid more errors.
         let is_whole = places.len() == listed.len();
         let unknown = match (&alphabet.unknown, &alphabet.other) {
             (None, None) => Unknown::Nothing,

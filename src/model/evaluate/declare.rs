@@ -1,7 +1,7 @@
 //! Gives every state, label and shared emission its name.
 
+use super::declared::base;
 use super::evaluator::Evaluator;
-use super::tally::base;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::{names, structure, syntax};
 use crate::model::source::State;

@@ -1,4 +1,4 @@
-//! What the evaluator has found so far: names, tracks and sizes.
+//! What the model has declared so far: its names, its tracks and its sizes.
 
 use super::drafts::Shared;
 use crate::diagnostic::Span;

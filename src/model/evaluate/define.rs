@@ -93,7 +93,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The state before `->`. If there is none, the one that was meant does not lack transitions.
+    /// The state before `->`. If the name is misspelled, the state that was meant gets no error
+    /// for lacking transitions.
     fn source_state(&mut self, reference: &'a Reference) -> Option<usize> {
         let state = self.state(reference);
         if state.is_none() {
@@ -128,7 +129,7 @@ impl<'a> Evaluator<'a> {
             Expect::Probability { value, .. } => self.probability(value),
             Expect::Path { .. } => None,
         };
-        // A loop can change only the number, and of two different numbers one must fail.
+        // In a loop only the number can change. Two different numbers are enough, since one must fail.
         let earlier = self.model.expectations.iter().rev();
         let earlier = earlier.take_while(|_| self.scope.is_in_loop());
         let repeats: Vec<_> = earlier.filter(|it| it.span == *span).take(2).collect();

@@ -1,10 +1,10 @@
 //! What states, shared emissions and the null model emit.
 
+use super::declared::base;
 use super::drafts::{Draft, Origin, Owner};
 use super::evaluator::Evaluator;
 use super::keys::{Keys, Words};
 use super::sum::Subject;
-use super::tally::base;
 use super::track::has_family;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::limits::cost;

@@ -1,7 +1,7 @@
 //! The evaluator's state, and how it records problems. The other files add its methods.
 
+use super::declared::{Names, Sizes, Tracks};
 use super::drafts::Drafts;
-use super::tally::{Names, Sizes, Tracks};
 use super::values::Values;
 use super::variables::{Scope, Variable};
 use crate::diagnostic::catalogue::limits::Limit;

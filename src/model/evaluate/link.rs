@@ -51,7 +51,7 @@ impl Evaluator<'_> {
         self.find_cycles();
     }
 
-    /// An emission that no state uses may still be defined by itself.
+    /// Finds the cycles among the emissions that no state uses.
     fn find_cycles(&mut self) {
         self.drafts.expanded = 0;
         for index in 0..self.names.emissions.len() {
@@ -184,7 +184,7 @@ impl Evaluator<'_> {
             }
             Origin::Shared(shared) if within.contains(&shared) => {
                 self.doubts.emissions = true;
-                // Emptied, it cannot be met a second time.
+                // Its parts are removed, so that the cycle is reported only once.
                 if let Some((name, it)) = self.names.emissions.get_index_mut(shared)
                     && it.parts.take().is_some()
                 {
@@ -206,7 +206,7 @@ impl Evaluator<'_> {
         vec![piece]
     }
 
-    /// What stands after `~` or `with`, where there is no room for symbols or several parts.
+    /// Expands what stands after `~` or `with`. It must be one part, without symbols.
     fn tracks_alone(
         &mut self,
         origin: &Origin,

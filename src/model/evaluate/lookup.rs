@@ -1,7 +1,7 @@
 //! Finds what a name stands for.
 
+use super::declared::Names;
 use super::evaluator::Evaluator;
-use super::tally::Names;
 use super::variables::Bound;
 use crate::diagnostic::catalogue::names::Wanted;
 use crate::syntax::tree::{
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Takes on trust what a block that cannot be run would have declared.
+    /// Excuses the names that a block would have declared, if its head had no error.
     pub(super) fn excuse_block(&mut self, block: &'a Block) {
         // A name without indexes may be the loop's variable, and so stand for any.
         let name = |reference: &'a Reference| {

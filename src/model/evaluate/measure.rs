@@ -1,4 +1,4 @@
-//! Holds a model to the limits on its size, before any of it is built.
+//! Checks a model against the limits on its size, before any of it is built.
 
 use super::evaluator::Evaluator;
 use crate::diagnostic::Span;
@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
         self.count(limits::UNROLLED_BYTES, in_all(statement.head().len()), span);
     }
 
-    /// Counts transitions and emission entries, which takes the declared states.
+    /// Counts transitions and emission entries. The states must be declared first.
     pub(super) fn measure_tables(&mut self) {
         self.run(|this, statement| match &statement.kind {
             StatementKind::Transitions { row, .. } => {

@@ -2,10 +2,12 @@
 //!
 //! The statements are run three times: to measure them against the limits, to declare the names,
 //! and to define what the names stand for. Whatever fails is remembered, so that it causes no
-//! second message.
+//! second message: a name that a broken statement may have declared is *excused*, and [`Doubts`]
+//! lists what else an error has left uncertain. A *turn* is one pass through the body of a loop.
 
 mod alphabet;
 mod declare;
+mod declared;
 mod define;
 mod drafts;
 mod duration;
@@ -19,17 +21,16 @@ mod lookup;
 mod measure;
 mod number;
 mod row;
+mod run;
 mod set;
 mod sum;
 mod table;
-mod tally;
 mod tied;
 mod track;
 mod unknown;
 mod unroll;
 mod values;
 mod variables;
-mod walk;
 
 pub use evaluator::Doubts;
 pub use unroll::unroll_loops;
@@ -38,8 +39,8 @@ pub use values::{NumberValue, RowValue, Values};
 use super::source::SourceModel;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::File;
+use declared::Sizes;
 use evaluator::Evaluator;
-use tally::Sizes;
 
 /// What a syntax tree means.
 #[derive(Debug)]

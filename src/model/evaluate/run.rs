@@ -27,11 +27,11 @@ impl<'a> Evaluator<'a> {
     pub(super) fn run_while(&mut self, visit: Visit<'_, 'a>) {
         self.mirrors_entered = 0;
         self.model.tied.clear();
-        self.walk(&self.file.statements, visit);
+        self.run_block(&self.file.statements, visit);
         self.scope.truncate(0);
     }
 
-    fn walk(&mut self, statements: &'a [Statement], visit: Visit<'_, 'a>) {
+    fn run_block(&mut self, statements: &'a [Statement], visit: Visit<'_, 'a>) {
         for statement in statements {
             if self.doubts.everything {
                 return;
@@ -47,14 +47,14 @@ impl<'a> Evaluator<'a> {
                     body,
                 } => match self.turns(over) {
                     Some(values) => {
-                        self.each_turn(variable, values, |it| it.walk(&body.statements, visit))
+                        self.each_turn(variable, values, |it| it.run_block(&body.statements, visit))
                     }
                     None => self.excuse_block(body),
                 },
                 StatementKind::Mirror(body) => {
                     let outer = self.mirror.replace(self.mirrors_entered);
                     self.mirrors_entered += 1;
-                    self.walk(&body.statements, visit);
+                    self.run_block(&body.statements, visit);
                     self.mirror = outer;
                 }
                 _ => {}

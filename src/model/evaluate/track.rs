@@ -1,12 +1,12 @@
 //! Tracks, and the distributions that states give them.
 
+use super::declared::Names;
 use super::drafts::{Given, Origin, Owner};
 use super::evaluator::Evaluator;
 use super::family::Mixture;
 use super::keys::Keys;
 use super::row::Row;
 use super::sum::Subject;
-use super::tally::Names;
 use crate::diagnostic::catalogue::limits::cost;
 use crate::diagnostic::catalogue::names::Wanted;
 use crate::diagnostic::catalogue::tied::Untrained;

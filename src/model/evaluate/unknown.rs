@@ -1,7 +1,7 @@
 //! Says why a name stands for nothing, and what it was probably meant to be.
 
+use super::declared::base;
 use super::evaluator::Evaluator;
-use super::tally::base;
 use crate::diagnostic::catalogue::names::{self, Wanted};
 use crate::diagnostic::catalogue::tracks;
 use crate::diagnostic::{Diagnostic, Edit, Span, nearest};

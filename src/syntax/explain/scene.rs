@@ -111,7 +111,7 @@ impl<'a> Scene<'a> {
     pub(super) fn unexpected(&self) -> Diagnostic {
         let expected = self.expected.iter().filter_map(|&rule| phrase_of(rule));
         let mut phrases: Vec<String> = expected.unique().collect();
-        // Wherever a probability can stand, so can the row of a table; few mean one.
+        // The row of a table could stand here too, but a number is far more likely to be meant.
         if self.expects(Rule::expression) && self.expects(Rule::REST) {
             phrases = match self.enclosing(self.at).and_then(|it| self.kind_at(it)) {
                 Some(OpenParen) => vec!["a number".to_owned()],
