@@ -412,6 +412,7 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("question_marks_as_parameters", "normal(0, 1)", "normal(?, ?)"),
         ("fixed_after_a_parameter", "normal(0, 1)", "normal(0 fixed, 1)"),
         ("tied_before_a_parameter", "normal(0, 1)", "normal(0, tied 1)"),
+        ("tracks_without_a_comma", "step, angle", "step angle"),
         ("two_kinds_in_one_track_statement", "real\ntrack action", "real, action"),
         ("variance_for_sd", "normal(0, 1)", "normal(mean: 0, variance: 4)"),
         ("scipy_parameters", "normal(0, 1)", "norm(loc=0, scale=1)"),
@@ -447,6 +448,7 @@ const SLIPS: &[(&str, &[Slip])] = &[
     ]),
     (TIED, &[
         ("tied_in_formula", "noise)", "2 * noise)"),
+        ("family_without_emits", " emits", ""),
         ("tied_without_a_value", "noise = 0.1", "noise"),
         ("two_tied_numbers_on_a_line", "\ntied stay", ", stay"),
         ("tied_after_its_use", "tied noise = 0.1\ntied stay = 0.999", "tied stay = noise\ntied noise = 0.1"),

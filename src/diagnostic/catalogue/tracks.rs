@@ -100,6 +100,17 @@ pub fn no_kind(end: &Span) -> Diagnostic {
         .help("add `: real`, `: count`, `: flag`, or its symbols, as in `: {walk, shop}`")
 }
 
+/// `span` holds the two `words`, and `gap` is the place after the first.
+pub fn two_words(span: &Span, gap: usize, words: &str) -> Diagnostic {
+    let message = format!(
+        "{} is two tracks without a comma, or a name without quotes",
+        shown(words)
+    );
+    Diagnostic::error("syntax", span, message)
+        .insert("for two tracks, add a comma", gap, ",")
+        .fix("for one name, quote it", span, format!("\"{words}\""))
+}
+
 /// `gap` lies between the track's name and its kind.
 pub fn no_colon(span: &Span, gap: &Span) -> Diagnostic {
     let message = "a track and its kind are joined by `:`";

@@ -5,6 +5,7 @@ use crate::diagnostic::catalogue::{brackets, families, syntax, tied, tracks as w
 use crate::diagnostic::{Diagnostic, Edit};
 use crate::families::Family;
 use crate::syntax::grammar::Rule;
+use crate::syntax::spelling::CLAUSES;
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::{
     Arrow, CloseParen, Colon, Comma, Equals, Newline, Number, OpenBrace, OpenBracket, OpenParen,
@@ -107,11 +108,10 @@ impl Scene<'_> {
     pub(super) fn parameters(&self) -> Option<Diagnostic> {
         let (found, previous) = (self.token(0)?, self.token(-1)?);
         let is_late = previous.kind.closes() || previous.kind == Number;
-        if self.text(0) == "fixed"
-            && is_late
-            && !self
-                .token(1)
-                .is_some_and(|it| it.kind.opens() || it.kind == Number)
+        let is_item_next = self
+            .token(1)
+            .is_some_and(|it| it.kind.opens() || it.kind.is_atom());
+        if self.text(0) == "fixed" && is_late && (!is_item_next || CLAUSES.contains(&self.text(1)))
         {
             return Some(families::late_fixed(&found.span));
         }
@@ -149,12 +149,12 @@ impl Scene<'_> {
 
     /// `normal(0, 1), poisson(2)`, with any mark or word between them, or `{x, y ~ mvnormal}`.
     pub(super) fn several_distributions(&self) -> Option<Diagnostic> {
-        if !matches!(self.keyword(), "state" | "emission" | "null") {
+        if !matches!(self.keyword(), "state" | "emission" | "null") || self.expects(Rule::EMITS) {
             return None;
         }
-        let is_inside = self.enclosing(self.at).is_some();
+        let bracket = self.enclosing(self.at).and_then(|it| self.kind_at(it));
         let is_list = self.is(-2, Comma) || self.text(-1) == "]" && self.is(-3, Comma);
-        if is_inside && self.is(0, Tilde) && is_list {
+        if bracket == Some(OpenBrace) && self.is(0, Tilde) && is_list {
             return Some(wording::tracks_without_parentheses(&self.span()));
         }
         let starts_one = |at| {
@@ -166,7 +166,7 @@ impl Scene<'_> {
         let follows_one = self.token(-1)?.kind.closes()
             || self.text(-1) == "uniform"
             || Family::named(self.text(-1)).is_some();
-        let is_second = is_joined && starts_one(1) || !is_inside && starts_one(0);
+        let is_second = is_joined && starts_one(1) || bracket.is_none() && starts_one(0);
         (follows_one && is_second).then(|| wording::second_distribution(&self.span()))
     }
 
@@ -203,7 +203,12 @@ impl Scene<'_> {
             None => return Some(wording::no_kind(&(name_end..name_end))),
             Some(Word | OpenBrace) if !self.has(Colon) => self.token(0)?,
             Some(Word) if self.at == 2 && self.is(1, Colon) => {
-                return Some(self.needs_quotes(self.tokens[1].span.start..self.span().end));
+                let both = self.tokens[1].span.start..self.span().end;
+                return Some(wording::two_words(
+                    &both,
+                    name_end,
+                    &self.source[both.clone()],
+                ));
             }
             _ if ["=", "~", "->"].contains(&self.text(0)) => self.token(1)?,
             _ => return None,
