@@ -11,7 +11,7 @@ use crate::formats::results::values::DrawnTable;
 use crate::formats::sequences::Record;
 use crate::formats::table::GENERATED;
 use crate::formats::text::{Append, LINE_SYMBOLS, Speller};
-use crate::runtime::draw::{SampleBlocks, Generator};
+use crate::runtime::draw::{Generator, SampleBlocks};
 use crate::runtime::segments::Report;
 use crate::runtime::workers;
 use crate::tables::Codes;
@@ -192,7 +192,12 @@ impl Drawing<'_> {
         Ok(())
     }
 
-    fn write(&self, index: u64, blocks: SampleBlocks, sinks: &mut Sinks<impl Write>) -> io::Result<()> {
+    fn write(
+        &self,
+        index: u64,
+        blocks: SampleBlocks,
+        sinks: &mut Sinks<impl Write>,
+    ) -> io::Result<()> {
         let (name, printer) = (format!("{GENERATED}{}", index + 1), self.printer);
         let mut nodes = Codes::zeros(printer.model.tables().nodes.len(), 0);
         let (mut text, mut column) = (Vec::with_capacity(4 * LINE_SYMBOLS), 0);

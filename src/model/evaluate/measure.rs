@@ -66,7 +66,10 @@ impl<'a> Evaluator<'a> {
             StatementKind::Silent(names) | StatementKind::Visible(names) => (names.len(), 0),
             StatementKind::Emission { emits, .. } => (0, emits.parts.len()),
             StatementKind::Feature(_) | StatementKind::Mirror(_) => (0, 1),
-            StatementKind::Let { value, .. } if matches!(value, Constant::Tied(_)) => (0, 1),
+            StatementKind::Let {
+                value: Constant::Tied(_),
+                ..
+            } => (0, 1),
             _ => (0, 0),
         };
         let in_all = |count: usize| count.saturating_mul(times);
