@@ -1,11 +1,10 @@
 //! Adapting a model to the records that it is about to decode.
 
 use super::model::Model;
+use super::train::numbered;
 use crate::annotation::Sequence;
 use crate::error::Error;
-use crate::runtime::Evidence;
 use crate::train::TrainOptions;
-use crate::train::adapt::{next_batch, windows};
 
 /// Ordinary training gets about this many positions at most, in windows of this size.
 const MOST_POSITIONS: usize = 1 << 26;
@@ -21,52 +20,28 @@ impl Model {
         &self,
         records: impl IntoIterator<Item = impl Into<Sequence<'a>>>,
     ) -> Result<Self, Error> {
-        let sequences: Vec<Sequence> = records.into_iter().map(Into::into).collect();
-        let records = Vec::from_iter(sequences.iter().map(|it| it.evidence));
-        let (total, mut options) = (
-            records.iter().map(Evidence::len).sum(),
-            TrainOptions::default(),
-        );
-        if total == 0 {
+        let (mut numbers, mut options) = (Vec::new(), TrainOptions::default());
+        let sequences = numbered(records, &mut numbers);
+        if sequences.iter().all(|it| it.evidence.is_empty()) {
             return Ok(self.clone());
         }
-        let adapted = match self.adapted_online(&sequences, &records, &mut options)? {
-            Some(model) => model,
-            None if total <= MOST_POSITIONS => self.train(sequences, options)?.model,
-            None => {
-                let size = if self.tables().has_end { total } else { WINDOW };
-                let whole = |record: &Evidence| Vec::from_iter(Some(0..record.len()));
-                let windows = windows(&records, whole, size);
-                let sample = next_batch(&mut windows.iter(), MOST_POSITIONS, windows.len());
-                self.train(sample, options)?.model
-            }
-        };
-        Ok(self.with_model_of(adapted))
-    }
-
-    /// `None` if online EM does not suit the model.
-    fn adapted_online(
-        &self,
-        sequences: &[Sequence],
-        records: &[Evidence],
-        options: &mut TrainOptions,
-    ) -> Result<Option<Self>, Error> {
-        if !self.tables().tracks.is_empty() {
-            return Ok(None);
-        }
-        let trainer = self.trainer(options)?;
-        self.with_data(
-            trainer,
-            sequences.to_vec(),
-            options,
-            false,
-            |trainer, data, _, _| {
-                let trained = trainer
-                    .can_adapt(data)
-                    .then(|| trainer.adapt(data, records));
-                let fit = trained.map(|trained| self.fit(trainer, trained, 0));
-                Ok(fit.transpose()?.map(|fit| fit.model))
-            },
-        )
+        self.watch(1.0, |watch| {
+            let (trainer, mut data, _) = self.prepare_training(&sequences, &mut options, watch)?;
+            let model = if trainer.can_adapt(&data) {
+                trainer.adapt(&data)
+            } else {
+                if data.symbols() > MOST_POSITIONS && !data.has_labels() {
+                    let size = if self.tables().has_end {
+                        usize::MAX
+                    } else {
+                        WINDOW
+                    };
+                    data = data.part(trainer.tables(), MOST_POSITIONS, size);
+                }
+                let first = self.first_pass(&trainer, &data, options.method)?;
+                trainer.train(&data, &first, &options, |_, _, _| {})?.model
+            };
+            Ok(self.with_model_of(self.rewritten(&trainer, &model)?.0))
+        })
     }
 }

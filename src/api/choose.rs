@@ -6,7 +6,6 @@ use crate::annotation::labels::Sequence;
 use crate::driver::Setting;
 use crate::error::Error;
 use crate::train::{Criteria, TrainOptions};
-use std::fmt::Write;
 
 /// The outcome of [`Model::choose`].
 pub struct Choice {
@@ -32,18 +31,15 @@ impl Model {
         let (mut outcomes, mut best) = (Vec::new(), None::<(usize, Fit)>);
         for (index, settings) in candidates.iter().enumerate() {
             let model = self.candidate(settings)?;
-            let fit = model.train_with(records.iter().copied(), options.clone(), |it| {
-                report(settings, it)
-            });
-            let criteria = match fit {
-                Err(error @ Error::Cancelled) => return Err(error),
+            let report = |event: TrainEvent| report(settings, event);
+            let criteria = match model.train_with(records.iter().copied(), options.clone(), report)
+            {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => Err(error),
                 Ok(fit) => {
                     let criteria = fit.criteria();
-                    if best
-                        .as_ref()
-                        .is_none_or(|it| criteria.bic() < it.1.criteria().bic())
-                    {
+                    let is_beaten = |old: &(usize, Fit)| criteria.bic() < old.1.criteria().bic();
+                    if best.as_ref().is_none_or(is_beaten) {
                         best = Some((index, fit));
                     }
                     Ok(criteria)
@@ -65,13 +61,8 @@ impl Model {
     /// This model with some settings. It must read the same records.
     fn candidate(&self, settings: &[Setting]) -> Result<Self, Error> {
         let other = self.with_settings(settings)?;
-        let observed = |model: &Self| {
-            (
-                model.tables().alphabet.clone(),
-                model.tables().tracks.clone(),
-            )
-        };
-        if observed(self) != observed(&other) {
+        let (ours, theirs) = (self.tables(), other.tables());
+        if ours.alphabet != theirs.alphabet || ours.tracks != theirs.tracks {
             let cause = "a range of settings must leave the alphabet and the tracks as they are";
             return Err(Error::Usage(cause.into()));
         }
@@ -82,27 +73,17 @@ impl Model {
 impl Choice {
     /// A row for each candidate, with tabs between the cells. `NA` marks one that was not trained.
     pub fn table(&self) -> String {
-        let names = self.candidates[0]
-            .0
-            .iter()
-            .map(|it| format!("{}\t", it.name));
-        let mut text = names.collect::<String>() + "ln_p\tparameters\taic\tbic\tbest\n";
+        let mut text = String::new();
+        text.extend(self.candidates[0].0.iter().map(|it| it.name.clone() + "\t"));
+        text += "ln_p\tparameters\taic\tbic\tbest\n";
         for (index, (settings, criteria)) in self.candidates.iter().enumerate() {
-            text.extend(settings.iter().map(|it| format!("{}\t", it.value)));
+            text.extend(settings.iter().map(|it| it.value.clone() + "\t"));
             let figures = criteria.as_ref().map_or("NA\tNA\tNA\tNA".into(), |it| {
-                format!(
-                    "{:.6}\t{}\t{:.3}\t{:.3}",
-                    it.ln_p,
-                    it.parameters,
-                    it.aic(),
-                    it.bic()
-                )
+                let (aic, bic) = (it.aic(), it.bic());
+                format!("{:.6}\t{}\t{aic:.3}\t{bic:.3}", it.ln_p, it.parameters)
             });
-            _ = writeln!(
-                text,
-                "{figures}\t{}",
-                if index == self.best { "yes" } else { "no" }
-            );
+            let best = if index == self.best { "yes" } else { "no" };
+            text += &format!("{figures}\t{best}\n");
         }
         text
     }

@@ -47,9 +47,8 @@ impl<'a> Unrolled<'a> {
     pub fn new(record: &Evidence<'a>, tables: &Tables) -> Result<Self, Error> {
         let (length, code_count) = (record.len(), tables.alphabet.code_count());
         if record.symbols.len() != length {
-            return Err(Error::Usage(
-                "only symbols can be decoded as a circle".into(),
-            ));
+            let cause = "only symbols can be decoded as a circle";
+            return Err(Error::Usage(cause.into()));
         }
         let margin = length.clamp(MARGIN.start, MARGIN.end) * usize::from(length > 0);
         let (mut symbols, mut runs) = (Codes::zeros(code_count, 0), Vec::new());
@@ -57,11 +56,8 @@ impl<'a> Unrolled<'a> {
             let done = symbols.len();
             let first = (done + length - margin % length) % length;
             let part = first..length.min(first + length + 2 * margin - done);
-            let inside = record
-                .constraint
-                .iter()
-                .flat_map(|it| Run::inside(it.runs, &part));
-            runs.extend(inside.map(|run| Run {
+            let own = record.constraint.map_or(&[][..], |it| it.runs);
+            runs.extend(Run::inside(own, &part).map(|run| Run {
                 end: done + run.end,
                 ..run
             }));

@@ -43,24 +43,18 @@ impl Confidence {
             let spans = paths.iter_mut().map(|path| self.spans(reporting, path));
             spans.collect::<Vec<_>>()
         });
-        let shares_of = |rows: Rows| {
-            let shares = spans[rows.record]
-                .iter()
-                .map(|spans| self.shares(spans, rows));
-            (rows.record, shares.collect::<Vec<_>>())
+        let prepare = |rows: Rows| {
+            let shares = spans[rows.record].iter().map(|it| self.shares(it, rows));
+            (rows.record, Vec::from_iter(shares))
         };
-        engine.stream_posteriors(
-            &records,
-            &self.columns.groups,
-            shares_of,
-            |(record, shares)| {
-                for (path, (first, shares)) in paths[record].iter_mut().zip(shares) {
-                    let means = path.means[first..].iter_mut();
-                    means.zip(shares).for_each(|(mean, share)| *mean += share);
-                }
-                ControlFlow::Continue(())
-            },
-        );
+        let groups = &self.columns.groups;
+        engine.stream_posteriors(&records, groups, prepare, |(record, shares)| {
+            for (path, (first, shares)) in paths[record].iter_mut().zip(shares) {
+                let means = path.means[first..].iter_mut();
+                means.zip(shares).for_each(|(mean, share)| *mean += share);
+            }
+            ControlFlow::Continue(())
+        });
     }
 
     /// The spans of a path's segments. Their means start at 0.
@@ -86,16 +80,11 @@ impl Confidence {
         let first = spans.partition_point(|span| span.reach <= rows.start);
         let share = |span: &Span| {
             let shared = span.range.start.max(rows.start)..span.range.end.min(end);
-            let sum_of = |&column: &usize| -> f64 {
-                (shared.clone())
-                    .map(|at| rows.values[(at - rows.start) * width + column])
-                    .sum()
-            };
+            let value = |at: usize, column: usize| rows.values[(at - rows.start) * width + column];
+            let sum_of = |&column: &usize| shared.clone().map(|at| value(at, column)).sum::<f64>();
             span.columns.iter().map(sum_of).sum::<f64>() / span.range.len() as f64
         };
-        let touched = spans[first..]
-            .iter()
-            .take_while(|span| span.range.start < end);
+        let touched = spans[first..].iter().take_while(|it| it.range.start < end);
         (first, touched.map(share).collect())
     }
 }

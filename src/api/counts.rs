@@ -46,13 +46,10 @@ impl Model {
         })?;
         let (mut ln_p, mut counts) = (0.0, BTreeMap::new());
         for (index, outcome) in outcomes.into_iter().enumerate() {
-            ln_p += outcome.map_err(|cause| Error::NoPath {
-                cause,
-                message: in_record(
-                    index,
-                    records.len(),
-                    self.no_path(records[index], None, cause),
-                ),
+            ln_p += outcome.map_err(|cause| {
+                let error = self.no_path(records[index], None, cause);
+                let message = in_record(index, records.len(), error);
+                Error::NoPath { cause, message }
             })?;
         }
         for (edge, count) in tables.edges.iter().zip(expected.edges) {

@@ -92,28 +92,7 @@ impl Model {
 
     /// Prepares to decode by any method, with any report and filters.
     pub fn decoder(&self, options: &DecodeOptions) -> Result<Decoder<'_>, Error> {
-        if (options.min_posterior).is_some_and(|least| !(0.0..=1.0).contains(&least)) {
-            return Err(Error::Usage(
-                "--min-posterior: a probability is a number from 0 to 1".into(),
-            ));
-        }
-        if options.method.path_count() == Some(0) {
-            return Err(Error::Usage(
-                "--best and --sample must be at least 1".into(),
-            ));
-        }
-        let is_best = matches!(
-            options.method,
-            DecodeMethod::Viterbi | DecodeMethod::Best(_)
-        );
-        let needs_posteriors = !is_best || options.confidence || options.min_posterior.is_some();
-        if options.report == Some(Report::AllStates) && needs_posteriors {
-            return Err(Error::Usage(
-                "--silent lists the silent states of the best paths, so it cannot go with \
-                 --method posterior, --sample, --confidence or --min-posterior"
-                    .into(),
-            ));
-        }
+        options.check()?;
         if options.circular {
             self.check_circular(options.method.path_count().is_some(), options.report)?;
         }
@@ -125,9 +104,8 @@ impl Model {
         let choices = || match reporting.segmenter().report() {
             Report::States => Groups::states(self.tables()),
             _ => {
-                Columns::by_kind(&Segmenter::new(self.tables(), Report::Labels), |_| true)
-                    .0
-                    .groups
+                let labels = Segmenter::new(self.tables(), Report::Labels);
+                Columns::by_kind(&labels, |_| true).0.groups
             }
         };
         Ok(Decoder {
@@ -139,6 +117,24 @@ impl Model {
             choices: (options.method == DecodeMethod::Posterior).then(choices),
             reporting: Arc::new(reporting),
         })
+    }
+}
+
+impl DecodeOptions {
+    fn check(&self) -> Result<(), Error> {
+        let is_best = matches!(self.method, DecodeMethod::Viterbi | DecodeMethod::Best(_));
+        let needs_posteriors = !is_best || self.confidence || self.min_posterior.is_some();
+        let cause = if (self.min_posterior).is_some_and(|least| !(0.0..=1.0).contains(&least)) {
+            "--min-posterior: a probability is a number from 0 to 1"
+        } else if self.method.path_count() == Some(0) {
+            "--best and --sample must be at least 1"
+        } else if self.report == Some(Report::AllStates) && needs_posteriors {
+            "--silent lists the silent states of the best paths, so it cannot go with \
+             --method posterior, --sample, --confidence or --min-posterior"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(cause.into()))
     }
 }
 
@@ -227,12 +223,9 @@ impl Decoder<'_> {
             let unrolled = records.iter().map(|it| Unrolled::new(it, engine.tables()));
             let unrolled: Vec<_> = unrolled.collect::<Result<_, _>>()?;
             let longer = Vec::from_iter(unrolled.iter().map(Unrolled::evidence));
-            let found = self.rated_paths(engine, &longer, 0).into_iter();
-            outcomes.extend(
-                found
-                    .zip(&unrolled)
-                    .map(|(it, circle)| circle.rolled_up(it)),
-            );
+            let found = self.rated_paths(engine, &longer, 0);
+            outcomes
+                .extend(std::iter::zip(&unrolled, found).map(|(it, paths)| it.rolled_up(paths)));
         }
         Ok(outcomes)
     }
@@ -253,12 +246,10 @@ impl Decoder<'_> {
                 return self.ranked(records.par_iter().map(best).collect());
             }
             (DecodeMethod::Sample { count, seed }, _) => {
-                let indexes: Vec<_> = (0..records.len() as u64)
-                    .map(|index| first.wrapping_add(index))
-                    .collect();
-                return self.ranked(draw::sample_paths_all(
-                    engine, records, count, seed, &indexes,
-                ));
+                let indexes = (0..records.len() as u64).map(|index| first.wrapping_add(index));
+                let indexes = Vec::from_iter(indexes);
+                let paths = draw::sample_paths_all(engine, records, count, seed, &indexes);
+                return self.ranked(paths);
             }
             (_, Some(groups)) if has_features => {
                 draw::likeliest_legal_paths(engine, records, groups)
@@ -284,9 +275,6 @@ impl Decoder<'_> {
             decoded
         };
         let number = |paths: Vec<Path>| paths.into_iter().zip(1..).map(report).collect();
-        outcomes
-            .into_iter()
-            .map(|paths| paths.map(number))
-            .collect()
+        outcomes.into_iter().map(|it| it.map(number)).collect()
     }
 }

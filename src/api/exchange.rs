@@ -31,10 +31,7 @@ impl Model {
         let path = path.as_ref();
         let write = || {
             let mut file = Compressor::new(path, Vec::new())?;
-            match uncompressed(path)
-                .extension()
-                .is_some_and(|it| it == "hmmc")
-            {
+            match uncompressed(path).extension() == Some("hmmc".as_ref()) {
                 true => file.write_all(&self.to_bytes())?,
                 false => file.write_all(self.tables().source.as_bytes())?,
             }

@@ -75,6 +75,12 @@ impl Fit {
         }
     }
 
+    /// For each start, ln P before the first update and after each update.
+    pub fn ln_p_curves(&self) -> Vec<Vec<f64>> {
+        let curve = |curve: &Curve| curve.steps.iter().map(|step| step.ln_p).collect();
+        self.history.iter().map(curve).collect()
+    }
+
     /// What `--write-prior` writes, for [`PriorChoice::Saved`](crate::PriorChoice::Saved).
     pub fn prior_file(&self) -> Vec<u8> {
         self.prior.0.save_prior(&self.prior.1)

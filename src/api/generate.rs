@@ -3,7 +3,7 @@
 use super::model::Model;
 use super::progress::Watch;
 use crate::error::Error;
-use crate::runtime::draw::{self, GenerateError, Generator, Sample, SampleBlocks};
+use crate::runtime::draw::{self, GenerateError, Generator, SampleBlocks};
 use crate::runtime::segments::Decoded;
 use crate::runtime::{Evidence, Path, Values, workers};
 use crate::tables::{Codes, TrackRows, each_width};
@@ -80,16 +80,11 @@ impl Model {
         let mut all_symbols = room_for(tables.alphabet.code_count())?;
         let mut all_nodes = room_for(tables.nodes.len())?;
         let mut all_rows = (!tables.tracks.is_empty()).then(|| self.shared.rows.empty());
-        for Sample {
-            symbols,
-            rows,
-            nodes,
-        } in blocks
-        {
-            (all_rows.iter_mut().zip(rows)).for_each(|(all, rows)| all.append(rows.view()));
-            all_symbols.append(symbols.view());
-            all_nodes.append(nodes.view());
-            watch.advance(nodes.len());
+        for block in blocks {
+            (all_rows.iter_mut().zip(block.rows)).for_each(|(all, rows)| all.append(rows.view()));
+            all_symbols.append(block.symbols.view());
+            all_nodes.append(block.nodes.view());
+            watch.advance(block.nodes.len());
         }
         Ok(Generated {
             symbols: all_symbols,

@@ -1,7 +1,7 @@
 //! What a [`Model`] holds, and how it runs the engine.
 
 use super::check::check_records;
-use super::null::{self, Null};
+use super::null::Null;
 use super::progress::{self, Observer, Watch};
 use crate::error::Error;
 use crate::runtime::segments::{Report, Reporting};
@@ -154,7 +154,7 @@ impl Model {
     }
 
     pub(super) fn null(&self) -> Option<&Null> {
-        let own = || Some(Null::alike(self.prepare(null::tables_of(self.tables())?)));
+        let own = || Null::own(self.tables(), |tables| self.prepare(tables));
         (self.other_null.as_ref()).or_else(|| self.engines.null.get_or_init(own).as_ref())
     }
 
@@ -167,9 +167,10 @@ impl Model {
 
     pub(super) fn check_trained(&self) -> Result<(), Error> {
         let cause = "the model has families without numbers; run `hmmc train` on it first";
-        (!self.shared.is_bare)
-            .then_some(())
-            .ok_or_else(|| Error::Model(cause.into()))
+        match self.shared.is_bare {
+            true => Err(Error::Model(cause.into())),
+            false => Ok(()),
+        }
     }
 
     /// Runs a job that can be followed and cancelled: see [`progress::watch`].

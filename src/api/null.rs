@@ -15,12 +15,10 @@ pub struct Null {
 }
 
 impl Null {
-    /// A null with the model's own alphabet and tracks.
-    pub fn alike(engine: Engine) -> Self {
-        Self {
-            engine,
-            recoding: None,
-        }
+    /// A model's own `null` statement, as an engine that `prepare` makes.
+    pub fn own(model: &Tables, prepare: impl Fn(Tables) -> Engine) -> Option<Self> {
+        let (engine, recoding) = (prepare(tables_of(model)?), None);
+        Some(Self { engine, recoding })
     }
 
     /// Any other model that can read what `model` reads.
@@ -57,19 +55,15 @@ impl Null {
             (records.to_mut().iter_mut().zip(&recoded))
                 .for_each(|(record, codes)| record.symbols = codes.view());
         }
-        Ok(score(
-            &watch.attach(self.engine.clone().with_gap(gap)),
-            &records,
-        ))
+        let engine = watch.attach(self.engine.clone().with_gap(gap));
+        Ok(score(&engine, &records))
     }
 
     fn recode(&self, symbols: CodesRef, recoding: &[Result<u32, String>]) -> Result<Codes, Error> {
         let mut recoded = Codes::zeros(self.engine.tables().alphabet.code_count(), symbols.len());
         for (position, code) in symbols.iter().enumerate() {
-            recoded.set(
-                position,
-                recoding[code as usize].clone().map_err(Error::Input)?,
-            );
+            let code = recoding[code as usize].clone().map_err(Error::Input)?;
+            recoded.set(position, code);
         }
         Ok(recoded)
     }
@@ -77,11 +71,8 @@ impl Null {
 
 /// ln P of each record.
 pub fn score_each(engine: &Engine, records: &[Evidence]) -> Vec<f64> {
-    engine
-        .score_all(records)
-        .into_iter()
-        .map(ln_p_or_impossible)
-        .collect()
+    let outcomes = engine.score_all(records).into_iter();
+    outcomes.map(ln_p_or_impossible).collect()
 }
 
 /// A record without a path has probability 0.
@@ -101,7 +92,7 @@ fn recoding(model: &Alphabet, null: &Alphabet) -> Arc<[Result<u32, String>]> {
 }
 
 /// A model's `null` statement as a model of one state. It scores what is observed, and not the length.
-pub fn tables_of(model: &Tables) -> Option<Tables> {
+fn tables_of(model: &Tables) -> Option<Tables> {
     let into_state = |from| Edge {
         from,
         to: 0,

@@ -95,12 +95,8 @@ impl Posteriors<'_> {
     /// The posteriors of a record, in a new table.
     pub fn table<'a>(&self, record: impl Into<Evidence<'a>>) -> Result<Posterior, Error> {
         let record = record.into();
-        let mut values = self.zeros(record.len())?;
-        Ok(Posterior {
-            ln_p: self.fill(record, &mut values)?,
-            values,
-            columns: self.groups.count,
-        })
+        let table = self.table_all(&[record])?.remove(0);
+        table.map_err(|cause| self.model.no_path(record, None, cause))
     }
 
     /// [`table`](Self::table) for many records. One without a path does not stop the others.

@@ -17,6 +17,9 @@ const WINDOW_POSITIONS_AT_ONCE: usize = 1 << 24;
 const SHARING_OVERLAP: usize = 32;
 const MOST_SHARING_WINDOWS: usize = 1 << 20;
 
+/// The index of a record, and some of its positions.
+type Place = (usize, Range<usize>);
+
 /// The score of a record, or of a window of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Score {
@@ -68,9 +71,9 @@ impl Model {
 
     /// [`log_odds`](Self::log_odds) for many records.
     pub fn log_odds_all(&self, records: &[Evidence]) -> Result<Vec<Score>, Error> {
-        let places = records.iter().map(|record| 0..record.len()).enumerate();
+        let places = Vec::from_iter(records.iter().map(|record| 0..record.len()).enumerate());
         self.run(records, self.weight_with_null(records), |engine, watch| {
-            self.scores(engine, watch, (records, score_each), places)
+            self.scores(engine, watch, records, score_each, &places)
         })
     }
 
@@ -144,34 +147,19 @@ impl Model {
         engine: &Engine,
         watch: &Watch,
         records: &[Evidence],
-        places: &[(usize, Range<usize>)],
+        places: &[Place],
         shares_work: bool,
     ) -> Result<Vec<Score>, Error> {
         let ((record, first), (last_record, last)) = (&places[0], &places[places.len() - 1]);
         if !shares_work || record != last_record {
-            let windows: Vec<_> = places
-                .iter()
-                .map(|(record, range)| records[*record].slice(range.clone()))
-                .collect();
-            return self.scores(
-                engine,
-                watch,
-                (&windows, score_each),
-                places.iter().cloned(),
-            );
+            let windows = places.iter().map(|(at, it)| records[*at].slice(it.clone()));
+            return self.scores(engine, watch, &Vec::from_iter(windows), score_each, places);
         }
-        let windows: Vec<_> = places
-            .iter()
-            .map(|(_, range)| range.start - first.start..range.end - first.start)
-            .collect();
-        let score =
-            |engine: &Engine, covered: &[Evidence]| engine.score_windows(covered[0], &windows);
-        self.scores(
-            engine,
-            watch,
-            (&[records[*record].slice(first.start..last.end)], score),
-            places.iter().cloned(),
-        )
+        let covered = [records[*record].slice(first.start..last.end)];
+        let moved = |(_, range): &Place| range.start - first.start..range.end - first.start;
+        let windows = Vec::from_iter(places.iter().map(moved));
+        let score = |engine: &Engine, all: &[Evidence]| engine.score_windows(all[0], &windows);
+        self.scores(engine, watch, &covered, score, places)
     }
 
     /// Likelihoods belong to this model's own states, so no null can score them.
@@ -185,17 +173,17 @@ impl Model {
         self.null_for(records).map_or(1.0, |_| 0.5)
     }
 
+    /// Runs `score` on the model and on the null. It gives ln P of each of the `places`.
     fn scores(
         &self,
         engine: &Engine,
         watch: &Watch,
-        (stretches, score): (&[Evidence], impl Fn(&Engine, &[Evidence]) -> Vec<f64>),
-        places: impl IntoIterator<Item = (usize, Range<usize>)>,
+        stretches: &[Evidence],
+        score: impl Fn(&Engine, &[Evidence]) -> Vec<f64>,
+        places: &[Place],
     ) -> Result<Vec<Score>, Error> {
-        let ln_p = score(engine, stretches);
-        let null = self
-            .null_for(stretches)
-            .map(|null| null.score_all(stretches, self.gap(), watch, score));
+        let (ln_p, null) = (score(engine, stretches), self.null_for(stretches));
+        let null = null.map(|null| null.score_all(stretches, self.gap(), watch, score));
         let mut null_ln_p = null.transpose()?.unwrap_or_default().into_iter();
         let score = |((record, range), ln_p)| Score {
             record,
@@ -203,16 +191,15 @@ impl Model {
             ln_p,
             bits: null_ln_p.next().map(|null| bits(ln_p, null)),
         };
-        Ok(places.into_iter().zip(ln_p).map(score).collect())
+        Ok(places.iter().cloned().zip(ln_p).map(score).collect())
     }
 }
 
 /// What the model cannot emit scores `-inf`, even if the null cannot emit it either.
 fn bits(ln_p: f64, null_ln_p: f64) -> f64 {
-    if ln_p == f64::NEG_INFINITY {
-        ln_p
-    } else {
-        (ln_p - null_ln_p) / LN_2
+    match ln_p {
+        f64::NEG_INFINITY => ln_p,
+        _ => (ln_p - null_ln_p) / LN_2,
     }
 }
 

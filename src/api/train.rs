@@ -3,16 +3,13 @@
 use super::check::check_records;
 use super::fit::{Counted, Fit, TrainEvent};
 use super::model::{Model, Shared};
+use super::progress::Watch;
 use crate::annotation::Annotation;
 use crate::annotation::labels::{Labels, Sequence, Tally};
-use crate::driver::Compiled;
 use crate::error::Error;
-use crate::runtime::NoPath;
+use crate::model::SourceModel;
 use crate::tables::Tables;
-use crate::train::{
-    Curve, Data, Method, NEGLIGIBLE, Pass, TrainError, TrainOptions, Trained, Trainer,
-};
-use crate::train::{SavedFile, saved::CountsSum};
+use crate::train::{Curve, Data, Method, Pass, SavedFile, TrainOptions, Trained, Trainer};
 use std::sync::Arc;
 
 /// How many names a message lists.
@@ -39,34 +36,35 @@ impl Model {
         mut options: TrainOptions,
         mut report: impl FnMut(TrainEvent),
     ) -> Result<Fit, Error> {
-        let trainer = self.trainer(&options)?;
-        self.with_data(
-            trainer,
-            records,
-            &mut options,
-            true,
-            |trainer, data, tally, options| {
-                if options.method == Method::Conditional && tally.is_none() {
-                    return Err(Error::Usage(
-                        "--method conditional needs --labels or --label-column".into(),
-                    ));
-                }
-                let mut warnings = tally.as_ref().map_or(Vec::new(), Tally::warnings);
-                report(TrainEvent::Ready {
-                    symbols: data.symbols(),
-                    tally: tally.as_ref(),
-                });
-                let first = self.first_pass(&trainer, data, options.method)?;
-                let (trained, conditional) =
-                    learn(&trainer, (data, first), options, &mut warnings, &mut report)?;
-                Ok(Fit {
-                    conditional,
-                    tally,
-                    warnings,
-                    ..self.fit(trainer, trained, data.symbols() as u64)?
-                })
-            },
-        )
+        let mut numbers = Vec::new();
+        let sequences = numbered(records, &mut numbers);
+        self.watch(1.0, |watch| {
+            let (trainer, data, tally) = self.prepare_training(&sequences, &mut options, watch)?;
+            if options.method == Method::Conditional && tally.is_none() {
+                let cause = "--method conditional needs --labels or --label-column";
+                return Err(Error::Usage(cause.into()));
+            }
+            report(TrainEvent::Ready {
+                symbols: data.symbols(),
+                tally: tally.as_ref(),
+            });
+            let first = self.first_pass(&trainer, &data, options.method)?;
+            let mut warnings = tally.as_ref().map_or(Vec::new(), Tally::warnings);
+            warnings.extend(without_data(&trainer, &first));
+            (warnings.iter()).for_each(|it| report(TrainEvent::Warning(it)));
+            let (trained, conditional) = learn(&trainer, &data, &first, &options, &mut report)?;
+            if conditional.is_none()
+                && let Some(warning) = trainer.regression(&data, &trained.model)?
+            {
+                report(TrainEvent::Warning(&warning));
+                warnings.push(warning);
+            }
+            Ok(Fit {
+                conditional,
+                tally,
+                ..self.fit(trainer, trained, first.symbols, warnings)?
+            })
+        })
     }
 
     /// Makes one pass over some records, for [`train_from_counts`](Self::train_from_counts) on
@@ -76,24 +74,20 @@ impl Model {
         records: impl IntoIterator<Item = impl Into<Sequence<'a>>>,
         mut options: TrainOptions,
     ) -> Result<Counted, Error> {
-        let trainer = self.trainer(&options)?;
         self.check_sharing(&options)?;
         options.label_options.is_share = true;
-        self.with_data(
-            trainer,
-            records,
-            &mut options,
-            false,
-            |trainer, data, tally, options| {
-                let pass = self.first_pass(&trainer, data, options.method)?;
-                Ok(Counted {
-                    file: trainer.save_counts(data, &pass, options.method),
-                    ln_p: pass.ln_p,
-                    symbols: pass.symbols,
-                    tally,
-                })
-            },
-        )
+        let mut numbers = Vec::new();
+        let sequences = numbered(records, &mut numbers);
+        self.watch(1.0, |watch| {
+            let (trainer, data, tally) = self.prepare_training(&sequences, &mut options, watch)?;
+            let pass = self.first_pass(&trainer, &data, options.method)?;
+            Ok(Counted {
+                file: trainer.save_counts(&data, &pass, options.method),
+                ln_p: pass.ln_p,
+                symbols: pass.symbols,
+                tally,
+            })
+        })
     }
 
     /// Makes one update from the sum of what [`count`](Self::count) gave for this model. Of the
@@ -103,29 +97,17 @@ impl Model {
         files: impl IntoIterator<Item = Result<SavedFile, Error>>,
         options: TrainOptions,
     ) -> Result<Fit, Error> {
-        let trainer = self.trainer(&options)?;
+        options.check()?;
         self.check_sharing(&options)?;
-        let mut sum = CountsSum::default();
-        for file in files {
-            sum.add(&trainer, &file?)?;
-        }
-        let (trainer, pass, identical) =
-            (sum.finish(trainer)).ok_or_else(|| Error::Usage("--counts needs a file".into()))?;
-        let trained = trainer.update(&pass, &identical, &options)?;
-        Ok(Fit {
-            warnings: Vec::from_iter(without_data(&trainer, &pass)),
-            ..self.fit(trainer, trained, pass.symbols)?
-        })
+        let mut trainer = Trainer::new(self.source_model()?)?;
+        let (trained, pass) = trainer.update_from_files(files, &options)?;
+        let warnings = Vec::from_iter(without_data(&trainer, &pass));
+        self.fit(trainer, trained, pass.symbols, warnings)
     }
 
     /// How many numbers training is free to choose, for [`Criteria`](crate::Criteria).
     pub fn free_parameters(&self) -> Result<usize, Error> {
         Ok(crate::train::free_parameters(self.source_model()?))
-    }
-
-    pub(super) fn trainer(&self, options: &TrainOptions) -> Result<Trainer, Error> {
-        options.check()?;
-        Ok(Trainer::new(self.source_model()?)?)
     }
 
     /// Checks that training can be spread over machines.
@@ -140,92 +122,85 @@ impl Model {
         Err(Error::Usage(cause.into()))
     }
 
-    /// The pass with the model's own numbers. If a row of tracks has no path, the error has its values.
-    fn first_pass(&self, trainer: &Trainer, data: &Data, method: Method) -> Result<Pass, Error> {
-        data.pass(trainer.tables(), method)
-            .map_err(|error| match error {
-                TrainError::CannotEmit {
-                    at: (index, position),
-                    ..
-                } if !self.tables().tracks.is_empty() => {
-                    let started = Self::new(Shared::new(Tables::clone(trainer.tables())));
-                    started.no_path_at(&data.sequences()[index], NoPath { position })
-                }
-                _ => error.into(),
-            })
-    }
-
-    /// Checks and labels the records, and runs a job on them that can be followed and cancelled.
-    pub(super) fn with_data<'a, T>(
+    /// Checks the options and the records, and applies the labels, which it takes from the options.
+    pub(super) fn prepare_training<'a>(
         &self,
-        trainer: Trainer,
-        records: impl IntoIterator<Item = impl Into<Sequence<'a>>>,
+        sequences: &'a [Sequence<'a>],
         options: &mut TrainOptions,
-        keeps_sample: bool,
-        job: impl FnOnce(Trainer, &Data, Option<Tally>, &TrainOptions) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let mut sequences: Vec<Sequence> = records.into_iter().map(Into::into).collect();
-        let unnamed = (sequences.iter().zip(1..)).filter(|(it, _)| it.name.is_empty());
-        let numbers = Vec::from_iter(unnamed.map(|(_, number): (_, u64)| number.to_string()));
-        let unnamed = sequences.iter_mut().filter(|it| it.name.is_empty());
-        unnamed
-            .zip(&numbers)
-            .for_each(|(it, number)| it.name = number);
+        watch: &Watch,
+    ) -> Result<(Trainer, Data<'a>, Option<Tally>), Error> {
+        options.check()?;
         let evidence = sequences.iter().map(|it| &it.evidence);
         check_records(self.tables(), &self.shared.rows, evidence)?;
-        self.watch(1.0, |watch| {
-            let watch = watch.clone();
-            let mut data = Data::unlabelled(&sequences, self.gap())?
-                .with_instructions(self.instructions())
-                .with_progress(move |symbols| watch.advance(symbols));
-            let mut tally = None;
-            let annotation =
-                (options.labels.take()).or_else(|| Annotation::of_label_column(&sequences));
-            let trainer = trainer.started(&sequences, annotation.is_some())?;
-            if let Some(annotation) = annotation {
-                let labels = Labels::new(trainer.tables(), annotation, &options.label_options);
-                let sample = keeps_sample.then(|| trainer.sample_size(&data, options.method));
-                data = data.with_sample(sample.unwrap_or(0));
-                let labelled = data.labelled(trainer.tables(), labels.map_err(Error::Labels)?)?;
-                (data, tally) = (labelled.0, Some(labelled.1));
+        let mut trainer = Trainer::new(self.source_model()?)?;
+        let (mut data, watch) = (Data::unlabelled(sequences, self.gap())?, watch.clone());
+        data.instructions = self.instructions();
+        data.advance = Arc::new(move |symbols| watch.advance(symbols));
+        let annotation = (options.labels.take()).or_else(|| Annotation::of_label_column(sequences));
+        trainer.start_from(sequences, annotation.is_some())?;
+        let Some(annotation) = annotation else {
+            return Ok((trainer, data, None));
+        };
+        if !options.label_options.is_share {
+            data.keep_sample(trainer.sample_size(&data, options.method));
+        }
+        let labels = Labels::new(trainer.tables(), annotation, &options.label_options)?;
+        let (data, tally) = data.labelled(trainer.tables(), labels)?;
+        Ok((trainer, data, Some(tally)))
+    }
+
+    /// The pass with the model's own numbers. If a row of tracks has no path, the error has its values.
+    pub(super) fn first_pass(
+        &self,
+        trainer: &Trainer,
+        data: &Data,
+        method: Method,
+    ) -> Result<Pass, Error> {
+        data.pass(trainer.tables(), method).map_err(|failure| {
+            let sequence = &data.sequences[failure.sequence];
+            if self.tables().tracks.is_empty() || failure.cause.position == sequence.evidence.len()
+            {
+                return failure.into();
             }
-            job(trainer, &data, tally, options)
+            let started = Self::new(Shared::new(Tables::clone(trainer.tables())));
+            started.no_path_at(sequence, failure.cause)
         })
     }
 
-    pub(super) fn fit(
+    /// This model's source with the numbers of `trained`, and notes on what else was changed in it.
+    pub(super) fn rewritten(
+        &self,
+        trainer: &Trainer,
+        trained: &SourceModel,
+    ) -> Result<(Self, Vec<String>), Error> {
+        // A text that cannot be formatted is still the trained model.
+        let format = |text: String| crate::ide::format(&text).unwrap_or(text);
+        let written = trainer.write(&self.tables().source, trained, format)?;
+        let model = Self::new(Shared {
+            source_model: written.compiled.model.into(),
+            ..Shared::new(written.compiled.tables)
+        });
+        let model = model.with_instructions(self.instructions());
+        Ok((model.with_gap(self.gap()), written.notes))
+    }
+
+    fn fit(
         &self,
         trainer: Trainer,
         trained: Trained,
         symbols: u64,
+        warnings: Vec<String>,
     ) -> Result<Fit, Error> {
-        // The work of training is not thrown away for the sake of its layout.
-        let format = |text: String| crate::ide::format(&text).unwrap_or(text);
-        let written = trainer.write(&self.tables().source, &trained.model, format)?;
-        let mut notes = Vec::new();
+        let (model, mut notes) = self.rewritten(&trainer, &trained.model)?;
         if !trained.separated.is_empty() {
-            notes.push(format!(
-                "The states {} started out alike, so they were given random differences.",
-                listed(&trained.separated)
-            ));
+            let states = listed(&trained.separated);
+            let note = format!(
+                "The states {states} started out alike, so they were given random differences."
+            );
+            notes.insert(0, note);
         }
-        if let count @ 1.. = written.lapsed_expectations {
-            notes.push(format!(
-                "`expect` lines that no longer hold are commented out: {count}."
-            ));
-        }
-        notes.extend(written.avoided.map(|problem| {
-            format!("What the data never showed is written as {NEGLIGIBLE:e} and not as 0, since with zeros {problem}.")
-        }));
-        let Compiled { model, tables } = written.compiled;
-        let model = Self::new(Shared {
-            source_model: model.into(),
-            ..Shared::new(tables)
-        });
         Ok(Fit {
-            model: model
-                .with_gap(self.gap())
-                .with_instructions(self.instructions()),
+            model,
             ln_p: trained.ln_p,
             symbols,
             parameters: trainer.parameters(),
@@ -233,69 +208,65 @@ impl Model {
             best: trained.best,
             conditional: None,
             tally: None,
-            warnings: Vec::new(),
+            warnings,
             notes,
             prior: (Arc::new(trainer), trained.prior),
         })
     }
 }
 
-/// Trains from each start and then, if the options say so, for the labels. It adds to the `warnings`,
-/// and reports them.
+/// The records as sequences. One without a name is called by its number, whose text is kept in `numbers`.
+pub(super) fn numbered<'a: 'n, 'n>(
+    records: impl IntoIterator<Item = impl Into<Sequence<'a>>>,
+    numbers: &'n mut Vec<String>,
+) -> Vec<Sequence<'n>> {
+    let mut sequences: Vec<Sequence> = records.into_iter().map(|it| it.into()).collect();
+    let unnamed = (sequences.iter().zip(1_u64..)).filter(|(it, _)| it.name.is_empty());
+    numbers.extend(unnamed.map(|(_, number)| number.to_string()));
+    let unnamed = sequences.iter_mut().filter(|it| it.name.is_empty());
+    std::iter::zip(unnamed, &*numbers).for_each(|(it, number)| it.name = number);
+    sequences
+}
+
+/// Trains from each start and then, if the options say so, for the labels.
 fn learn(
     trainer: &Trainer,
-    (data, first): (&Data, Pass),
+    data: &Data,
+    first: &Pass,
     options: &TrainOptions,
-    warnings: &mut Vec<String>,
     report: &mut impl FnMut(TrainEvent),
-) -> Result<(Trained, Option<Curve>), TrainError> {
-    warnings.extend(without_data(trainer, &first));
-    (warnings.iter()).for_each(|it| report(TrainEvent::Warning(it)));
+) -> Result<(Trained, Option<Curve>), Error> {
     let (is_conditional, mut ordinary) = (options.method == Method::Conditional, options.clone());
     if is_conditional {
         (ordinary.iterations, ordinary.tolerance) = (None, None);
     }
-    let mut trained = trainer.train(data, &first, &ordinary, |start, starts, curve| {
+    let mut trained = trainer.train(data, first, &ordinary, |start, starts, curve| {
         report(TrainEvent::Step {
             start,
             starts,
             curve,
         })
     })?;
-    let (start, starts) = (trained.best, trained.curves.len());
     report(TrainEvent::Best {
-        start,
-        starts,
-        curve: &trained.curves[start],
+        start: trained.best,
+        starts: trained.curves.len(),
+        curve: &trained.curves[trained.best],
     });
-    let (symbols, mut conditional) = (data.sample_size(), None);
-    if is_conditional {
-        let report = |curve: &Curve| report(TrainEvent::Conditional { symbols, curve });
-        conditional = Some(trainer.train_conditional(data, &mut trained, options, report)?);
-    } else if symbols > 0
-        && let [before, after] = trainer.mistakes(data, &trained)?
-        // A small rise may be chance.
-        && after > before + before / 5 + 20
-    {
-        let warning = format!(
-            "training made the model worse at its own labels: of {symbols} positions, decoding now \
-             gets {after} wrong, and got {before} wrong before; `--method conditional` trains a \
-             model to get its labels right"
-        );
-        report(TrainEvent::Warning(&warning));
-        warnings.push(warning);
+    if !is_conditional {
+        return Ok((trained, None));
     }
-    Ok((trained, conditional))
+    let symbols = data.sample_size();
+    let report = |curve: &Curve| report(TrainEvent::Conditional { symbols, curve });
+    let curve = trainer.train_conditional(data, &mut trained, options, report)?;
+    Ok((trained, Some(curve)))
 }
 
 fn without_data(trainer: &Trainer, pass: &Pass) -> Option<String> {
-    let states = trainer.states_without_data(pass);
-    (!states.is_empty()).then(|| {
-        format!(
-            "there is no data for {}; rows without data keep their numbers",
-            listed(&states)
-        )
-    })
+    let states = Some(trainer.states_without_data(pass)).filter(|it| !it.is_empty())?;
+    let states = listed(&states);
+    Some(format!(
+        "there is no data for {states}; rows without data keep their numbers"
+    ))
 }
 
 fn listed(names: &[String]) -> String {
@@ -303,16 +274,5 @@ fn listed(names: &[String]) -> String {
     match names.len().saturating_sub(SHOWN_NAMES) {
         0 => format!("`{shown}`"),
         more => format!("`{shown}` and {more} more"),
-    }
-}
-
-impl From<TrainError> for Error {
-    fn from(error: TrainError) -> Self {
-        match error {
-            TrainError::Labels(error) => Self::Labels(error),
-            TrainError::Option(_) => Self::Usage(error.to_string()),
-            TrainError::Invalid(_) => Self::Model(error.to_string()),
-            _ => Self::Input(error.to_string()),
-        }
     }
 }

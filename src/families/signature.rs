@@ -65,6 +65,19 @@ impl Domain {
         }
     }
 
+    /// A value of the parameter as a model writes it: a number, a list, or a square list of lists.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn spell(self, numbers: &[f64], number: fn(f64) -> String) -> String {
+        use itertools::Itertools;
+        let list = |row: &[f64]| format!("[{}]", row.iter().map(|&it| number(it)).join(", "));
+        let rows = numbers.chunks(numbers.len().isqrt());
+        match self {
+            Self::Covariance => format!("[{}]", rows.map(list).join(", ")),
+            Self::Vector => list(numbers),
+            _ => number(numbers[0]),
+        }
+    }
+
     /// Whether these numbers are a valid value of the parameter.
     pub fn contains(self, numbers: &[f64]) -> bool {
         let is_valid = |&number: &f64| match self {

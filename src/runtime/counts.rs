@@ -48,11 +48,18 @@ impl Counts {
         }
     }
 
+    /// The counts of the edges, and then those of the emissions.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = &f64> {
+        self.edges.iter().chain(self.emissions.iter().flatten())
+    }
+
+    pub(crate) fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        (self.edges.iter_mut()).chain(self.emissions.iter_mut().flatten())
+    }
+
     /// Adds counts of the same shape.
     pub fn add(&mut self, other: &Self) {
-        let own = (self.edges.iter_mut()).chain(self.emissions.iter_mut().flatten());
-        let more = other.edges.iter().chain(other.emissions.iter().flatten());
-        own.zip(more).for_each(|(count, more)| *count += more);
+        zip(self.numbers_mut(), other.numbers()).for_each(|(count, more)| *count += more);
         zip(&mut self.distributions, &other.distributions).for_each(|(own, more)| own.add(more));
     }
 }

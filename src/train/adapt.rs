@@ -6,20 +6,22 @@
 //! suits the model to the Viterbi decoding that follows.
 
 use super::data::Data;
-use super::layout::{Layout, normalize};
+use super::estimate::Estimate;
+use super::layout::normalize;
 use super::options::Method;
 use super::prior::Prior;
-use super::trainer::{Trained, Trainer};
-use super::update::Estimate;
-use crate::runtime::{Constraint, Counts, Evidence, Run};
-use crate::vector::LANES;
+use super::statistics::Statistics;
+use super::trainer::Trainer;
+use super::window::{Window, take_batch, windows};
+use crate::model::SourceModel;
+use crate::runtime::Counts;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// A model with fewer free parameters is trained in the ordinary way.
 const MANY_PARAMETERS: usize = 1000;
 
-/// The most positions in a window. A batch has whole vectors of windows.
+/// The most positions in a window.
 const WINDOW: usize = 2048;
 
 /// Update number t keeps t / (t + FADING) of the earlier counts.
@@ -53,151 +55,63 @@ const STAGES: [Stage; 2] = [
     },
 ];
 
-/// A stretch of a record.
-pub struct Window<'a> {
-    stretch: Evidence<'a>,
-    /// The record's constraint, counted from the start of the stretch.
-    constraint: Option<(&'a [Vec<bool>], Vec<Run>)>,
-}
-
 impl Trainer {
     /// Whether [`adapt`](Self::adapt) suits the model. It cuts records into windows, which a model
     /// with `end` does not allow, and it cannot part states that start out identical.
-    pub fn can_adapt(&self, data: &Data) -> bool {
+    pub(crate) fn can_adapt(&self, data: &Data) -> bool {
         let tables = self.tables();
         self.parameters() >= MANY_PARAMETERS
             && !tables.has_end
             && tables.tracks.is_empty()
+            && !data.has_labels()
             && self.identical_states(data).is_empty()
     }
 
-    /// The model after online EM on the `records` of `data`. Its ln P is not worked out.
-    pub fn adapt(&self, data: &Data, records: &[Evidence]) -> Trained {
-        let engine = data.engine(self.tables());
-        let pieces = |record: &Evidence| engine.pieces(*record);
-        let windows = windows(records, pieces, WINDOW);
+    /// The model after online EM.
+    pub(crate) fn adapt(&self, data: &Data) -> SourceModel {
+        let windows = windows(&data.engine(self.tables()), data.sequences, WINDOW);
         let total: usize = windows.iter().map(Window::len).sum();
         let mut waiting = windows.iter().cycle();
         let (mut estimate, mut counts) = (self.start.clone(), Counts::zeros(self.tables()));
         let mut counted = 0.0;
         let stages = (STAGES.iter()).flat_map(|stage| std::iter::repeat_n(stage, stage.updates));
         for (update, stage) in stages.enumerate().filter(|_| total > 0) {
-            let batch = next_batch(&mut waiting, stage.batch_size(total), windows.len());
-            let positions: usize = batch.iter().map(Evidence::len).sum();
+            let wanted = (stage.share * total as f64) as usize;
+            let wanted = wanted.clamp(stage.positions.start, stage.positions.end);
+            let batch = take_batch(waiting.by_ref().take(windows.len()), wanted);
+            let positions: usize = batch.iter().map(|it| it.len()).sum();
             // The counts never stand for more positions than there are, however often a small
             // input is gone through.
             let room = (total - positions) as f64 / f64::max(counted, 1.0);
             let kept = room.min(update as f64 / (update as f64 + FADING));
             counted = counted * kept + positions as f64;
-            (counts.edges.iter_mut())
-                .chain(counts.emissions.iter_mut().flatten())
-                .for_each(|count| *count *= kept);
+            counts.numbers_mut().for_each(|count| *count *= kept);
             // A window that no path fits gives no counts. Decoding reports its record.
-            let engine = data.engine(&estimate.trainable.tables);
-            match stage.method {
-                Method::Viterbi => engine.viterbi_counts(&batch, &mut counts),
-                _ => engine.expected_counts(&batch, &mut counts),
-            };
-            estimate = self.updated(&estimate, &counts).map_or(estimate, Arc::new);
+            let records = Vec::from_iter(batch.into_iter().map(|it| data.record(it)));
+            let engine = data.engine(estimate.tables());
+            stage.method.count(&engine, &records, &mut counts);
+            let statistics = Statistics::new(&estimate, &counts);
+            let values = statistics.updated(&prior(&self.start, &statistics.counts));
+            estimate = estimate.with_values(&values).map_or(estimate, Arc::new);
         }
-        Trained {
-            model: estimate.model.clone(),
-            ln_p: f64::NAN,
-            prior: Prior::pseudocount(&self.layout, &self.start.values, 0.0, &[]),
-            curves: Vec::new(),
-            best: 0,
-            separated: Vec::new(),
-        }
+        estimate.model.clone()
     }
-
-    fn updated(&self, estimate: &Estimate, counts: &Counts) -> Option<Estimate> {
-        let statistics = estimate.statistics(&self.layout, counts);
-        let prior = prior(&self.layout, &self.start.values, &statistics.counts);
-        estimate.with_values(&self.layout, &statistics.updated(&estimate.values, &prior))
-    }
-}
-
-impl Stage {
-    fn batch_size(&self, total: usize) -> usize {
-        ((self.share * total as f64) as usize).clamp(self.positions.start, self.positions.end)
-    }
-}
-
-/// Cuts the `pieces` of each record into windows of at most `size` positions. Their order is such
-/// that any few in a row are spread over all the data.
-pub fn windows<'a>(
-    records: &[Evidence<'a>],
-    pieces: impl Fn(&Evidence) -> Vec<Range<usize>>,
-    size: usize,
-) -> Vec<Window<'a>> {
-    let mut windows = Vec::new();
-    for record in records {
-        for piece in pieces(record) {
-            let count = piece.len().div_ceil(size);
-            let edge = |index: usize| piece.start + piece.len() * index / count;
-            let ranges = (0..count).map(|index| edge(index)..edge(index + 1));
-            windows.extend(ranges.map(|range| Window::new(record, &piece, range)));
-        }
-    }
-    // The factor is 2³² over the golden ratio.
-    let mut numbered = Vec::from_iter((0_u32..).zip(windows));
-    numbered.sort_by_key(|(number, _)| number.wrapping_mul(0x9E37_79B9));
-    numbered.into_iter().map(|(_, window)| window).collect()
-}
-
-impl<'a> Window<'a> {
-    fn new(record: &Evidence<'a>, piece: &Range<usize>, range: Range<usize>) -> Self {
-        Self {
-            constraint: (record.constraint)
-                .map(|it| (it.sets, Run::inside(it.runs, &range).collect())),
-            stretch: Evidence {
-                open_start: range.start > piece.start,
-                open_end: range.end < piece.end,
-                ..record.slice(range)
-            },
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.stretch.len()
-    }
-
-    pub fn evidence(&self) -> Evidence<'_> {
-        let constraint = self.constraint.as_ref();
-        Evidence {
-            constraint: constraint.map(|(sets, runs)| Constraint { sets, runs }),
-            ..self.stretch
-        }
-    }
-}
-
-/// The next windows, with at least this many `positions` unless they are `most` in number.
-pub fn next_batch<'a>(
-    waiting: &mut impl Iterator<Item = &'a Window<'a>>,
-    positions: usize,
-    most: usize,
-) -> Vec<Evidence<'a>> {
-    let (mut batch, mut taken) = (Vec::new(), 0);
-    while (taken < positions || batch.len() % LANES > 0)
-        && batch.len() < most
-        && let Some(window) = waiting.next()
-    {
-        taken += window.len();
-        batch.push(window.evidence());
-    }
-    batch
 }
 
 /// The prior holds each row near its starting numbers, since a batch is too small to fill a table.
-fn prior(layout: &Layout, start: &[f64], counts: &[f64]) -> Prior {
-    let mut prior = Prior::pseudocount(layout, start, 1.0, &[]);
-    for block in &layout.blocks {
+fn prior(start: &Estimate, counts: &[f64]) -> Prior {
+    let mut prior = Prior::pseudocount(start, 1.0, &[]);
+    for block in &start.layout.blocks {
         let (entries, width) = (block.entries.clone(), block.row_width);
         let strength = match entries.len() > width {
             true => TABLE_PRIOR,
             false => ROW_PRIOR,
         };
-        let mean = tilted(&start[entries.clone()], &counts[entries.clone()], width);
+        let mean = tilted(
+            &start.values[entries.clone()],
+            &counts[entries.clone()],
+            width,
+        );
         for row in block.rows() {
             row.for_each(|entry| prior.counts[entry] = strength * mean[entry - entries.start]);
         }

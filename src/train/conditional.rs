@@ -1,20 +1,20 @@
 //! Conditional training: maximizing ln P(labels | sequence), from the model that Baum-Welch gives.
 //!
-//! That is ln P over the paths that fit the labels less ln P over all paths, and its gradient is the
+//! That is ln P over the paths that fit the labels, minus ln P over all paths. Its gradient is the
 //! difference of their counts. Three things keep it from overfitting: it moves few [`offsets`], with a
 //! penalty on their size; it scores each batch with [`Folds`] that were counted without it; and a batch
 //! whose labels look wrong weighs little.
 
-use super::TrainError;
 use super::curve::{Curve, Ending, Step};
 use super::data::Data;
+use super::estimate::{Estimate, invalid};
 use super::folds::{Folds, Losses};
 use super::offsets;
 use super::options::{Method, TrainOptions};
 use super::quasi_newton::{QuasiNewton, Slope};
+use super::statistics::Statistics;
 use super::trainer::{Trained, Trainer};
-use super::update::Estimate;
-use std::convert::Infallible;
+use crate::error::Error;
 
 /// The work (positions × edges) of all the passes: some tens of seconds. Past it, a run still makes
 /// the fewest passes, on a smaller sample.
@@ -67,44 +67,40 @@ impl Objective {
     }
 
     fn step(&self, losses: &Losses, at: &[f64]) -> Step {
-        let damped = losses
-            .of_batches
-            .iter()
-            .map(|it| self.c * (it / self.c).atan());
+        let damped = |loss: &f64| self.c * (loss / self.c).atan();
+        let damped: f64 = losses.of_batches.iter().map(damped).sum();
         let size: f64 = at.iter().map(|it| it * it).sum();
         Step {
             ln_p: -losses.of_batches.iter().sum::<f64>(),
-            objective: -damped.sum::<f64>() - 0.5 * self.penalty * size,
+            objective: -damped - 0.5 * self.penalty * size,
         }
     }
 }
 
 impl Trainer {
-    /// Trains a model on, for the labels in the sample of `data`. `report` is told the curve after
+    /// Trains a model further, for the labels in the sample of `data`. `report` is told the curve after
     /// every step; its `ln_p` is ln P(labels | sequence).
-    pub fn train_conditional(
+    pub(crate) fn train_conditional(
         &self,
         data: &Data,
         trained: &mut Trained,
         options: &TrainOptions,
         report: impl FnMut(&Curve),
-    ) -> Result<Curve, TrainError> {
-        let (layout, start) = (&self.layout, &self.estimate_of(trained)?);
-        let pass = data.pass(&start.trainable.tables, Method::BaumWelch)?;
-        let counts = start.statistics(layout, &pass.counts).counts;
-        let folds = Folds::new(layout, data, start, &counts, &trained.prior);
+    ) -> Result<Curve, Error> {
+        let layout = &self.start.layout;
+        let start = &Estimate::new(trained.model.clone(), layout)?;
+        let pass = data.pass(start.tables(), Method::BaumWelch)?;
+        let counts = Statistics::new(start, &pass.counts).counts;
+        let folds = Folds::new(data, start, &counts, &trained.prior);
         let variances = counts.iter().zip(&start.values).map(|(n, p)| n * (1.0 - p));
         let variances = offsets::gather(layout, &Vec::from_iter(variances));
-        let work = data.sample.positions() as u64 * start.trainable.tables.edges.len() as u64;
+        let work = data.sample.positions() as u64 * start.tables().edges.len() as u64;
         let passes = (WORK / work.max(1)).clamp(*PASSES.start(), *PASSES.end());
         let (at, curve) = maximize(&folds, &variances, passes as usize, options, report)
-            .ok_or_else(|| TrainError::Invalid("it gives the labels no probability".into()))?;
-        if let Some(Estimate {
-            model, trainable, ..
-        }) = start.with_values(layout, &offsets::apply(layout, &start.values, &at))
-        {
-            trained.ln_p = data.ln_p(&trainable.tables, Method::BaumWelch)?;
-            trained.model = model;
+            .ok_or_else(|| invalid("it gives the labels no probability"))?;
+        if let Some(moved) = start.with_values(&offsets::apply(layout, &start.values, &at)) {
+            trained.ln_p = data.ln_p(moved.tables(), Method::BaumWelch)?;
+            trained.model = moved.model;
         }
         Ok(curve)
     }
@@ -122,9 +118,8 @@ fn maximize(
     let pass = |at: &[f64]| folds.pass(at, |loss| objective.weight(loss));
     let mut at = vec![0.0; variances.len()];
     let mut losses = pass(&at)?;
-    let rates = variances
-        .iter()
-        .map(|it| 1.0 / (objective.penalty + it / POSITIONS_A_SEGMENT));
+    let rate = |variance: &f64| 1.0 / (objective.penalty + variance / POSITIONS_A_SEGMENT);
+    let rates = variances.iter().map(rate);
     let largest = (rates.clone().zip(&losses.gradient))
         .fold(FIRST_STEP, |top, (a, b)| top.max((a * b).abs()));
     let rates = Vec::from_iter(rates.map(|rate| rate * FIRST_STEP / largest));
@@ -137,19 +132,15 @@ fn maximize(
     report(&curve);
     while curve.ending.is_none() {
         let before = curve.last().objective;
-        let has_converged = match options.tolerance {
-            Some(tolerance) => curve.gain(1).is_some_and(|gain| gain < tolerance),
-            None => curve
-                .gain(LAST_UPDATES)
-                .is_some_and(|gain| gain < LEAST_GAIN * before.abs()),
+        let (updates, least) = match options.tolerance {
+            Some(tolerance) => (1, tolerance),
+            None => (LAST_UPDATES, LEAST_GAIN * before.abs()),
         };
+        let is_capped = |most| curve.updates() >= most;
         // After one failure the optimizer starts afresh.
-        if has_converged || failures == 2 {
+        if curve.gain(updates).is_some_and(|gain| gain < least) || failures == 2 {
             curve.ending = Some(Ending::Converged);
-        } else if options
-            .iterations
-            .map_or(curve.passes >= passes, |most| curve.updates() >= most)
-        {
+        } else if options.iterations.map_or(curve.passes >= passes, is_capped) {
             curve.ending = Some(Ending::Cap);
         } else {
             let gradient =
@@ -161,10 +152,11 @@ fn maximize(
                 gradient,
                 step,
             };
-            let Ok(found) = optimizer.search(slope, 3 + 3 * failures, |at| {
+            let found = optimizer.search(slope, 3 + 3 * failures, |at| {
                 curve.passes += 1;
-                let gain = |losses: &Losses| objective.step(losses, at).objective - before;
-                Ok::<_, Infallible>(pass(at).map(|it| (gain(&it), (at.to_vec(), it))))
+                let losses = pass(at)?;
+                let gain = objective.step(&losses, at).objective - before;
+                Some((gain, (at.to_vec(), losses)))
             });
             failures = if found.is_some() { 0 } else { failures + 1 };
             let Some(found) = found else {

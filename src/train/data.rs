@@ -1,15 +1,16 @@
 //! The sequences that a model learns from, and one pass over them.
 
-use super::sample::{Sample, Window};
+use super::options::Method;
+use super::sample::Sample;
 use super::trellis::{Builder, Trellis};
-use super::{Method, TrainError};
+use super::window::{Window, take_batch, windows};
 use crate::annotation::labels::{Labels, Sequence, Tally};
 use crate::annotation::walker::Piece;
 use crate::compile::TrainableTables;
-use crate::runtime::{Constraint, Counts, Engine, Evidence, InstructionSet, NoPath, Run, Values};
+use crate::error::Error;
+use crate::runtime::{Counts, Engine, Evidence, InstructionSet, NoPath, Values};
 use crate::tables::{CodesRef, Tables, each_width};
 use std::cell::LazyCell;
-use std::ops::Range;
 use std::sync::Arc;
 
 /// The engine takes this many records at a time, which bounds the memory that it needs for them.
@@ -17,16 +18,20 @@ const RECORDS_AT_ONCE: usize = 1 << 15;
 
 /// Sequences made ready for many passes.
 pub struct Data<'a> {
-    sequences: &'a [Sequence<'a>],
+    pub(crate) sequences: &'a [Sequence<'a>],
     gap: usize,
-    instructions: InstructionSet,
+    pub(crate) instructions: InstructionSet,
+    /// Is called with a number of symbols each time that many more are done.
+    pub(crate) advance: Arc<dyn Fn(usize) + Send + Sync>,
     counter: Counter,
-    labelled: Option<Box<Labelled>>,
-    /// The sets of nodes that the annotation allows somewhere.
+    /// With labels: the pieces in which they leave little open.
+    trellis: Option<Trellis>,
+    /// What the engine runs. With `None`, that is each whole sequence.
+    windows: Option<Vec<Window>>,
+    /// The sets of nodes that the labels allow somewhere.
     pub(super) sets: Vec<Vec<bool>>,
     pub(super) sample: Sample,
     symbols: usize,
-    advance: Arc<dyn Fn(usize) + Send + Sync>,
 }
 
 /// What counts the paths that fit an annotation. The results are the same but for rounding.
@@ -40,23 +45,6 @@ pub enum Counter {
     Engine,
 }
 
-/// The pieces of the sequences that some path fits.
-struct Labelled {
-    /// Those in which the annotation leaves little open, and their symbols.
-    trellis: Trellis,
-    symbols_in_trellis: usize,
-    /// The others, for the engine.
-    pieces: Vec<OpenPiece>,
-    /// The runs of each of those, counted from its start.
-    runs: Vec<Run>,
-}
-
-struct OpenPiece {
-    sequence: usize,
-    piece: Piece,
-    runs: Range<usize>,
-}
-
 /// What one pass over some sequences found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pass {
@@ -66,36 +54,56 @@ pub struct Pass {
     pub counts: Counts,
 }
 
+/// A sequence that the model cannot emit.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct CannotEmit {
+    /// An index into the sequences.
+    pub sequence: usize,
+    pub cause: NoPath,
+    message: String,
+}
+
+impl From<CannotEmit> for Error {
+    fn from(CannotEmit { cause, message, .. }: CannotEmit) -> Self {
+        Self::NoPath { cause, message }
+    }
+}
+
 impl<'a> Data<'a> {
     /// Sequences without an annotation. `gap` is as for [`Engine::with_gap`].
-    pub fn unlabelled(sequences: &'a [Sequence<'a>], gap: usize) -> Result<Self, TrainError> {
+    pub fn unlabelled(sequences: &'a [Sequence<'a>], gap: usize) -> Result<Self, Error> {
         let symbols = sequences.iter().map(|it| it.evidence.len()).sum();
         if symbols == 0 {
-            return Err(TrainError::NoSymbols);
+            return Err(Error::Input("there are no symbols to train on".into()));
         }
         Ok(Self {
             sequences,
             gap,
             instructions: InstructionSet::Avx512,
+            advance: Arc::new(|_| {}),
             counter: Counter::Fastest,
-            labelled: None,
+            trellis: None,
+            windows: None,
             sets: Vec::new(),
             sample: Sample::default(),
             symbols,
-            advance: Arc::new(|_| {}),
         })
     }
 
-    /// Some stretches of the sequences, with the same settings.
-    pub(super) fn of_sample<'s>(
-        &self,
-        stretches: &'s [Sequence<'s>],
-    ) -> Result<Data<'s>, TrainError> {
-        Ok(Data {
-            instructions: self.instructions,
+    /// About this many `positions` of unlabelled data, in windows of at most `size`.
+    pub(crate) fn part(&self, tables: &Tables, positions: usize, size: usize) -> Self {
+        let all = windows(&self.engine(tables), self.sequences, size);
+        let windows = Vec::from_iter(take_batch(all.iter(), positions).into_iter().cloned());
+        Self {
             advance: self.advance.clone(),
-            ..Data::unlabelled(stretches, self.gap)?
-        })
+            trellis: None,
+            symbols: windows.iter().map(Window::len).sum(),
+            windows: Some(windows),
+            sets: self.sets.clone(),
+            sample: Sample::default(),
+            ..*self
+        }
     }
 
     /// Chooses the counter for a later [`labelled`](Self::labelled).
@@ -104,33 +112,13 @@ impl<'a> Data<'a> {
     }
 
     /// Makes a later [`labelled`](Self::labelled) keep a sample of about this many positions.
-    pub fn with_sample(self, positions: usize) -> Self {
-        let sample = Sample::new(positions, self.symbols);
-        Self { sample, ..self }
+    pub(crate) fn keep_sample(&mut self, positions: usize) {
+        self.sample = Sample::new(positions, self.symbols);
     }
 
     /// How many positions the sample has.
-    pub fn sample_size(&self) -> usize {
+    pub(crate) fn sample_size(&self) -> usize {
         self.sample.positions()
-    }
-
-    /// A window of the sample as a record, with its labels or without.
-    pub(super) fn window<'w>(&'w self, window: &'w Window, is_labelled: bool) -> Evidence<'w> {
-        window.record(self.sequences, is_labelled.then_some(&self.sets))
-    }
-
-    /// How many positions of the sample the best path labels wrongly.
-    pub(super) fn mistakes(&self, tables: &TrainableTables) -> usize {
-        self.sample
-            .mistakes(&self.engine(tables), self.sequences, &self.sets)
-    }
-
-    /// Uses no vector instructions beyond these.
-    pub fn with_instructions(self, instructions: InstructionSet) -> Self {
-        Self {
-            instructions,
-            ..self
-        }
     }
 
     /// Keeps the paths that fit an annotation, and leaves out the spans where none does. The labels
@@ -139,20 +127,16 @@ impl<'a> Data<'a> {
         mut self,
         tables: &TrainableTables,
         mut labels: Labels,
-    ) -> Result<(Self, Tally), TrainError> {
+    ) -> Result<(Self, Tally), Error> {
         let mut sample = std::mem::take(&mut self.sample);
         let engine = LazyCell::new(|| self.engine(tables));
         let mut builder = Builder::new(tables, self.counter == Counter::Trellis);
-        let (mut pieces, mut open, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut pieces, mut open) = (Vec::new(), Vec::new());
         for (index, sequence) in self.sequences.iter().enumerate() {
             let (symbols, length) = (sequence.evidence.symbols, sequence.evidence.len());
             if has_unknown(symbols, tables) {
-                pieces.extend(
-                    engine
-                        .pieces(sequence.evidence.slice(0..length))
-                        .into_iter()
-                        .map(|it| Piece::new(it, false)),
-                );
+                let between_gaps = engine.pieces(sequence.evidence.slice(0..length));
+                pieces.extend(between_gaps.into_iter().map(|it| Piece::new(it, false)));
             } else if length > 0 || tables.has_end {
                 pieces.push(Piece::new(0..length, false));
             }
@@ -165,52 +149,20 @@ impl<'a> Data<'a> {
                 let is_possible =
                     length > 0 || walker.walk(symbols, constraint, &piece, &mut ()).is_none();
                 if is_possible && !(may_keep && builder.add(walker, symbols, constraint, &piece)) {
-                    let first = runs.len();
-                    runs.extend(Run::inside(constraint.runs, &piece.range));
-                    open.push(OpenPiece {
-                        sequence: index,
-                        piece,
-                        runs: first..runs.len(),
-                    });
+                    let whole = piece.range.clone();
+                    open.push(Window::new(index, &piece, whole, constraint.runs));
                 }
             }
         }
         let is_region = self.sequences.iter().any(|it| it.region_start.is_some());
         let (sets, tally) = labels.finish(is_region)?;
-        let labelled = Labelled {
-            trellis: builder.finish(),
-            symbols_in_trellis: tally.symbols
-                - open.iter().map(|it| it.piece.range.len()).sum::<usize>(),
-            pieces: open,
-            runs,
-        };
-        let (labelled, symbols) = (Some(Box::new(labelled)), tally.symbols);
-        Ok((
-            Self {
-                labelled,
-                sets,
-                sample,
-                symbols,
-                ..self
-            },
-            tally,
-        ))
+        (self.trellis, self.windows) = (Some(builder.finish()), Some(open));
+        (self.sets, self.sample, self.symbols) = (sets, sample, tally.symbols);
+        Ok((self, tally))
     }
 
-    /// Calls `advance` with a number of symbols each time that many more are done.
-    pub fn with_progress(self, advance: impl Fn(usize) + Send + Sync + 'static) -> Self {
-        Self {
-            advance: Arc::new(advance),
-            ..self
-        }
-    }
-
-    pub fn sequences(&self) -> &'a [Sequence<'a>] {
-        self.sequences
-    }
-
-    pub(super) fn has_labels(&self) -> bool {
-        self.labelled.is_some()
+    pub(crate) fn has_labels(&self) -> bool {
+        self.trellis.is_some()
     }
 
     /// How many symbols a pass goes over.
@@ -220,27 +172,24 @@ impl<'a> Data<'a> {
 
     /// How many of those the [`Counter::Trellis`] counts.
     pub fn symbols_in_trellis(&self) -> usize {
-        self.labelled.as_ref().map_or(0, |it| it.symbols_in_trellis)
+        let others = |windows: &Vec<Window>| windows.iter().map(Window::len).sum();
+        self.symbols - self.windows.as_ref().map_or(self.symbols, others)
     }
 
     /// Counts how often each transition and emission is used.
-    pub fn pass(&self, tables: &TrainableTables, method: Method) -> Result<Pass, TrainError> {
+    pub fn pass(&self, tables: &TrainableTables, method: Method) -> Result<Pass, CannotEmit> {
         let mut counts = Counts::zeros(tables);
         let ln_p = self.run_trellis(tables, method, &mut counts)
-            + self.run_engine(tables, |engine, records| match method {
-                Method::Viterbi => engine.viterbi_counts(records, &mut counts),
-                _ => engine.expected_counts(records, &mut counts),
-            })?;
-        let symbols = self.symbols as u64;
+            + self.run_engine(tables, |engine, it| method.count(engine, it, &mut counts))?;
         Ok(Pass {
-            symbols,
+            symbols: self.symbols as u64,
             ln_p,
             counts,
         })
     }
 
     /// The ln P of a [`pass`](Self::pass), for less work where the counts can be skipped.
-    pub(super) fn ln_p(&self, tables: &TrainableTables, method: Method) -> Result<f64, TrainError> {
+    pub(super) fn ln_p(&self, tables: &TrainableTables, method: Method) -> Result<f64, CannotEmit> {
         if method == Method::Viterbi {
             return Ok(self.pass(tables, method)?.ln_p);
         }
@@ -256,10 +205,17 @@ impl<'a> Data<'a> {
             .with_progress(move |symbols| advance(symbols))
     }
 
+    /// A window as a record, with its labels or else with its sequence's own constraint.
+    pub(super) fn record<'w>(&'w self, window: &'w Window) -> Evidence<'w> {
+        let own = self.sequences[window.sequence].evidence.constraint;
+        let labels = self.has_labels().then_some(&*self.sets);
+        window.record(self.sequences, labels.or(own.map(|it| it.sets)))
+    }
+
     fn run_trellis(&self, tables: &Tables, method: Method, counts: &mut Counts) -> f64 {
-        self.labelled.as_ref().map_or(0.0, |labelled| {
-            (self.advance)(labelled.symbols_in_trellis);
-            labelled.trellis.count(tables, method, counts)
+        self.trellis.as_ref().map_or(0.0, |trellis| {
+            (self.advance)(self.symbols_in_trellis());
+            trellis.count(tables, method, counts)
         })
     }
 
@@ -267,50 +223,45 @@ impl<'a> Data<'a> {
         &self,
         tables: &Tables,
         mut job: impl FnMut(&Engine, &[Evidence]) -> Vec<Result<f64, NoPath>>,
-    ) -> Result<f64, TrainError> {
+    ) -> Result<f64, CannotEmit> {
         let engine = LazyCell::new(|| self.engine(tables));
-        let count = (self.labelled.as_ref()).map_or(self.sequences.len(), |it| it.pieces.len());
+        let count = self.windows.as_ref().map_or(self.sequences.len(), Vec::len);
+        let record = |index: usize| match &self.windows {
+            Some(windows) => self.record(&windows[index]),
+            None => Evidence {
+                constraint: None,
+                ..self.sequences[index].evidence
+            },
+        };
         let mut ln_p = 0.0;
         for first in (0..count).step_by(RECORDS_AT_ONCE) {
-            let batch = first..count.min(first + RECORDS_AT_ONCE);
-            let records: Vec<_> = batch.map(|index| self.record(index).0).collect();
+            let records = Vec::from_iter((first..count.min(first + RECORDS_AT_ONCE)).map(record));
             for (outcome, index) in job(&engine, &records).into_iter().zip(first..) {
-                ln_p += outcome.map_err(|dead| {
-                    let (_, sequence, start) = self.record(index);
-                    cannot_emit(self.sequences, sequence, start + dead.position)
-                })?;
+                ln_p += outcome.map_err(|cause| self.cannot_emit(index, cause))?;
             }
         }
         Ok(ln_p)
     }
 
-    /// One of the engine's records, the sequence that it is from, and where it starts there.
-    fn record(&self, index: usize) -> (Evidence<'_>, usize, usize) {
-        let Some(labelled) = &self.labelled else {
-            let evidence = Evidence {
-                constraint: None,
-                ..self.sequences[index].evidence
-            };
-            return (evidence, index, 0);
+    /// Describes the failure of one of the engine's records.
+    fn cannot_emit(&self, index: usize, mut cause: NoPath) -> CannotEmit {
+        let window = self.windows.as_ref().map(|windows| &windows[index]);
+        let sequence = window.map_or(index, |it| it.sequence);
+        cause.position += window.map_or(0, |it| it.piece.range.start);
+        let record = &self.sequences[sequence];
+        let position = record.region_start.unwrap_or(0) + cause.position + 1;
+        let why = match cause.position == record.evidence.len() {
+            true => "goes on to `end` after its last symbol".into(),
+            false => format!("reaches position {position}"),
         };
-        let OpenPiece {
+        let name = record.name;
+        CannotEmit {
             sequence,
-            piece,
-            runs,
-        } = &labelled.pieces[index];
-        let runs = &labelled.runs[runs.clone()];
-        let evidence = Evidence {
-            constraint: Some(Constraint {
-                sets: &self.sets,
-                runs,
-            }),
-            open_start: piece.open_start,
-            open_end: piece.open_end,
-            ..self.sequences[*sequence]
-                .evidence
-                .slice(piece.range.clone())
-        };
-        (evidence, *sequence, piece.range.start)
+            cause,
+            message: format!(
+                "the model cannot emit `{name}`: no path {why}, and training keeps every zero"
+            ),
+        }
     }
 }
 
@@ -318,18 +269,4 @@ impl<'a> Data<'a> {
 fn has_unknown(symbols: CodesRef, tables: &Tables) -> bool {
     tables.alphabet.is_nucleotide()
         && each_width!(CodesRef, symbols, codes => codes.contains(&(tables.alphabet.any() as _)))
-}
-
-fn cannot_emit(sequences: &[Sequence], index: usize, position: usize) -> TrainError {
-    let sequence = &sequences[index];
-    let record = sequence.name.to_owned();
-    if position == sequence.evidence.len() {
-        TrainError::CannotEnd { record }
-    } else {
-        TrainError::CannotEmit {
-            record,
-            position: sequence.region_start.unwrap_or(0) + position + 1,
-            at: (index, position),
-        }
-    }
 }

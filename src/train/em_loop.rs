@@ -1,19 +1,19 @@
 //! Passes and updates from one start: Baum-Welch or Viterbi training, which are forms of EM.
 
-use super::TrainError;
-use super::collapse::{collapsed, gain_from_spikes};
+use super::collapse::gain_from_spikes;
 use super::curve::{Curve, Ending, Step};
 use super::data::{Data, Pass};
-use super::layout::Layout;
+use super::estimate::Estimate;
 use super::options::{Method, TrainOptions};
 use super::prior::Prior;
 use super::quasi_newton::QuasiNewton;
 use super::statistics::Statistics;
-use super::update::Estimate;
+use super::update::update;
+use crate::error::Error;
 use std::sync::Arc;
 
 /// The most updates from one start, unless the options say otherwise.
-pub const MOST_UPDATES: usize = 1000;
+const MOST_UPDATES: usize = 1000;
 
 /// The first updates are large, and say little about the curvature near the peak.
 const PLAIN_UPDATES: usize = 3;
@@ -26,7 +26,6 @@ const ROUNDING: f64 = 1e-14;
 
 /// What all the starts of a run have in common.
 pub struct Job<'a> {
-    pub layout: &'a Layout,
     pub data: &'a Data<'a>,
     pub options: &'a TrainOptions,
     pub prior: &'a Prior,
@@ -36,7 +35,7 @@ pub struct Job<'a> {
 
 /// One start, which can be paused after any update.
 pub struct EmLoop<'a> {
-    job: &'a Job<'a>,
+    pub job: &'a Job<'a>,
     pub estimate: Arc<Estimate>,
     /// The pass with `estimate`. After the last update that is allowed, its counts are old ones.
     pub pass: Pass,
@@ -45,19 +44,27 @@ pub struct EmLoop<'a> {
     /// The objective when the loop last had to leave a plateau.
     plateau: f64,
     /// Why the start ended as [`Ending::Collapsed`].
-    pub collapse: Option<String>,
+    pub collapse: Option<Error>,
 }
 
 impl<'a> EmLoop<'a> {
-    /// `pass` is one with the tables of `estimate`.
-    pub fn new(job: &'a Job<'a>, estimate: Arc<Estimate>, pass: Pass) -> Self {
+    /// The first pass is made here, unless it is `known`.
+    pub fn new(
+        job: &'a Job<'a>,
+        estimate: Arc<Estimate>,
+        known: Option<&Pass>,
+    ) -> Result<Self, Error> {
+        let pass = match known {
+            Some(pass) => pass.clone(),
+            None => job.data.pass(estimate.tables(), job.options.method)?,
+        };
         let curve = Curve {
             steps: vec![job.step(&estimate, &pass)],
             passes: 1,
             symbols: job.data.symbols(),
             ending: (job.options.iterations == Some(0)).then_some(Ending::Cap),
         };
-        Self {
+        Ok(Self {
             job,
             estimate,
             pass,
@@ -65,37 +72,34 @@ impl<'a> EmLoop<'a> {
             optimizer: QuasiNewton::default(),
             plateau: f64::NEG_INFINITY,
             collapse: None,
-        }
+        })
     }
 
-    /// What starts are compared by: the objective, without what it owes to a collapsing family.
+    /// What starts are compared by: the objective, without the gain from families that collapse.
     pub fn score(&self) -> f64 {
-        let (Job { layout, prior, .. }, estimate) = (self.job, &self.estimate);
         let objective = self.curve.last().objective;
+        let statistics = || Statistics::new(&self.estimate, &self.pass.counts);
         match self.collapse {
             Some(_) => f64::NEG_INFINITY,
-            None if layout.members.is_empty() => objective,
-            None => {
-                let statistics = estimate.statistics(layout, &self.pass.counts);
-                objective - gain_from_spikes(layout, prior, &estimate.values, &statistics.summaries)
-            }
+            None if self.estimate.layout.members.is_empty() => objective,
+            None => objective - gain_from_spikes(&statistics(), self.job.prior),
         }
     }
 
     /// Makes one update, or finds that the start has converged.
-    pub fn advance(&mut self) -> Result<(), TrainError> {
-        let Job { layout, prior, .. } = self.job;
-        let (estimate, counts) = (&self.estimate, &self.pass.counts);
-        let statistics = estimate.statistics(layout, counts);
-        let next = estimate.best_values(layout, &statistics, counts, prior);
-        self.collapse = collapsed(layout, &estimate.model, prior, [&estimate.values, &next]);
-        if self.collapse.is_some() {
-            self.curve.ending = Some(Ending::Collapsed);
-            return Ok(());
-        }
+    pub fn advance(&mut self) -> Result<(), Error> {
+        let estimate = self.estimate.clone();
+        let statistics = Statistics::new(&estimate, &self.pass.counts);
+        let next = match update(&statistics, &self.pass.counts, self.job.prior) {
+            Ok(next) => next,
+            Err(cause) => {
+                (self.collapse, self.curve.ending) = (Some(cause), Some(Ending::Collapsed));
+                return Ok(());
+            }
+        };
         let moved = match self.has_converged(&statistics, &next) {
             true => self.leave_plateau(&statistics, &next)?,
-            false => self.accelerated(&statistics, &next)? || self.plain(&next)?,
+            false => self.accelerated(&statistics, &next) || self.plain(&next)?,
         };
         if !moved {
             self.curve.ending = Some(Ending::Converged);
@@ -107,21 +111,21 @@ impl<'a> EmLoop<'a> {
 
     fn has_converged(&self, statistics: &Statistics, next: &[f64]) -> bool {
         let Job { tolerance, .. } = *self.job;
-        let promise = || (statistics.slope(&self.estimate.values, next, self.job.prior)).promise();
+        let promise = || statistics.slope(next, self.job.prior).promise();
+        let rounding = ROUNDING * self.curve.last().objective.abs();
         match (self.job.options.tolerance, self.curve.gain(1)) {
             (Some(0.0), _) | (_, None) => false,
             _ if self.estimate.values == next => true,
             (Some(_), Some(gain)) => gain < tolerance && promise() < 2.0 * tolerance,
-            (None, _) => self.curve.remaining() < tolerance || promise() <= self.rounding(),
+            (None, _) => self.curve.remaining() < tolerance || promise() <= rounding,
         }
     }
 
     /// A tiny probability can grow for many updates before ln P shows it. So before a start ends,
     /// those that are still growing are tried at a size where they matter.
-    fn leave_plateau(&mut self, statistics: &Statistics, next: &[f64]) -> Result<bool, TrainError> {
+    fn leave_plateau(&mut self, statistics: &Statistics, next: &[f64]) -> Result<bool, Error> {
         let objective = self.curve.last().objective;
-        let values = self.estimate.values.clone();
-        if self.job.options.tolerance.is_some() || statistics.grown(&values, next, 1.0).is_none() {
+        if self.job.options.tolerance.is_some() || statistics.grown(next, 1.0).is_none() {
             return Ok(false);
         }
         if !self.job.is_accelerated() {
@@ -129,8 +133,8 @@ impl<'a> EmLoop<'a> {
         }
         if objective - std::mem::replace(&mut self.plateau, objective) > self.job.tolerance {
             for count in [1.0, 0.1] {
-                let grown = statistics.grown(&values, next, count);
-                if let Some((gain, found)) = self.try_values(grown.as_deref().unwrap_or(next))?
+                let grown = statistics.grown(next, count);
+                if let Some((gain, found)) = self.try_values(grown.as_deref().unwrap_or(next))
                     && gain > 0.0
                 {
                     self.optimizer = QuasiNewton::default();
@@ -141,33 +145,26 @@ impl<'a> EmLoop<'a> {
         Ok(false)
     }
 
-    fn accelerated(&mut self, statistics: &Statistics, next: &[f64]) -> Result<bool, TrainError> {
+    fn accelerated(&mut self, statistics: &Statistics, next: &[f64]) -> bool {
         if !self.job.is_accelerated() || self.curve.updates() + 1 < PLAIN_UPDATES {
-            return Ok(false);
+            return false;
         }
-        let (estimate, mut optimizer) =
-            (self.estimate.clone(), std::mem::take(&mut self.optimizer));
-        let slope = statistics.slope(&estimate.values, next, self.job.prior);
-        let found = optimizer.search(slope, TRIES, |coordinates| {
-            self.try_values(&statistics.values_at(
-                coordinates,
-                &estimate.values,
-                next,
-                self.job.prior,
-            ))
-        })?;
+        let (prior, mut optimizer) = (self.job.prior, std::mem::take(&mut self.optimizer));
+        let found = optimizer.search(statistics.slope(next, prior), TRIES, |coordinates| {
+            self.try_values(&statistics.values_at(coordinates, next, prior))
+        });
         self.optimizer = optimizer;
-        Ok(found.is_some_and(|found| self.accept(found)))
+        found.is_some_and(|found| self.accept(found))
     }
 
     /// The textbook's update, which can lower the objective by rounding alone.
-    fn plain(&mut self, next: &[f64]) -> Result<bool, TrainError> {
+    fn plain(&mut self, next: &[f64]) -> Result<bool, Error> {
         let Job { data, options, .. } = self.job;
-        let Some(estimate) = self.estimate.with_values(self.job.layout, next) else {
+        let Some(estimate) = self.estimate.with_values(next) else {
             return Ok(false);
         };
         self.curve.passes += 1;
-        let tables = &estimate.trainable.tables;
+        let tables = estimate.tables();
         let pass = match self.curve.updates() + 1 == self.job.most_updates() {
             // The last pass needs no counts.
             true => Pass {
@@ -181,26 +178,18 @@ impl<'a> EmLoop<'a> {
     }
 
     /// What some parameters gain, unless they are invalid or cannot emit the data.
-    fn try_values(&mut self, values: &[f64]) -> Result<Option<(f64, Found)>, TrainError> {
-        let Some(estimate) = self.estimate.with_values(self.job.layout, values) else {
-            return Ok(None);
-        };
+    fn try_values(&mut self, values: &[f64]) -> Option<(f64, Found)> {
+        let (job, estimate) = (self.job, self.estimate.with_values(values)?);
         self.curve.passes += 1;
-        let pass = (self.job.data).pass(&estimate.trainable.tables, self.job.options.method);
-        Ok(pass.ok().map(|pass| {
-            let gain = self.job.step(&estimate, &pass).objective - self.curve.last().objective;
-            (gain, (estimate, pass))
-        }))
+        let pass = job.data.pass(estimate.tables(), job.options.method).ok()?;
+        let gain = job.step(&estimate, &pass).objective - self.curve.last().objective;
+        Some((gain, (estimate, pass)))
     }
 
     fn accept(&mut self, (estimate, pass): Found) -> bool {
         self.curve.steps.push(self.job.step(&estimate, &pass));
         (self.estimate, self.pass) = (Arc::new(estimate), pass);
         true
-    }
-
-    fn rounding(&self) -> f64 {
-        ROUNDING * self.curve.last().objective.abs()
     }
 }
 
@@ -220,7 +209,7 @@ impl Job<'_> {
     fn step(&self, estimate: &Estimate, pass: &Pass) -> Step {
         Step {
             ln_p: pass.ln_p,
-            objective: pass.ln_p + self.prior.ln_density(self.layout, &estimate.values),
+            objective: pass.ln_p + self.prior.ln_density(estimate),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! States that nothing tells apart. Updates keep them alike, or part them only very slowly.
 
+use super::estimate::Estimate;
 use crate::model::SourceModel;
 use crate::tables::Tables;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -11,13 +12,10 @@ const MAX_ROUNDS: usize = 200;
 /// The groups of states that emit the same sequences with the same probabilities, as indexes into
 /// the model's states. `sets` are the nodes that an annotation allows.
 ///
-/// Each node starts with a colour for what it emits and where it is allowed. It then takes in the
-/// probability that each colour comes next, until no more nodes come apart.
-pub fn identical_states(
-    model: &SourceModel,
-    tables: &Tables,
-    sets: &[Vec<bool>],
-) -> Vec<Vec<usize>> {
+/// This is colour refinement. A node's first colour is a hash of what it emits and where it is
+/// allowed. Each round adds the probability that each colour comes next, until no more nodes differ.
+pub fn identical_states(estimate: &Estimate, sets: &[Vec<bool>]) -> Vec<Vec<usize>> {
+    let (model, tables) = (&estimate.model, estimate.tables());
     let emissions: Vec<u64> = (tables.emissions.iter())
         .map(|table| {
             let numbers = Vec::from_iter(table.probabilities.iter().map(|&it| rounded(it)));

@@ -2,14 +2,15 @@
 
 use super::owner::Owner;
 use crate::compile::ModelCounts;
-use crate::families::{Domain, Family, Support};
-use crate::model::{Role, SourceModel, Table, TiedRow};
+use crate::families::{Domain, Family, Guard, Support};
+use crate::model::{Assignment, Role, SourceModel, Table, TiedRow};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Where each distribution lies in the list. The order follows the states, not the text, so a
 /// trained model has the layout of its source.
+#[derive(Default)]
 pub struct Layout {
     pub blocks: Vec<Block>,
     pub length: usize,
@@ -31,8 +32,16 @@ pub struct Member {
     pub tracks: Vec<u32>,
     /// The parameters. Those of a bare family are NaN.
     pub entries: Range<usize>,
+    pub is_bare: bool,
     /// Each parameter of the family's signature.
-    pub parameters: Vec<(Range<usize>, Domain, Role)>,
+    pub parameters: Vec<Parameter>,
+}
+
+/// One parameter of a [`Member`].
+pub struct Parameter {
+    pub entries: Range<usize>,
+    pub domain: Domain,
+    pub role: Role,
 }
 
 /// The rows of one distribution or table.
@@ -50,21 +59,11 @@ impl Layout {
         let of_states = (0..model.states.len()).flat_map(|state| Owner::all_of(model, state));
         let owners = std::iter::once(Owner::Begin).chain(of_states.filter(|&it| seen.insert(it)));
         let assignments = model.assignments.iter().rev();
-        let tracks: HashMap<_, _> = assignments
-            .map(|it| (it.distribution, &it.tracks))
-            .collect();
-        let mut layout = Self {
-            blocks: Vec::new(),
-            length: 0,
-            members: Vec::new(),
-            tied_rows: Vec::new(),
-            first_tied: 0,
-        };
+        let first_use: HashMap<_, _> = assignments.map(|it| (it.distribution, it)).collect();
+        let mut layout = Self::default();
         for owner in owners.chain((0..model.tied.len()).map(Owner::Tied)) {
             let size = match owner {
-                Owner::Parameters(at, component) => {
-                    layout.add_member(model, (at, component), tracks[&at])
-                }
+                Owner::Parameters(at, index) => layout.add_member(model, first_use[&at], index),
                 _ => owner.read(model).len(),
             };
             if size > 0 {
@@ -93,12 +92,8 @@ impl Layout {
     }
 
     /// Returns the number of its entries.
-    fn add_member(
-        &mut self,
-        model: &SourceModel,
-        (distribution, component): (usize, usize),
-        tracks: &[u32],
-    ) -> usize {
+    fn add_member(&mut self, model: &SourceModel, used: &Assignment, component: usize) -> usize {
+        let (distribution, tracks) = (used.distribution, &used.tracks);
         let own = &model.distributions[distribution].components[component];
         let (signature, mut end) = (own.family.signature(), self.length);
         // A zero stays zero, as it does in a row.
@@ -110,12 +105,12 @@ impl Layout {
         let parameters = (signature.parameters.iter().zip(&own.roles)).map(|(it, &role)| {
             let start = end;
             end += it.domain.size(tracks.len());
-            let role = if is_certain && role == Role::Free {
-                Role::Fixed
-            } else {
-                role
-            };
-            (start..end, it.domain, role)
+            let stays = is_certain && role == Role::Free;
+            Parameter {
+                entries: start..end,
+                domain: it.domain,
+                role: if stays { Role::Fixed } else { role },
+            }
         });
         let parameters = parameters.collect();
         self.members.push(Member {
@@ -124,6 +119,7 @@ impl Layout {
             component,
             tracks: tracks.to_vec(),
             entries: self.length..end,
+            is_bare: own.parameters.is_empty(),
             parameters,
         });
         end - self.length
@@ -138,12 +134,17 @@ impl Layout {
     pub fn free_parameters(&self, values: &[f64]) -> usize {
         let allowed = |row: Range<usize>| values[row].iter().filter(|&&it| it > 0.0).count();
         let of_rows = self.rows().map(|row| allowed(row).saturating_sub(1));
-        let of_families =
-            (self.members.iter().flat_map(Member::free)).map(|(entries, domain)| match domain {
-                Domain::Covariance => (entries.len() + entries.len().isqrt()) / 2,
-                _ => entries.len(),
-            });
+        let free = self.members.iter().flat_map(Member::free);
+        let of_families = free.map(|it| match it.domain {
+            Domain::Covariance => (it.entries.len() + it.entries.len().isqrt()) / 2,
+            _ => it.entries.len(),
+        });
         of_rows.chain(of_families).sum::<usize>() + self.length - self.first_tied
+    }
+
+    /// Whether a family was written without numbers.
+    pub fn has_bare(&self) -> bool {
+        self.members.iter().any(|member| member.is_bare)
     }
 
     /// The distribution that an entry belongs to.
@@ -175,9 +176,9 @@ impl Layout {
         for (row, shape) in &self.tied_rows {
             others[row.clone()].copy_from_slice(&shape.probabilities(row.len(), tied));
         }
-        for (entries, _, role) in self.members.iter().flat_map(|it| &it.parameters) {
-            if let &Role::Tied(index) = role {
-                others[entries.start] = tied[index];
+        for parameter in self.members.iter().flat_map(|it| &it.parameters) {
+            if let Role::Tied(index) = parameter.role {
+                others[parameter.entries.start] = tied[index];
             }
         }
     }
@@ -185,7 +186,7 @@ impl Layout {
     /// Whether every family has parameters that it can take.
     pub fn has_valid_families(&self, values: &[f64]) -> bool {
         let mut parameters = self.members.iter().flat_map(|it| &it.parameters);
-        parameters.all(|(entries, domain, _)| domain.contains(&values[entries.clone()]))
+        parameters.all(|it| it.domain.contains(&values[it.entries.clone()]))
     }
 
     /// The counts in the order of the entries. Those of tracks are left at 0.
@@ -207,14 +208,22 @@ impl Layout {
 
 impl Member {
     /// The parameters that are neither fixed nor tied.
-    pub fn free(&self) -> impl Iterator<Item = (Range<usize>, Domain)> {
-        let free = self.parameters.iter().filter(|it| it.2 == Role::Free);
-        free.map(|(entries, domain, _)| (entries.clone(), *domain))
+    pub fn free(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|it| it.role == Role::Free)
+    }
+
+    pub fn owner(&self) -> Owner {
+        Owner::Parameters(self.distribution, self.component)
+    }
+
+    /// The smallest standard deviation, in units of the guard's distance.
+    pub fn width(&self, guard: &Guard, values: &[f64]) -> f64 {
+        (self.family.learning().width)(guard, &values[self.entries.clone()])
     }
 
     /// Whether training may change a parameter.
     pub fn is_learned(&self) -> bool {
-        self.parameters.iter().any(|it| it.2 != Role::Fixed)
+        self.parameters.iter().any(|it| it.role != Role::Fixed)
     }
 }
 
@@ -238,7 +247,7 @@ pub fn normalize(row: &mut [f64]) {
 }
 
 /// Sets to zero the entries that `except` forbids in every use of their table. That changes no
-/// probability, and leaves training no numbers to fit that the data cannot bear on.
+/// probability, and they then do not count as free parameters.
 pub fn zero_forbidden_entries(model: &mut SourceModel) {
     let size = model.alphabet.size();
     let mut uses = vec![Vec::new(); model.emissions.len()];
@@ -257,28 +266,22 @@ pub fn zero_forbidden_entries(model: &mut SourceModel) {
             continue;
         }
         let ends_with = |entry: usize, word: &Vec<u32>| {
-            let symbols = std::iter::successors(Some(entry), |rest| Some(rest / size))
-                .map(|rest| (rest % size) as u32);
-            word.len() <= *order as usize + 1
-                && symbols
-                    .zip(word.iter().rev())
-                    .all(|(symbol, wanted)| symbol == *wanted)
+            // An entry's number has the symbols of its context, and then its own, as its digits.
+            let ending = word.iter().fold(0, |sum, &it| sum * size + it as usize);
+            entry % size.pow(word.len() as u32) == ending
         };
-        for (index, row) in probabilities
-            .chunks_mut(size)
-            .enumerate()
-            .filter(|(index, _)| !emission.fixed[*index] && !emission.tied.contains_key(index))
-        {
-            for (symbol, value) in row.iter_mut().enumerate() {
-                if uses.iter().all(|words| {
-                    words
-                        .iter()
-                        .any(|word| ends_with(index * size + symbol, word))
-                }) {
-                    *value = 0.0;
-                }
+        let is_forbidden = |entry| {
+            let fits =
+                |word: &Vec<u32>| word.len() <= *order as usize + 1 && ends_with(entry, word);
+            let forbids = |words: &[Vec<u32>]| words.iter().any(fits);
+            uses.iter().all(|words| forbids(words))
+        };
+        for (index, row) in probabilities.chunks_mut(size).enumerate() {
+            if !emission.fixed[index] && !emission.tied.contains_key(&index) {
+                let forbidden = (0..size).filter(|symbol| is_forbidden(index * size + symbol));
+                forbidden.for_each(|symbol| row[symbol] = 0.0);
+                normalize(row);
             }
-            normalize(row);
         }
     }
 }

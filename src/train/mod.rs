@@ -1,18 +1,17 @@
-//! Counts to parameters, and parameters back to source.
+//! Learning a model's numbers from data, and writing them back into its source.
 //!
-//! Programs call [`Model::train`](crate::Model::train), which is built from these parts. A
-//! [`Trainer`] holds the model and [`Data`] the sequences, which labels may constrain. Each
-//! [`Pass`] over the data gives the counts for one update.
+//! Programs call [`Model::train`](crate::Model::train), which is built from these parts. A trainer
+//! holds the model, and the data holds the sequences, which labels may constrain. Each pass over the
+//! data gives the counts for one update.
 
-pub(crate) mod adapt;
-mod clusters;
+mod adapt;
 mod collapse;
 mod conditional;
 mod criteria;
 mod curve;
 mod data;
 mod em_loop;
-mod error;
+mod estimate;
 mod folds;
 mod identical;
 mod layout;
@@ -27,24 +26,29 @@ mod prior;
 mod quasi_newton;
 mod race;
 mod root;
+mod rows;
 mod sample;
-pub mod saved;
+mod saved;
 mod scales;
 mod search;
 mod seeds;
 mod starts;
 mod statistics;
-mod stretches;
 mod trainer;
 mod trellis;
 mod update;
+mod window;
 mod write;
 
-pub use criteria::{Criteria, free_parameters};
+pub use criteria::Criteria;
 pub use curve::{Curve, Ending, Step};
-pub use data::{Counter, Data, Pass};
-pub use error::{SavedError, TrainError};
 pub use options::{Method, PriorChoice, SavedFile, TrainOptions};
-pub use prior::Prior;
-pub use statistics::NEGLIGIBLE;
-pub use trainer::{Trained, Trainer};
+pub(crate) use {criteria::free_parameters, prior::Prior, trainer::Trained};
+
+// These trust their input. They are public only for the tests and the benchmarks.
+#[doc(hidden)]
+pub use {
+    data::{Counter, Data, Pass},
+    saved::FORMAT_VERSION,
+    trainer::Trainer,
+};

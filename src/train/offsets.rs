@@ -4,23 +4,20 @@
 //! offset of its own, except in a table with contexts, where that would overfit. There it is the sum
 //! of two: one for the symbol, and one for the pair of the symbol and the one before it.
 
+use super::estimate::NEGLIGIBLE;
 use super::layout::{Layout, normalize};
-use super::statistics::NEGLIGIBLE;
 
 /// Calls `visit` with each entry that may change and each of its offsets. Returns how many there are.
 fn each_offset(layout: &Layout, mut visit: impl FnMut(usize, usize)) -> usize {
     let mut first = 0;
     for block in &layout.blocks {
         let width = block.row_width;
-        let pairs = if block.entries.len() > width {
-            width * width
-        } else {
-            0
-        };
+        let has_contexts = block.entries.len() > width;
+        let pairs = if has_contexts { width * width } else { 0 };
         for entry in block.rows().flatten() {
             let place = entry - block.entries.start;
             visit(entry, first + place % width);
-            if pairs > 0 {
+            if has_contexts {
                 visit(entry, first + width + place % pairs);
             }
         }

@@ -1,7 +1,8 @@
 //! How to train.
 
-use super::TrainError;
 use crate::annotation::{Annotation, LabelOptions};
+use crate::error::Error;
+use crate::runtime::{Counts, Engine, Evidence, NoPath};
 
 /// A larger pseudocount would overflow a sum of logarithms, and drown any data long before that.
 const MAX_AMOUNT: f64 = 1e15;
@@ -9,7 +10,7 @@ const MAX_AMOUNT: f64 = 1e15;
 /// How to train. The default suits most jobs.
 #[derive(Clone, Debug, Default)]
 pub struct TrainOptions {
-    /// Only the paths that fit these count. `formats::annotation::read` reads them from a file, and
+    /// Only the paths that fit these count. `Model::read_labels` reads them from a file, and
     /// [`Paths`](crate::annotation::Paths) makes them from a label for each position.
     pub labels: Option<Annotation>,
     pub label_options: LabelOptions,
@@ -43,6 +44,21 @@ pub enum Method {
     Conditional,
 }
 
+impl Method {
+    /// Adds the counts of some records, and returns the ln P of each.
+    pub(super) fn count(
+        self,
+        engine: &Engine,
+        records: &[Evidence],
+        counts: &mut Counts,
+    ) -> Vec<Result<f64, NoPath>> {
+        match self {
+            Self::Viterbi => engine.viterbi_counts(records, counts),
+            Self::BaumWelch | Self::Conditional => engine.expected_counts(records, counts),
+        }
+    }
+}
+
 /// What is added to the counts.
 #[derive(Clone, Debug, Default)]
 pub enum PriorChoice {
@@ -57,7 +73,7 @@ pub enum PriorChoice {
 
 impl TrainOptions {
     /// Checks the options by themselves, as training does first.
-    pub fn check(&self) -> Result<(), TrainError> {
+    pub fn check(&self) -> Result<(), Error> {
         let pseudocount = match self.prior {
             PriorChoice::Pseudocount(count) => Some(count),
             _ => None,
@@ -68,7 +84,7 @@ impl TrainOptions {
         ] {
             if amount.is_some_and(|it| !(0.0..=MAX_AMOUNT).contains(&it)) {
                 let cause = format!("{flag} must be a number from 0 to {MAX_AMOUNT:e}");
-                return Err(TrainError::Option(cause));
+                return Err(Error::Usage(cause));
             }
         }
         Ok(())

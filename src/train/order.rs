@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::owner::Owner;
-use crate::model::{Distribution, Part, SourceModel, Table, Target};
+use crate::model::{Distribution, SourceModel, Table, Target};
 use std::collections::HashMap;
 
 /// The `values` of a trained model, with the numbers of each group of states sorted by [`rank`].
@@ -48,10 +48,8 @@ pub fn in_order(
     let (mut before, mut after) = (layout.read(sketch), moved(sketch)?);
     if before.iter().any(|it| it.is_nan()) {
         for entry in layout.rows().flatten() {
-            (before[entry], after[entry]) = (
-                f64::from(before[entry] > 0.0),
-                f64::from(after[entry] > 0.0),
-            );
+            before[entry] = f64::from(before[entry] > 0.0);
+            after[entry] = f64::from(after[entry] > 0.0);
         }
     }
     // Tied numbers do not move, so the states must use the same ones.
@@ -69,13 +67,12 @@ fn are_close(a: &[f64], b: &[f64]) -> bool {
 /// symbols of the alphabet.
 fn rank(model: &SourceModel, state: usize) -> Vec<f64> {
     let favour = |values: &[f64], width: usize| {
-        let weighted = values.iter().enumerate();
-        weighted
-            .map(|(entry, value)| -value / (1 + entry % width) as f64)
-            .sum::<f64>()
+        let weighted = |(entry, value): (usize, &f64)| -value / (1 + entry % width) as f64;
+        values.iter().enumerate().map(weighted).sum::<f64>()
     };
     let part = &model.states[state].parts[0];
-    let of_tracks = distributions(model, part).map(|it| match &it.components[..] {
+    let of_tracks = part.assignments.iter().map(|&it| distribution(model, it));
+    let of_tracks = of_tracks.map(|it| match &it.components[..] {
         [] => favour(&it.row, it.row.len()),
         all => (all.iter().zip(&it.row))
             .map(|(it, weight)| weight * it.family.mean(&it.parameters, 0).value())
@@ -89,12 +86,8 @@ fn rank(model: &SourceModel, state: usize) -> Vec<f64> {
     of_tracks.chain([favour(&values, width)]).collect()
 }
 
-fn distributions<'a>(
-    model: &'a SourceModel,
-    part: &'a Part,
-) -> impl Iterator<Item = &'a Distribution> {
-    (part.assignments.iter())
-        .map(|&it| &model.distributions[model.assignments[it as usize].distribution])
+fn distribution(model: &SourceModel, assignment: u32) -> &Distribution {
+    &model.distributions[model.assignments[assignment as usize].distribution]
 }
 
 /// Whether two states differ in nothing but their names, their labels, and the numbers of their
@@ -104,19 +97,12 @@ fn are_built_alike(model: &SourceModel, a: usize, b: usize) -> bool {
         let state = &model.states[state];
         let parts = state.parts.iter().map(|part| {
             let emission = &model.emissions[part.emission];
-            let of_tracks = distributions(model, part).map(|it| {
-                (
-                    it.fixed,
-                    it.row.len(),
-                    Vec::from_iter(it.components.iter().map(|it| (it.family, &it.roles))),
-                )
-            });
-            (
-                &emission.table,
-                &emission.fixed,
-                &part.except,
-                Vec::from_iter(of_tracks),
-            )
+            let of_tracks = Vec::from_iter(part.assignments.iter().map(|&assignment| {
+                let own = distribution(model, assignment);
+                let families = own.components.iter().map(|it| (it.family, &it.roles));
+                (own.fixed, own.row.len(), Vec::from_iter(families))
+            }));
+            (&emission.table, &emission.fixed, &part.except, of_tracks)
         });
         let duration = state.duration.map(|it| &model.durations[it]);
         let row = &state.transitions;

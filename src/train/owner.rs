@@ -1,5 +1,6 @@
 //! The parts of a model that hold numbers, and reading and writing those numbers.
 
+use crate::diagnostic::Span;
 use crate::model::{Begin, Lengths, SourceModel, Table, TiedRow, Transitions};
 use std::sync::Arc;
 
@@ -46,6 +47,21 @@ impl Owner {
         }
     }
 
+    /// Where the numbers are written. A duration has no one place, since states may share it.
+    pub fn span(self, model: &SourceModel) -> Option<&Span> {
+        match self {
+            Self::Emission(emission) => Some(&model.emissions[emission].span),
+            Self::Weights(at) | Self::Parameters(at, _) => Some(&model.distributions[at].span),
+            Self::Tied(index) => Some(&model.tied[index].span),
+            _ => self.row(model).map(|row| &row.span),
+        }
+    }
+
+    /// Whether these are the weights of a mixture of families.
+    pub fn is_mixture(self, model: &SourceModel) -> bool {
+        matches!(self, Self::Weights(at) if !model.distributions[at].components.is_empty())
+    }
+
     /// For each row, whether it is `fixed` or no row of probabilities.
     pub fn fixed(self, model: &SourceModel) -> Vec<bool> {
         match self {
@@ -73,15 +89,17 @@ impl Owner {
     }
 
     pub fn read(self, model: &SourceModel) -> Vec<f64> {
+        fn numbers<Key>(entries: &[(Key, f64)]) -> Vec<f64> {
+            entries.iter().map(|entry| entry.1).collect()
+        }
         match self {
             Self::Weights(at) => model.distributions[at].row.clone(),
-            Self::Parameters(at, component) => model.distributions[at].components[component]
-                .parameters
-                .clone(),
+            Self::Parameters(at, index) => {
+                model.distributions[at].components[index].parameters.clone()
+            }
             Self::Tied(index) => vec![model.tied[index].value],
             Self::Begin | Self::Transitions(_) => {
-                let targets = self.row(model).into_iter().flat_map(|row| &row.targets);
-                targets.map(|&(_, probability)| probability).collect()
+                numbers(self.row(model).map_or(&[], |row| &row.targets))
             }
             Self::Emission(emission) => match &model.emissions[emission].table {
                 Table::Symbols { probabilities, .. } | Table::Words { probabilities, .. } => {
@@ -89,10 +107,7 @@ impl Owner {
                 }
             },
             Self::Duration(duration) => match &model.durations[duration].lengths {
-                Lengths::Listed(lengths) => lengths
-                    .iter()
-                    .map(|&(_, probability)| probability)
-                    .collect(),
+                Lengths::Listed(lengths) => numbers(lengths),
                 Lengths::Geometric { minimum, mean } => {
                     let repeats = mean - f64::from(*minimum);
                     vec![repeats / (repeats + 1.0), 1.0 / (repeats + 1.0)]
@@ -103,10 +118,7 @@ impl Owner {
 
     pub fn write(self, model: &mut SourceModel, values: &[f64]) {
         fn fill<Key>(entries: &mut [(Key, f64)], values: &[f64]) {
-            entries
-                .iter_mut()
-                .zip(values)
-                .for_each(|(entry, value)| entry.1 = *value);
+            std::iter::zip(entries, values).for_each(|(entry, value)| entry.1 = *value);
         }
         match self {
             Self::Weights(at) => model.distributions[at].row.copy_from_slice(values),

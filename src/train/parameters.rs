@@ -3,12 +3,14 @@
 //! Few of them have a formula once some are fixed or tied. So an update moves each in turn to the
 //! peak of Q, until none moves any more (Meng and Rubin's ECM algorithm, 1993).
 
-use super::layout::{Layout, Member};
+use super::layout::Layout;
 use super::prior::Prior;
 use super::root::peak;
 use crate::families::{Domain, Summary, best_covariance};
 use crate::model::Role;
+use itertools::Itertools;
 use std::collections::HashSet;
+use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 const MOST_ROUNDS: usize = 200;
@@ -48,47 +50,34 @@ pub struct Unknown {
 }
 
 impl Problem<'_> {
-    /// The numbers that the data bears on.
+    /// The numbers that have data.
     pub fn unknowns(&self) -> Vec<Unknown> {
-        let Layout {
-            members,
-            tied_rows,
-            first_tied,
-            length,
-            ..
-        } = self.layout;
+        let layout = self.layout;
         let unknown = |entries, domain| Unknown {
             entries,
             domain,
             members: Vec::new(),
             rows: Vec::new(),
         };
-        let mut tied =
-            Vec::from_iter((*first_tied..*length).map(|it| unknown(it..it + 1, Domain::Real)));
-        let mut free = Vec::new();
-        let with_data = members
-            .iter()
-            .enumerate()
-            .zip(self.summaries)
-            .filter(|it| it.1.weight > 0.0);
-        for ((index, member), _) in with_data {
-            for (parameter, (entries, domain, role)) in member.parameters.iter().enumerate() {
-                let own = match *role {
+        let tied = (layout.first_tied..layout.length).map(|it| unknown(it..it + 1, Domain::Real));
+        let (mut tied, mut free) = (Vec::from_iter(tied), Vec::new());
+        for index in self.summaries.iter().positions(|it| it.weight > 0.0) {
+            for (place, parameter) in layout.members[index].parameters.iter().enumerate() {
+                let own = match parameter.role {
                     Role::Fixed => continue,
-                    Role::Free => free.push_mut(unknown(entries.clone(), *domain)),
+                    Role::Free => {
+                        free.push_mut(unknown(parameter.entries.clone(), parameter.domain))
+                    }
                     Role::Tied(index) => &mut tied[index],
                 };
-                own.domain = narrower(own.domain, *domain);
-                own.members.push((index, parameter));
+                own.domain = narrower(own.domain, parameter.domain);
+                own.members.push((index, place));
             }
         }
-        for (index, (row, shape)) in tied_rows.iter().enumerate() {
+        for (index, (row, shape)) in layout.tied_rows.iter().enumerate() {
             let has_data = row.clone().any(|entry| (self.weights)(entry).0 > 0.0);
-            for own in shape
-                .terms
-                .iter()
-                .filter_map(|term| term.tied.filter(|_| has_data))
-            {
+            let used = shape.terms.iter().filter_map(|term| term.tied);
+            for own in used.filter(|_| has_data) {
                 let own = &mut tied[own];
                 own.domain = Domain::Probability;
                 if own.rows.last() != Some(&index) {
@@ -111,7 +100,7 @@ impl Problem<'_> {
                 && is_free
                 && summary.weight > 0.0
                 && mean > 0.0
-                && member.parameters[0].1 != Domain::Probability
+                && member.parameters[0].domain != Domain::Probability
             {
                 values[member.entries.start] = mean;
             }
@@ -137,10 +126,8 @@ impl Problem<'_> {
         if let [(index, _)] = unknown.members[..]
             && entry < self.layout.first_tied
         {
-            let (at, summary) = (
-                &values[self.layout.members[index].entries.clone()],
-                &self.summaries[index],
-            );
+            let at = &values[self.layout.members[index].entries.clone()];
+            let summary = &self.summaries[index];
             let best = match unknown.domain {
                 Domain::Real | Domain::Vector => Some(summary.mean.clone()),
                 Domain::Covariance => Some(best_covariance(summary, &self.prior.guards[index], at)),
@@ -152,30 +139,25 @@ impl Problem<'_> {
             }
         }
         let axis = self.axis(unknown, values);
-        let (start, range, step) = match axis {
-            Axis::Plain(step) => (old, f64::MIN..=f64::MAX, step),
+        let (start, range) = match axis {
+            Axis::Plain(_) => (old, f64::MIN..=f64::MAX),
             // A zero stays zero.
             Axis::LogOdds(top) if old <= 0.0 || top <= 0.0 => return false,
             Axis::LogOdds(top) => {
                 let start = (old / (top - old).max(0.0)).ln().min(HIGHEST_LOG_ODDS);
-                (
-                    start,
-                    start.min(-LONGEST_STEP)..=HIGHEST_LOG_ODDS,
-                    FIRST_STEP,
-                )
+                (start, start.min(-LONGEST_STEP)..=HIGHEST_LOG_ODDS)
             }
             Axis::Logarithm => {
                 let start = if old > 0.0 { old.ln() } else { -LONGEST_STEP };
-                (
-                    start,
-                    (start - LONGEST_STEP).max(-690.0)..=(start + LONGEST_STEP).min(690.0),
-                    FIRST_STEP,
-                )
+                let lowest = (start - LONGEST_STEP).max(-690.0);
+                (start, lowest..=(start + LONGEST_STEP).min(690.0))
             }
         };
-        let trial = std::cell::RefCell::new(&mut *values);
+        let step = match axis {
+            Axis::Plain(step) => step,
+            _ => FIRST_STEP,
+        };
         let slope = |place| {
-            let values = &mut **trial.borrow_mut();
             self.set(unknown, axis.value(place), values);
             self.slope(unknown, values)[0]
         };
@@ -193,20 +175,16 @@ impl Problem<'_> {
             Domain::Probability => {
                 let highest = unknown.rows.iter().map(|&row| {
                     let shape = &self.layout.tied_rows[row].1;
-                    let terms = shape
-                        .terms
-                        .iter()
-                        .filter(|it| it.tied == Some(self.tied_index(unknown)));
+                    let index = Some(self.tied_index(unknown));
+                    let terms = shape.terms.iter().filter(|it| it.tied == index);
                     own + shape.rest(tied).max(0.0) / terms.map(|it| it.multiple()).sum::<f64>()
                 });
                 Axis::LogOdds(highest.fold(1.0, f64::min))
             }
             Domain::Positive | Domain::NotNegative => Axis::Logarithm,
             _ => {
-                let misses = unknown
-                    .members
-                    .iter()
-                    .map(|it| (self.summaries[it.0].mean[0] - own).abs());
+                let miss = |it: &(usize, usize)| (self.summaries[it.0].mean[0] - own).abs();
+                let misses = unknown.members.iter().map(miss);
                 Axis::Plain(0.1 * misses.fold(f64::MIN_POSITIVE, f64::max))
             }
         }
@@ -220,7 +198,9 @@ impl Problem<'_> {
     fn set(&self, unknown: &Unknown, value: f64, values: &mut [f64]) {
         values[unknown.entries.start] = value;
         for &(member, parameter) in &unknown.members {
-            values[self.layout.members[member].parameters[parameter].0.start] = value;
+            values[self.layout.members[member].parameters[parameter]
+                .entries
+                .start] = value;
         }
     }
 
@@ -228,15 +208,11 @@ impl Problem<'_> {
     pub fn slope(&self, unknown: &Unknown, values: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; unknown.entries.len()];
         for &(index, parameter) in &unknown.members {
-            let Member {
-                family, entries, ..
-            } = &self.layout.members[index];
+            let member = &self.layout.members[index];
             let (summary, guard) = (&self.summaries[index], &self.prior.guards[index]);
-            let slopes =
-                (family.learning().slope)(summary, guard, &values[entries.clone()], parameter);
-            sums.iter_mut()
-                .zip(slopes)
-                .for_each(|(sum, more)| *sum += more);
+            let at = &values[member.entries.clone()];
+            let slopes = (member.family.learning().slope)(summary, guard, at, parameter);
+            (sums.iter_mut().zip(slopes)).for_each(|(sum, more)| *sum += more);
         }
         for &row in &unknown.rows {
             sums[0] += self.slope_in_row(self.tied_index(unknown), row, values);
@@ -253,12 +229,8 @@ impl Problem<'_> {
             (_, linear) => share * linear,
         };
         let terms = |tied| shape.terms.iter().filter(move |term| term.tied == tied);
-        let by_terms = |tied| {
-            terms(tied)
-                .flat_map(|it| &it.shares)
-                .map(by_entry)
-                .sum::<f64>()
-        };
+        let shares = |tied| terms(tied).flat_map(|it| &it.shares);
+        let by_terms = |tied| shares(tied).map(by_entry).sum::<f64>();
         // What the number takes, `rest` loses.
         by_terms(Some(tied))
             - by_terms(None) * terms(Some(tied)).map(|it| it.multiple()).sum::<f64>()
@@ -288,10 +260,8 @@ impl Axis {
 /// The domain of a number that two parameters share.
 fn narrower(a: Domain, b: Domain) -> Domain {
     let order = [Domain::Probability, Domain::Positive, Domain::NotNegative];
-    order
-        .into_iter()
-        .find(|it| [a, b].contains(it))
-        .unwrap_or(b)
+    let narrowest = order.into_iter().find(|it| [a, b].contains(it));
+    narrowest.unwrap_or(b)
 }
 
 /// The optimizer's coordinate of a value, and the derivative of the value by it.
@@ -309,10 +279,7 @@ pub fn value_at(domain: Domain, coordinate: f64) -> f64 {
     match domain {
         Domain::Positive => coordinate.exp(),
         Domain::NotNegative => coordinate.max(0.0).powi(2),
-        Domain::Probability => coordinate
-            .clamp(0.0, std::f64::consts::FRAC_PI_2)
-            .sin()
-            .powi(2),
+        Domain::Probability => coordinate.clamp(0.0, FRAC_PI_2).sin().powi(2),
         Domain::Real | Domain::Vector | Domain::Covariance => coordinate,
     }
 }

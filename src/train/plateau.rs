@@ -3,10 +3,11 @@
 //! States that start out nearly alike, or with equal transitions, can lie on a plateau so flat that
 //! no update gains anything. The sign is that one pooled emission for all of them does as well.
 
-use super::em_loop::{EmLoop, Job};
+use super::em_loop::EmLoop;
 use super::identical::identical_states;
 use super::layout::normalize;
 use super::owner::Owner;
+use super::statistics::Statistics;
 use std::collections::BTreeSet;
 
 /// The most groups of states that are tested. Each takes a pass.
@@ -17,25 +18,21 @@ const GAIN_A_PARAMETER: f64 = 3.0;
 const GAIN_A_SYMBOL: f64 = 1e-3;
 
 /// The groups of states that differ only in their numbers, and that a finished start has not parted.
-pub fn unparted_states(job: &Job, end: &EmLoop) -> Vec<Vec<usize>> {
-    let (layout, estimate) = (job.layout, &end.estimate);
+pub fn unparted_states(end: &EmLoop) -> Vec<Vec<usize>> {
+    let (job, estimate) = (end.job, &end.estimate);
     let mut even = estimate.values.clone();
-    for row in layout.rows() {
+    for row in estimate.layout.rows() {
         (even[row.clone()].iter_mut()).for_each(|it| *it = f64::from(*it > 0.0));
         normalize(&mut even[row]);
     }
-    let groups = (estimate.with_values(layout, &even))
-        .map(|even| identical_states(&even.model, &even.trainable.tables, &job.data.sets));
+    let groups = (estimate.with_values(&even)).map(|it| identical_states(&it, &job.data.sets));
     let mut unparted = Vec::new();
     for group in groups.into_iter().flatten().take(MOST_GROUPS) {
-        let (pooled, parameters) = pooled(job, end, &group);
-        let Some(pooled) = estimate
-            .with_values(layout, &pooled)
-            .filter(|_| parameters > 0)
-        else {
+        let (pooled, parameters) = pooled(end, &group);
+        let Some(pooled) = estimate.with_values(&pooled).filter(|_| parameters > 0) else {
             continue;
         };
-        let ln_p = job.data.ln_p(&pooled.trainable.tables, job.options.method);
+        let ln_p = job.data.ln_p(pooled.tables(), job.options.method);
         let gain = end.curve.last().ln_p - ln_p.unwrap_or(f64::NEG_INFINITY);
         let symbols = job.data.symbols() as f64;
         if gain < (GAIN_A_PARAMETER * parameters as f64).min(GAIN_A_SYMBOL * symbols) {
@@ -46,9 +43,9 @@ pub fn unparted_states(job: &Job, end: &EmLoop) -> Vec<Vec<usize>> {
 }
 
 /// The parameters with one emission for all of some states, and how many fewer are then free.
-fn pooled(job: &Job, end: &EmLoop, states: &[usize]) -> (Vec<f64>, usize) {
-    let (layout, estimate) = (job.layout, &end.estimate);
-    let counts = estimate.statistics(layout, &end.pass.counts).counts;
+fn pooled(end: &EmLoop, states: &[usize]) -> (Vec<f64>, usize) {
+    let (layout, estimate) = (&end.estimate.layout, &end.estimate);
+    let counts = Statistics::new(estimate, &end.pass.counts).counts;
     let (mut values, mut parameters) = (estimate.values.clone(), 0);
     let parts = |state: usize| &estimate.model.states[state].parts;
     for part in 0..parts(states[0]).len() {

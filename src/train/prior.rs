@@ -1,6 +1,7 @@
 //! The observations that are added to the counts.
 
-use super::layout::{Layout, normalize};
+use super::estimate::Estimate;
+use super::layout::normalize;
 use crate::families::Guard;
 
 /// Contexts of this many symbols split the data so finely that one observation is too weak a prior.
@@ -20,20 +21,11 @@ pub struct Prior {
 
 impl Prior {
     /// The same number for every entry that is not zero at the start, and for every family.
-    pub(super) fn pseudocount(
-        layout: &Layout,
-        start: &[f64],
-        count: f64,
-        guards: &[Guard],
-    ) -> Self {
-        let mut counts = vec![0.0; layout.length];
+    pub(super) fn pseudocount(start: &Estimate, count: f64, guards: &[Guard]) -> Self {
+        let (layout, mut counts) = (&start.layout, vec![0.0; start.values.len()]);
         let tied = layout.tied_rows.iter().map(|it| it.0.clone());
-        for entry in layout
-            .rows()
-            .chain(tied)
-            .flatten()
-            .filter(|&entry| start[entry] > 0.0)
-        {
+        let entries = layout.rows().chain(tied).flatten();
+        for entry in entries.filter(|&entry| start.values[entry] > 0.0) {
             counts[entry] = count;
         }
         let guards = guards.iter().map(|guard| Guard {
@@ -48,12 +40,8 @@ impl Prior {
 
     /// One observation a row, spread as the row is at the start or, in a table of contexts, as the
     /// counts of the next shorter context are. Long contexts get more: see [`strength`].
-    pub(super) fn by_default(
-        layout: &Layout,
-        start: &[f64],
-        counts: &[f64],
-        guards: &[Guard],
-    ) -> Self {
+    pub(super) fn by_default(start: &Estimate, counts: &[f64], guards: &[Guard]) -> Self {
+        let (layout, start) = (&start.layout, &start.values);
         let mut prior = vec![0.0; layout.length];
         for block in &layout.blocks {
             let (entries, width) = (block.entries.clone(), block.row_width);
@@ -62,9 +50,10 @@ impl Prior {
             });
             for row in block.rows() {
                 for entry in row.clone().filter(|&entry| start[entry] > 0.0) {
-                    prior[entry] = shorter
-                        .as_ref()
-                        .map_or(start[entry], |it| it[(entry - entries.start) % it.len()]);
+                    prior[entry] = match &shorter {
+                        Some(table) => table[(entry - entries.start) % table.len()],
+                        None => start[entry],
+                    };
                 }
                 normalize(&mut prior[row]);
             }
@@ -85,7 +74,8 @@ impl Prior {
     }
 
     /// The logarithm of the prior's density, up to a constant.
-    pub(super) fn ln_density(&self, layout: &Layout, values: &[f64]) -> f64 {
+    pub(super) fn ln_density(&self, estimate: &Estimate) -> f64 {
+        let Estimate { layout, values, .. } = estimate;
         let guarded = (layout.members.iter().zip(&self.guards)).filter(|it| it.1.weight > 0.0);
         let of_families = guarded.map(|(member, guard)| {
             (member.family.learning().ln_prior)(guard, &values[member.entries.clone()])
@@ -96,7 +86,7 @@ impl Prior {
 }
 
 /// The sum of count × ln probability.
-pub(super) fn ln_likelihood(entries: impl Iterator<Item = (f64, f64)>) -> f64 {
+fn ln_likelihood(entries: impl Iterator<Item = (f64, f64)>) -> f64 {
     entries
         .filter(|&(count, _)| count > 0.0)
         .map(|(count, probability)| count * probability.ln())
@@ -108,10 +98,9 @@ pub(super) fn ln_likelihood(entries: impl Iterator<Item = (f64, f64)>) -> f64 {
 fn shorter_estimate(counts: &[f64], start: &[f64], width: usize) -> Vec<f64> {
     let fold = |values: &[f64], length: usize| {
         let mut folded = vec![0.0; length];
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(entry, value)| folded[entry % length] += value);
+        for (entry, value) in values.iter().enumerate() {
+            folded[entry % length] += value;
+        }
         folded
     };
     let mut estimate = fold(counts, counts.len() / width);
@@ -123,10 +112,9 @@ fn shorter_estimate(counts: &[f64], start: &[f64], width: usize) -> Vec<f64> {
         mean
     };
     let strength = strength(&estimate, &prior, width);
-    estimate
-        .iter_mut()
-        .zip(prior.iter().cycle())
-        .for_each(|(count, share)| *count += strength * share);
+    for (count, share) in estimate.iter_mut().zip(prior.iter().cycle()) {
+        *count += strength * share;
+    }
     estimate.chunks_mut(width).for_each(normalize);
     estimate
 }

@@ -20,14 +20,12 @@ pub struct Slope {
     pub step: Vec<f64>,
 }
 
-/// How a [`Slope`] changed over one step: how far `at` moved, and how much the others fell.
-struct Change(Slope);
-
 /// What the steps so far have shown.
 #[derive(Default)]
 pub struct QuasiNewton {
     previous: Option<Slope>,
-    changes: VecDeque<Change>,
+    /// For each step, the latest first: how far `at` moved, and how much the other two fell.
+    changes: VecDeque<Slope>,
     /// For how many steps the slope has not fallen.
     flat_steps: i32,
 }
@@ -42,12 +40,12 @@ impl Slope {
 impl QuasiNewton {
     /// Looks for a point that is at least as good as `slope`'s, with at most `tries` calls of
     /// `evaluate`. That gives a point's gain and what to return for it, or `None` for an invalid one.
-    pub fn search<T, E>(
+    pub fn search<T>(
         &mut self,
         slope: Slope,
         tries: usize,
-        mut evaluate: impl FnMut(&[f64]) -> Result<Option<(f64, T)>, E>,
-    ) -> Result<Option<T>, E> {
+        mut evaluate: impl FnMut(&[f64]) -> Option<(f64, T)>,
+    ) -> Option<T> {
         self.learn(&slope);
         let mut direction = self.direction(&slope);
         if dot(&direction, &slope.gradient) <= 0.0 {
@@ -60,8 +58,8 @@ impl QuasiNewton {
         for _ in (0..tries).filter(|_| rise > 0.0) {
             let mut point = slope.at.clone();
             add(&mut point, length, &direction);
-            length *= match evaluate(&point)? {
-                Some((gain, found)) if gain >= 0.0 => return Ok(Some(found)),
+            length *= match evaluate(&point) {
+                Some((gain, found)) if gain >= 0.0 => return Some(found),
                 // The top of the parabola through what is known.
                 Some((gain, _)) if gain.is_finite() => {
                     (0.5 / (1.0 - gain / (length * rise))).max(0.1)
@@ -71,7 +69,7 @@ impl QuasiNewton {
         }
         self.changes.clear();
         self.flat_steps = 0;
-        Ok(None)
+        None
     }
 
     fn learn(&mut self, slope: &Slope) {
@@ -89,7 +87,7 @@ impl QuasiNewton {
         }
         self.flat_steps = 0;
         if change.promise() > 0.0 {
-            self.changes.push_front(Change(change));
+            self.changes.push_front(change);
             (self.changes).truncate(MEMORY.min(MOST_NUMBERS / (3 * slope.at.len())));
         }
     }
@@ -98,18 +96,18 @@ impl QuasiNewton {
     fn direction(&self, slope: &Slope) -> Vec<f64> {
         let (mut gradient, mut direction) = (slope.gradient.clone(), slope.step.clone());
         let mut weights = Vec::new();
-        for Change(change) in &self.changes {
+        for change in &self.changes {
             let curvature = dot(&change.at, &change.gradient);
             let weight = dot(&change.at, &gradient) / curvature;
             add(&mut gradient, -weight, &change.gradient);
             add(&mut direction, -weight, &change.step);
             weights.push((weight, curvature));
         }
-        if let Some(Change(latest)) = self.changes.front() {
+        if let Some(latest) = self.changes.front() {
             let scale = weights[0].1 / latest.promise();
             direction.iter_mut().for_each(|it| *it *= scale);
         }
-        for (Change(change), (weight, curvature)) in self.changes.iter().zip(weights).rev() {
+        for (change, (weight, curvature)) in self.changes.iter().zip(weights).rev() {
             let weight = weight - dot(&change.gradient, &direction) / curvature;
             add(&mut direction, weight, &change.at);
         }

@@ -9,7 +9,7 @@ const MOST_STEPS: usize = 100;
 /// Goes uphill from `start` in growing steps until `slope` changes its sign, and returns the place
 /// where it is zero. Without such a place, it returns the end of the range.
 pub fn peak(
-    slope: impl Fn(f64) -> f64,
+    mut slope: impl FnMut(f64) -> f64,
     start: f64,
     first_step: f64,
     range: RangeInclusive<f64>,
@@ -32,7 +32,7 @@ pub fn peak(
 /// The zero between two places with their values, by Ridders' method (1979). Each step at least
 /// halves the interval.
 fn zero(
-    function: impl Fn(f64) -> f64,
+    mut function: impl FnMut(f64) -> f64,
     mut a: (f64, f64),
     mut b: (f64, f64),
     precision: f64,
@@ -53,11 +53,10 @@ fn zero(
         latest = at_guess.map_or(f64::NAN, |it| it.0);
         for point in [(middle, value)].into_iter().chain(at_guess) {
             if (point.0 - a.0) * (b.0 - point.0).signum() > 0.0 {
-                *(if point.1 * a.1.signum() > 0.0 {
-                    &mut a
-                } else {
-                    &mut b
-                }) = point;
+                match point.1 * a.1.signum() > 0.0 {
+                    true => a = point,
+                    false => b = point,
+                }
             }
         }
     }

@@ -1,37 +1,35 @@
 //! Counts and priors as files, for training that is spread over machines.
 
-pub use super::error::FORMAT_VERSION;
-use super::error::{Kind, SavedError};
-use super::options::SavedFile;
+use super::data::{Data, Pass};
+use super::options::{Method, SavedFile, TrainOptions};
+use super::prior::Prior;
 use super::scales::Scales;
-use super::{Data, Method, Pass, Prior, TrainError, Trainer};
+use super::trainer::{Trained, Trainer};
+use crate::error::Error;
 use crate::families::Guard;
 use crate::runtime::Counts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
+/// The version of the counts and prior files that this library reads and writes.
+pub const FORMAT_VERSION: u32 = 1;
+
 /// More than any data gives, and little enough that sums of counts stay finite.
 const MAX_COUNT: f64 = 1e30;
 
-impl SavedFile {
-    fn fault(&self, cause: SavedError) -> TrainError {
-        let file = self.name.clone();
-        TrainError::Saved { file, cause }
-    }
+/// The first line of a file. The second holds the numbers.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// `counts` or `prior`.
+    hmmc: String,
+    version: u32,
+    fingerprint: String,
+    checksum: String,
 }
 
-const COUNTS: Kind = Kind {
-    name: "counts",
-    flag: "--write-counts",
-};
-const PRIOR: Kind = Kind {
-    name: "prior",
-    flag: "--write-prior",
-};
-
 /// What a counts file holds. The first release wrote only the pass.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct SavedCounts {
     symbols: u64,
     ln_p: f64,
@@ -57,80 +55,10 @@ enum SavedPrior {
     },
 }
 
-/// The sum of some counts files.
-#[derive(Default)]
-pub struct CountsSum {
-    total: Option<SavedCounts>,
-    /// The name of each file, by its ln P and its checksum.
-    names: HashMap<(u64, String), String>,
-    /// The first file that gave its method.
-    method: Option<(Method, String)>,
-}
-
-impl CountsSum {
-    /// Adds a file that was made with a model of the same numbers as the trainer's.
-    pub fn add(&mut self, trainer: &Trainer, file: &SavedFile) -> Result<(), TrainError> {
-        let more = trainer.load_counts(&file.bytes);
-        let more = more.map_err(|cause| file.fault(cause))?;
-        let key = (more.ln_p.to_bits(), digest(&json(&more)));
-        if let Some(earlier) = self.names.insert(key, file.name.clone()) {
-            return Err(file.fault(SavedError::Repeated(earlier)));
-        }
-        if let Some(method) = more.method {
-            let (first, earlier) = self.method.get_or_insert((method, file.name.clone()));
-            if *first != method {
-                return Err(file.fault(SavedError::OtherMethod(earlier.clone())));
-            }
-        }
-        match &mut self.total {
-            Some(total) => {
-                total.symbols = total.symbols.saturating_add(more.symbols);
-                total.ln_p += more.ln_p;
-                total.counts.add(&more.counts);
-                total.scales.add(&more.scales);
-                (total.identical).retain(|group| more.identical.contains(group));
-            }
-            None => self.total = Some(more),
-        }
-        Ok(())
-    }
-
-    /// The trainer with the scales of all the data, the pass over that data, and the groups of states
-    /// that are identical. `None` if no file was added.
-    pub fn finish(self, trainer: Trainer) -> Option<(Trainer, Pass, Vec<Vec<usize>>)> {
-        let SavedCounts {
-            symbols,
-            ln_p,
-            counts,
-            identical,
-            scales,
-            ..
-        } = self.total?;
-        Some((
-            trainer.with_scales(scales),
-            Pass {
-                symbols,
-                ln_p,
-                counts,
-            },
-            identical,
-        ))
-    }
-}
-
-/// The first line of a file. The second holds the numbers.
-#[derive(Serialize, Deserialize)]
-struct Header {
-    hmmc: String,
-    version: u32,
-    fingerprint: String,
-    checksum: String,
-}
-
 impl Trainer {
     /// The counts file of a pass with [`tables`](Self::tables).
-    pub fn save_counts(&self, data: &Data, pass: &Pass, method: Method) -> Vec<u8> {
-        let names = Vec::from_iter(data.sequences().iter().map(|record| record.name));
+    pub(crate) fn save_counts(&self, data: &Data, pass: &Pass, method: Method) -> Vec<u8> {
+        let names = Vec::from_iter(data.sequences.iter().map(|record| record.name));
         let counts = SavedCounts {
             symbols: pass.symbols,
             ln_p: pass.ln_p,
@@ -140,66 +68,101 @@ impl Trainer {
             records: Some(digest(&json(&names))),
             identical: self.identical_states(data),
         };
-        save(COUNTS, self.fingerprint(), &counts)
+        save("counts", self.fingerprint(), &counts)
     }
 
-    fn load_counts(&self, bytes: &[u8]) -> Result<SavedCounts, SavedError> {
-        let saved: SavedCounts = load(COUNTS, self.fingerprint(), bytes)?;
-        let (pass, zeros) = (&saved, Counts::zeros(self.tables()));
-        let lengths = |counts: &Counts| {
-            (
-                counts.edges.len(),
-                counts.distributions.len(),
-                counts.emissions.iter().map(Vec::len).collect::<Vec<_>>(),
-            )
+    /// Makes one update from the sum of some counts files, and also returns that sum.
+    pub(crate) fn update_from_files(
+        &mut self,
+        files: impl IntoIterator<Item = Result<SavedFile, Error>>,
+        options: &TrainOptions,
+    ) -> Result<(Trained, Pass), Error> {
+        let sum = self.sum_counts(files)?;
+        self.set_scales(sum.scales);
+        let pass = Pass {
+            symbols: sum.symbols,
+            ln_p: sum.ln_p,
+            counts: sum.counts,
         };
-        let mut numbers = pass
-            .counts
-            .edges
-            .iter()
-            .chain(pass.counts.emissions.iter().flatten());
-        let is_sound = lengths(&pass.counts) == lengths(&zeros)
-            && numbers.all(is_count)
-            && (pass.counts.distributions.iter().zip(&zeros.distributions))
-                .all(|(own, zeros)| own.fits(zeros))
-            && pass.scales.fit(&self.start.model);
-        is_sound.then_some(saved).ok_or(SavedError::Damaged)
+        Ok((self.update(&pass, &sum.identical, options)?, pass))
+    }
+
+    fn sum_counts(
+        &self,
+        files: impl IntoIterator<Item = Result<SavedFile, Error>>,
+    ) -> Result<SavedCounts, Error> {
+        // The name of each file by its ln P and its checksum, and the first file that gave its method.
+        let (mut names, mut first_method) = (HashMap::new(), None);
+        let mut sum: Option<SavedCounts> = None;
+        for file in files {
+            let file = file?;
+            let more = self.load_counts(&file)?;
+            let key = (more.ln_p.to_bits(), digest(&json(&more)));
+            if let Some(earlier) = names.insert(key, file.name.clone()) {
+                return Err(file.fault(format!(
+                    "these are the same counts as in {earlier}, so their sequences would count twice"
+                )));
+            }
+            if let Some(method) = more.method
+                && let (first, earlier) = first_method.get_or_insert((method, file.name.clone()))
+                && *first != method
+            {
+                return Err(file.fault(format!(
+                    "these counts and those in {earlier} were made with different values of `--method`"
+                )));
+            }
+            match &mut sum {
+                Some(sum) => sum.add(more),
+                None => sum = Some(more),
+            }
+        }
+        sum.ok_or_else(|| Error::Usage("--counts needs a file".into()))
+    }
+
+    fn load_counts(&self, file: &SavedFile) -> Result<SavedCounts, Error> {
+        let saved: SavedCounts = file.load("counts", self.fingerprint())?;
+        let (counts, zeros) = (&saved.counts, Counts::zeros(self.tables()));
+        let shape = |counts: &Counts| {
+            let emissions = Vec::from_iter(counts.emissions.iter().map(Vec::len));
+            (counts.edges.len(), counts.distributions.len(), emissions)
+        };
+        let mut distributions = counts.distributions.iter().zip(&zeros.distributions);
+        let is_sound = shape(counts) == shape(&zeros)
+            && counts.numbers().all(is_count)
+            && distributions.all(|(own, zeros)| own.fits(zeros))
+            && saved.scales.fit(&self.start.model);
+        is_sound.then_some(saved).ok_or_else(|| file.damaged())
     }
 
     /// The file of a prior.
-    pub fn save_prior(&self, prior: &Prior) -> Vec<u8> {
-        let Prior {
-            counts: rows,
-            guards: families,
-        } = prior.clone();
+    pub(crate) fn save_prior(&self, prior: &Prior) -> Vec<u8> {
+        let (rows, families) = (prior.counts.clone(), prior.guards.clone());
         let saved = match families.is_empty() {
             true => SavedPrior::Rows(rows),
             false => SavedPrior::WithFamilies { rows, families },
         };
-        save(PRIOR, self.shape_fingerprint(), &saved)
+        save("prior", self.shape_fingerprint(), &saved)
     }
 
     /// Reads a prior that was made for a model of the same shape, whatever its numbers.
-    pub(super) fn load_prior(&self, file: &SavedFile) -> Result<Prior, TrainError> {
-        let prior = load(PRIOR, self.shape_fingerprint(), &file.bytes);
-        let (counts, guards) = match prior.map_err(|cause| file.fault(cause))? {
+    pub(super) fn load_prior(&self, file: &SavedFile) -> Result<Prior, Error> {
+        let (counts, guards) = match file.load("prior", self.shape_fingerprint())? {
             SavedPrior::Rows(rows) => (rows, Vec::new()),
             SavedPrior::WithFamilies { rows, families } => (rows, families),
         };
         let shape = |guards: &[Guard]| Vec::from_iter(guards.iter().map(|it| it.distances.len()));
         let is_guard = |it: &Guard| is_count(&it.weight) && it.distances.iter().all(|&it| it > 0.0);
-        let is_sound = counts.len() == self.layout.length
+        let is_sound = counts.len() == self.start.values.len()
             && counts.iter().all(is_count)
             && shape(&guards) == shape(&self.guards)
             && guards.iter().all(is_guard);
-        is_sound
-            .then_some(Prior { counts, guards })
-            .ok_or_else(|| file.fault(SavedError::Damaged))
+        let prior = Prior { counts, guards };
+        is_sound.then_some(prior).ok_or_else(|| file.damaged())
     }
 
-    /// Stands for all that counts depend on, which the model's name and comments are not.
+    /// A digest of all that counts depend on. The model's name and comments are left out.
     fn fingerprint(&self) -> String {
-        let tables = self.tables();
+        let tables = self.sketch.tables();
         let mut bytes = json(&(
             &tables.alphabet,
             &tables.states,
@@ -213,12 +176,60 @@ impl Trainer {
         digest(&bytes)
     }
 
+    /// A digest of the states, the rows and their zeros, which training does not change.
     fn shape_fingerprint(&self) -> String {
-        let rows: Vec<_> = self.layout.rows().collect();
+        let layout = &self.start.layout;
         let mut zeros = Vec::from_iter(self.start.values.iter().map(|&value| value == 0.0));
-        (self.layout.members.iter()).for_each(|it| zeros[it.entries.clone()].fill(false));
-        zeros[self.layout.first_tied..].fill(false);
+        (layout.members.iter()).for_each(|it| zeros[it.entries.clone()].fill(false));
+        zeros[layout.first_tied..].fill(false);
+        let rows = Vec::from_iter(layout.rows());
         digest(&json(&(&self.tables().states, rows, zeros)))
+    }
+}
+
+impl SavedCounts {
+    fn add(&mut self, more: Self) {
+        self.symbols = self.symbols.saturating_add(more.symbols);
+        self.ln_p += more.ln_p;
+        self.counts.add(&more.counts);
+        self.scales.add(&more.scales);
+        self.identical.retain(|it| more.identical.contains(it));
+    }
+}
+
+impl SavedFile {
+    fn fault(&self, cause: String) -> Error {
+        Error::Input(format!("{}: {cause}", self.name))
+    }
+
+    fn damaged(&self) -> Error {
+        self.fault("the file is cut short or damaged".into())
+    }
+
+    /// The numbers in a file of this `kind`, which must have our fingerprint.
+    fn load<T: DeserializeOwned>(&self, kind: &str, ours: String) -> Result<T, Error> {
+        if !(self.bytes).starts_with(format!("{{\"hmmc\":\"{kind}\"").as_bytes()) {
+            return Err(self.fault(format!(
+                "this is not a {kind} file; `hmmc train --write-{kind}` writes one"
+            )));
+        }
+        let end = memchr::memchr(b'\n', &self.bytes).ok_or_else(|| self.damaged())?;
+        let (header, body) = self.bytes.split_at(end);
+        let header: Header = serde_json::from_slice(header).map_err(|_| self.damaged())?;
+        let (version, theirs) = (header.version, header.fingerprint);
+        if version != FORMAT_VERSION {
+            Err(self.fault(format!(
+                "the file has format {version}, and this version of hmmc reads format {FORMAT_VERSION}"
+            )))
+        } else if header.checksum != digest(body.trim_ascii()) {
+            Err(self.damaged())
+        } else if theirs != ours {
+            Err(self.fault(format!(
+                "the file was made with another model: its fingerprint is {theirs}, and this model's is {ours}"
+            )))
+        } else {
+            serde_json::from_slice(body).map_err(|_| self.damaged())
+        }
     }
 }
 
@@ -234,39 +245,13 @@ fn digest(bytes: &[u8]) -> String {
     format!("{:08x}", crc32fast::hash(bytes))
 }
 
-fn save(kind: Kind, fingerprint: String, content: &impl Serialize) -> Vec<u8> {
+fn save(kind: &str, fingerprint: String, content: &impl Serialize) -> Vec<u8> {
     let body = json(content);
     let header = Header {
-        hmmc: kind.name.into(),
+        hmmc: kind.into(),
         version: FORMAT_VERSION,
         fingerprint,
         checksum: digest(&body),
     };
     [&json(&header)[..], b"\n", &body, b"\n"].concat()
-}
-
-fn load<T: DeserializeOwned>(kind: Kind, ours: String, bytes: &[u8]) -> Result<T, SavedError> {
-    if !bytes.starts_with(format!("{{\"hmmc\":\"{}\"", kind.name).as_bytes()) {
-        return Err(SavedError::Foreign(kind));
-    }
-    let (header, body) = bytes.split_at(
-        bytes
-            .iter()
-            .position(|&byte| byte == b'\n')
-            .ok_or(SavedError::Damaged)?,
-    );
-    let header: Header = serde_json::from_slice(header).map_err(|_| SavedError::Damaged)?;
-    if header.version != FORMAT_VERSION {
-        return Err(SavedError::Version(header.version));
-    }
-    if header.checksum != digest(body.trim_ascii()) {
-        return Err(SavedError::Damaged);
-    }
-    if header.fingerprint != ours {
-        return Err(SavedError::OtherModel {
-            theirs: header.fingerprint,
-            ours,
-        });
-    }
-    serde_json::from_slice(body).map_err(|_| SavedError::Damaged)
 }

@@ -1,6 +1,6 @@
 //! The scale of each real track, which the prior of a family needs.
 
-use super::layout::Layout;
+use super::estimate::Estimate;
 use crate::annotation::Sequence;
 use crate::families::{Guard, Support};
 use crate::model::SourceModel;
@@ -30,9 +30,8 @@ impl Scales {
                 _ => None,
             });
             lowest(records.flat_map(|rows| {
-                let (format, count) = (&format, rows.len().min(MOST_VALUES));
-                (0..count)
-                    .map(move |it| format.value(rows, spread_out(it, count, rows.len()), track))
+                let format = &format;
+                spread_out(MOST_VALUES, rows.len()).map(move |row| format.value(rows, row, track))
             }))
         };
         Self((0..model.tracks.len()).map(of_track).collect())
@@ -55,39 +54,31 @@ impl Scales {
     }
 
     /// The default prior of each family: one observation, a little way from its mean.
-    pub fn guards(&self, layout: &Layout, model: &SourceModel) -> Vec<Guard> {
-        let slices = SLICES_A_STATE
-            * model
-                .states
-                .iter()
-                .filter(|it| !it.parts.is_empty())
-                .count();
+    pub fn guards(&self, Estimate { layout, model, .. }: &Estimate) -> Vec<Guard> {
+        let emitting = model.states.iter().filter(|it| !it.parts.is_empty());
+        let slices = SLICES_A_STATE * emitting.count();
         let of_track =
             |values| [false, true].map(|is_logarithmic| distance(values, slices, is_logarithmic));
         let distances = Vec::from_iter(self.0.iter().map(|values| of_track(values)));
         let guards = layout.members.iter().map(|member| {
-            let is_real = matches!(
-                member.family.signature().support,
-                Support::Real | Support::Reals
-            );
+            let support = member.family.signature().support;
+            let is_real = matches!(support, Support::Real | Support::Reals);
             let kind = usize::from(member.family.learning().is_logarithmic);
             let tracks = member.tracks.iter().filter(|_| is_real);
             Guard {
                 weight: f64::from(member.is_learned()),
-                distances: tracks
-                    .map(|&track| distances[track as usize][kind])
-                    .collect(),
+                distances: tracks.map(|&it| distances[it as usize][kind]).collect(),
             }
         });
         guards.collect()
     }
 }
 
-/// One place in each of `count` equal parts of `0..length`. The places follow no period of the data.
-pub fn spread_out(part: usize, count: usize, length: usize) -> usize {
-    let [start, end] =
-        [part, part + 1].map(|it| (it as u128 * length as u128 / count as u128) as usize);
-    start + (hash(part as u64) % (end - start) as u64) as usize
+/// At most `most` places in `0..length`, each in its own equal part. They follow no period of the data.
+pub fn spread_out(most: usize, length: usize) -> impl Iterator<Item = usize> {
+    let count = most.min(length);
+    let edge = move |part: usize| (part as u128 * length as u128 / count as u128) as u64;
+    (0..count).map(move |it| (edge(it) + hash(it as u64) % (edge(it + 1) - edge(it))) as usize)
 }
 
 fn hash(value: u64) -> u64 {
@@ -110,13 +101,9 @@ fn lowest(values: impl Iterator<Item = f64>) -> Vec<f64> {
 /// The width of the narrowest of some slices that hold equally many of the values. It follows the
 /// data's units, and stays below a state's own width even when the states lie far apart.
 fn distance(values: &[f64], slices: usize, is_logarithmic: bool) -> f64 {
+    let positive = values.iter().copied().filter(|&it| it > 0.0);
     let mut sorted = match is_logarithmic {
-        true => Vec::from_iter(
-            values
-                .iter()
-                .filter(|&&it| it > 0.0)
-                .map(|&it| libm::log(it)),
-        ),
+        true => positive.map(libm::log).collect(),
         false => values.to_vec(),
     };
     sorted.sort_by(f64::total_cmp);
@@ -125,9 +112,7 @@ fn distance(values: &[f64], slices: usize, is_logarithmic: bool) -> f64 {
     let step = (sorted.len() / slices).max(sorted.len().isqrt() / 2).max(1);
     let widths = sorted.windows(step + 1).map(|it| it[step] - it[0]);
     // One value alone has no width, so a hundredth of its size stands in.
-    let alone = sorted
-        .first()
-        .filter(|&&it| it != 0.0 && !is_logarithmic)
-        .map_or(1.0, |it| it.abs());
-    widths.reduce(f64::min).unwrap_or(0.01 * alone)
+    let alone = sorted.first().filter(|&&it| it != 0.0 && !is_logarithmic);
+    let stand_in = 0.01 * alone.map_or(1.0, |it| it.abs());
+    widths.reduce(f64::min).unwrap_or(stand_in)
 }

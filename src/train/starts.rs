@@ -1,10 +1,12 @@
 //! Random starts, which part identical states and reach other peaks.
 
-use super::layout::{Layout, normalize};
+use super::estimate::Estimate;
+use super::identical::identical_states;
+use super::layout::{Member, normalize};
+use super::options::TrainOptions;
 use super::owner::Owner;
 use super::seeds::Seeds;
 use super::statistics::Statistics;
-use super::update::Estimate;
 use crate::families::{Domain, Guard, Random};
 use crate::model::Target;
 use rand::{RngExt, SeedableRng};
@@ -12,46 +14,47 @@ use std::collections::HashSet;
 
 /// What random starts are made from.
 pub struct Starts<'a> {
-    pub layout: &'a Layout,
     pub centre: &'a Estimate,
     /// Rows without data are left alone.
     pub statistics: &'a Statistics<'a>,
-    /// The states that start out identical.
+    /// The states that get random differences. With `--restarts`, the others do too.
     pub identical: Vec<usize>,
-    /// Whether the other states' numbers change too.
-    pub changes_all: bool,
-    pub seed: u64,
+    pub options: &'a TrainOptions,
     /// The data that families take new numbers from. Without it they move a little at random.
-    pub seeds: Option<&'a Seeds<'a>>,
-    /// For each of [`Layout::members`], whether it changes.
-    pub members: Vec<bool>,
+    pub seeds: Option<Seeds<'a>>,
     pub guards: &'a [Guard],
 }
 
+/// Of some states that were identical before an update, those that still are.
+pub fn still_identical(updated: &Estimate, groups: &[Vec<usize>]) -> Vec<usize> {
+    let mut states = groups.concat();
+    if !states.is_empty() {
+        let still = identical_states(updated, &[]).concat();
+        states.retain(|state| still.contains(state));
+    }
+    states
+}
+
 impl Starts<'_> {
-    /// The start of a number. Each entry is multiplied by a random factor, which keeps zeros and
+    /// The start with this number. Each entry is multiplied by a random factor, which keeps zeros and
     /// orders of magnitude: a state that is meant to last stays so.
     ///
     /// Identical states may stand for long regions, or may take turns. So every second start makes
     /// them last for 10 to 1,000 steps, unless they last longer already.
     pub fn perturbed(&self, number: usize) -> Option<Estimate> {
-        let seed = self.seed ^ (number as u64) << 32;
-        let mut random = Random::seed_from_u64(seed);
+        let mut random = Random::seed_from_u64(self.options.seed ^ (number as u64) << 32);
         let strength = 2.0 * 0.1_f64.powf(random.random());
         let leave = 0.1_f64.powf(random.random_range(1.0..3.0));
-        let model = &self.centre.model;
-        let owners = self
-            .identical
-            .iter()
-            .flat_map(|&it| Owner::all_of(model, it));
-        let owners: HashSet<Owner> = owners.collect();
+        let Estimate { layout, model, .. } = self.centre;
+        let owners_of = |&state: &usize| Owner::all_of(model, state);
+        let owners: HashSet<Owner> = self.identical.iter().flat_map(owners_of).collect();
+        let changes_all = self.options.restarts.is_some_and(|restarts| restarts > 0);
         let mut values = self.centre.values.clone();
         for row in &self.statistics.rows {
-            let owner = self.layout.owner(row.start);
+            let owner = layout.owner(row.start);
             let (row, is_identical) = (&mut values[row.clone()], owners.contains(&owner));
             // The weights of a mixture say which of its families stand for outliers.
-            let is_mixture = matches!(owner, Owner::Weights(at) if !model.distributions[at].components.is_empty());
-            if is_mixture || !is_identical && !self.changes_all {
+            if owner.is_mixture(model) || !is_identical && !changes_all {
                 continue;
             }
             for value in row.iter_mut() {
@@ -67,38 +70,37 @@ impl Starts<'_> {
             }
             normalize(row);
         }
-        match self.seeds {
-            Some(seeds) => seeds.cluster(&self.members, number, &mut random, &mut values),
-            None => self.move_means(&mut random, &mut values),
+        // Beside a bare family, those that have numbers keep them.
+        let only_bare = self.seeds.is_some() && layout.has_bare();
+        let changes = |member: &Member| match only_bare {
+            true => changes_all || member.is_bare,
+            false => changes_all || owners.contains(&member.owner()),
+        };
+        match &self.seeds {
+            Some(seeds) => seeds.cluster(changes, number, &mut random, &mut values),
+            None => (layout.members.iter().zip(self.guards))
+                .filter(|(member, _)| changes(member))
+                .for_each(|(member, guard)| move_mean(member, guard, &mut random, &mut values)),
         }
-        self.centre.with_values(self.layout, &values)
+        self.centre.with_values(&values)
     }
+}
 
-    /// Moves the first parameter of each family that changes.
-    fn move_means(&self, random: &mut Random, values: &mut [f64]) {
-        let members = self
-            .layout
-            .members
-            .iter()
-            .zip(self.guards)
-            .zip(&self.members);
-        for ((member, guard), _) in members.filter(|it| *it.1) {
-            let width = (member.family.learning().width)(guard, &values[member.entries.clone()]);
-            let Some((entries, domain)) =
-                member.free().next().filter(|it| it.1 != Domain::Covariance)
-            else {
-                continue;
-            };
-            for (track, value) in values[entries].iter_mut().enumerate() {
-                let shift: f64 = random.random_range(-1.0..1.0);
-                match domain {
-                    Domain::Real | Domain::Vector if width.is_finite() => {
-                        *value += shift * width * guard.distances[track]
-                    }
-                    Domain::Real => *value += shift,
-                    _ => *value *= 1.0 - 0.3 * shift.abs(),
-                }
+/// Moves the first free parameter of a family.
+fn move_mean(member: &Member, guard: &Guard, random: &mut Random, values: &mut [f64]) {
+    let width = member.width(guard, values);
+    let first = member.free().next();
+    let Some(first) = first.filter(|it| it.domain != Domain::Covariance) else {
+        return;
+    };
+    for (track, value) in values[first.entries.clone()].iter_mut().enumerate() {
+        let shift: f64 = random.random_range(-1.0..1.0);
+        match first.domain {
+            Domain::Real | Domain::Vector if width.is_finite() => {
+                *value += shift * width * guard.distances[track]
             }
+            Domain::Real => *value += shift,
+            _ => *value *= 1.0 - 0.3 * shift.abs(),
         }
     }
 }

@@ -340,7 +340,5 @@ fn annotated(bytes: &[u8]) -> bool {
     let labelled = Data::unlabelled(&sequences, 0)
         .unwrap()
         .labelled(tables, labels);
-    labelled
-        .and_then(|(data, _)| data.pass(tables, Method::BaumWelch))
-        .is_ok()
+    labelled.is_ok_and(|(data, _)| data.pass(tables, Method::BaumWelch).is_ok())
 }

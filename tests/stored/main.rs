@@ -69,10 +69,7 @@ fn a_source_and_its_compiled_file_of_version_2_keep_their_meaning() {
 
 #[test]
 fn every_current_format_has_its_folder() {
-    for version in [
-        hmmc::tables::FORMAT_VERSION,
-        hmmc::train::saved::FORMAT_VERSION,
-    ] {
+    for version in [hmmc::tables::FORMAT_VERSION, hmmc::train::FORMAT_VERSION] {
         assert!(project_file(&format!("tests/stored/{version}")).is_dir());
     }
 }

@@ -153,13 +153,9 @@ fn read_saved(path: &Path) -> Result<SavedFile, Error> {
 impl Args {
     /// The settings of each model that `--set k=2..6` stands for.
     fn candidates(&self) -> Result<Vec<Vec<Setting>>, Failure> {
-        let Sharing {
-            counts,
-            write_counts,
-            prior,
-            ..
-        } = &self.sharing;
-        let is_shared = !counts.is_empty() || write_counts.is_some() || prior.is_some();
+        let Sharing { counts, prior, .. } = &self.sharing;
+        let is_shared =
+            !counts.is_empty() || self.sharing.write_counts.is_some() || prior.is_some();
         if is_shared && !settings::ranges().is_empty() {
             let cause =
                 "a counts or prior file is for one model, so it cannot go with a range in --set";
@@ -170,16 +166,12 @@ impl Args {
 
     fn input_paths(&self) -> Vec<&Path> {
         let Sharing { counts, prior, .. } = &self.sharing;
-        let others = [&self.model]
+        let others = itertools::chain!([&self.model], &self.labelling.labels, counts, prior);
+        let sequences = self
+            .inputs
+            .paths()
             .into_iter()
-            .chain(&self.labelling.labels)
-            .chain(counts)
-            .chain(prior);
-        let sequences = if counts.is_empty() {
-            self.inputs.paths()
-        } else {
-            Vec::new()
-        };
+            .filter(|_| counts.is_empty());
         others.map(PathBuf::as_path).chain(sequences).collect()
     }
 

@@ -45,11 +45,9 @@ impl Outputs {
             file.finish_with(fit.prior_file())?;
         }
         if let Some(file) = self.plot {
-            let curves =
-                (fit.history.iter()).map(|it| it.steps.iter().map(|step| step.ln_p).collect());
             file.write(&render::learning_curves(
                 &tables.name,
-                &Vec::from_iter(curves),
+                &fit.ln_p_curves(),
                 fit.best,
             ))?;
         }

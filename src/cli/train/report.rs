@@ -6,6 +6,7 @@ use crate::api::{Choice, Criteria, TrainEvent};
 use crate::cli::output::Output;
 use crate::cli::{Failure, progress, terminal};
 use crate::train::{Curve, Ending};
+use itertools::Itertools;
 
 const CONDITIONAL: &str = "ln P(labels | sequence)";
 
@@ -136,20 +137,14 @@ pub fn choice(choice: &Choice, has_output: bool) -> Result<(), Failure> {
         true => Output::create(None, [])?.finish_with(choice.table())?,
         false => terminal::note(choice.table().trim_end()),
     }
-    terminal::note(format!(
-        "The best by BIC is {}.",
-        named(&choice.candidates[choice.best].0)
-    ));
+    let best = named(&choice.candidates[choice.best].0);
+    terminal::note(format!("The best by BIC is {best}."));
     Ok(())
 }
 
 fn named(settings: &[Setting]) -> String {
-    Vec::from_iter(
-        settings
-            .iter()
-            .map(|it| format!("{}={}", it.name, it.value)),
-    )
-    .join(", ")
+    let setting = |it: &Setting| format!("{}={}", it.name, it.value);
+    settings.iter().map(setting).join(", ")
 }
 
 fn outcome(curve: &Curve) -> String {

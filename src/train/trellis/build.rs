@@ -231,10 +231,8 @@ impl<'a> Builder<'a> {
         for index in 0..self.later_cells.vertices.len() {
             let node = self.later_cells.vertices[index];
             if self.is_node(node) {
-                let (to, emission) = (
-                    self.later_cells.of_vertex[node as usize],
-                    self.emission(node, position),
-                );
+                let to = self.later_cells.of_vertex[node as usize];
+                let emission = self.emission(node, position);
                 self.add_arc(self.tables.begin(), to, ONE, emission);
             }
         }
@@ -272,10 +270,8 @@ impl<'a> Builder<'a> {
         let (Some(&vertex), None) = (sources.next(), sources.next()) else {
             return;
         };
-        let (arcs, cells) = (
-            self.first_arc..self.trellis.arcs.len(),
-            self.cell_count as usize,
-        );
+        let arcs = self.first_arc..self.trellis.arcs.len();
+        let cells = self.cell_count as usize;
         if arcs.len() + 1 == cells {
             for index in arcs {
                 let arc = self.trellis.arcs[index];

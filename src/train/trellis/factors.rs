@@ -50,38 +50,22 @@ impl Factors {
 
     /// The factor with which a node emits at a position.
     #[inline(always)]
-    pub fn of_emission(
-        &mut self,
-        tables: &Tables,
-        node: u32,
-        symbols: CodesRef,
-        position: usize,
-    ) -> u32 {
+    pub fn of_emission(&mut self, tables: &Tables, node: u32, symbols: CodesRef, at: usize) -> u32 {
         let emission = tables.nodes[node as usize].emission as usize;
-        match only_entry(
-            &tables.emissions[emission],
-            tables.alphabet.size(),
-            symbols,
-            position,
-        ) {
+        let table = &tables.emissions[emission];
+        match only_entry(table, tables.alphabet.size(), symbols, at) {
             Some(entry) => (self.first_entry[emission] + entry) as u32,
-            None => self.of_mixture(tables, emission, symbols, position),
+            None => self.of_mixture(tables, emission, symbols, at),
         }
     }
 
     #[cold]
-    fn of_mixture(
-        &mut self,
-        tables: &Tables,
-        emission: usize,
-        symbols: CodesRef,
-        position: usize,
-    ) -> u32 {
-        let (table, next) = (&tables.emissions[emission], self.count() as u32);
-        let codes = window(&tables.alphabet, table.order, table.side, symbols, position).collect();
-        *(self.mixture_of.entry((emission, codes))).or_insert_with_key(|(_, codes)| {
-            self.mixtures
-                .push((emission, Fit::new(&tables.alphabet, codes)));
+    fn of_mixture(&mut self, tables: &Tables, index: usize, symbols: CodesRef, at: usize) -> u32 {
+        let (table, next) = (&tables.emissions[index], self.count() as u32);
+        let codes = window(&tables.alphabet, table.order, table.side, symbols, at).collect();
+        *(self.mixture_of.entry((index, codes))).or_insert_with_key(|(_, codes)| {
+            let fit = Fit::new(&tables.alphabet, codes);
+            self.mixtures.push((index, fit));
             next
         })
     }
@@ -90,10 +74,7 @@ impl Factors {
         let mut all = Vec::with_capacity(self.count());
         all.push(1.0);
         all.extend(tables.edges.iter().map(|edge| edge.probability));
-        tables
-            .emissions
-            .iter()
-            .for_each(|it| all.extend(&it.probabilities));
+        (tables.emissions.iter()).for_each(|it| all.extend(&it.probabilities));
         let mixtures = self.mixtures.iter();
         all.extend(mixtures.map(|(emission, fit)| fit.probability(&tables.emissions[*emission])));
         all
@@ -101,17 +82,10 @@ impl Factors {
 
     /// Adds the uses of each factor to counts. A mixture's uses are shared among its entries.
     pub fn add_counts(&self, tables: &Tables, uses: &[f64], counts: &mut Counts) {
-        let own = counts
-            .edges
-            .iter_mut()
-            .chain(counts.emissions.iter_mut().flatten());
-        own.zip(&uses[1..]).for_each(|(count, uses)| *count += uses);
-        for ((emission, fit), &uses) in self.mixtures.iter().zip(&uses[self.first_mixture..]) {
-            fit.share(
-                &tables.emissions[*emission],
-                uses,
-                &mut counts.emissions[*emission],
-            );
+        (counts.numbers_mut().zip(&uses[1..])).for_each(|(count, uses)| *count += uses);
+        for ((index, fit), &uses) in self.mixtures.iter().zip(&uses[self.first_mixture..]) {
+            let table = &tables.emissions[*index];
+            fit.share(table, uses, &mut counts.emissions[*index]);
         }
     }
 }

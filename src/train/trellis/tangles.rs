@@ -51,25 +51,17 @@ impl Trellis {
         let weights: Vec<f64> = probabilities.iter().map(|p| p.ln()).collect();
         // Whole numbers add up exactly, so paths with the same factors tie.
         let cost = |&weight: &f64| (on_grid(weight) * -2.0_f64.powi(32)) as u64;
-        let costs: Vec<u64> = weights
-            .iter()
-            .filter(|_| method == Method::Viterbi)
-            .map(cost)
-            .collect();
-        let batches = self
-            .tangles
-            .par_chunks(self.tangles.len().div_ceil(BATCHES));
-        let batches = batches.map(|batch| {
-            let tangles = batch
-                .iter()
-                .map(|it| (&self.arcs[it.arcs.clone()], it.cells));
+        let is_viterbi = method == Method::Viterbi;
+        let costs = Vec::from_iter(weights.iter().filter(|_| is_viterbi).map(cost));
+        let size = self.tangles.len().div_ceil(BATCHES);
+        let batches = self.tangles.par_chunks(size).map(|batch| {
+            let tangle = |it: &Tangle| (&self.arcs[it.arcs.clone()], it.cells);
+            let tangles = batch.iter().map(tangle);
             let mut uses = vec![0.0; weights.len()];
-            let ln_p = match method {
-                Method::BaumWelch | Method::Conditional => {
-                    forward_backward(tangles, &weights, &mut uses)
-                }
-                Method::Viterbi if viterbi(tangles, tables, &costs, &mut uses) => ln_p_of(&uses),
-                Method::Viterbi => f64::NEG_INFINITY,
+            let ln_p = match is_viterbi {
+                false => forward_backward(tangles, &weights, &mut uses),
+                true if viterbi(tangles, tables, &costs, &mut uses) => ln_p_of(&uses),
+                true => f64::NEG_INFINITY,
             };
             (ln_p, uses)
         });
@@ -150,10 +142,8 @@ fn viterbi<'a>(
         last_arc.resize(cells.max(last_arc.len()), 0);
         for (index, arc) in arcs.iter().enumerate().rev() {
             let step = costs[arc.transition as usize].saturating_add(costs[arc.emission as usize]);
-            let (new, to) = (
-                cost[arc.from as usize].saturating_add(step),
-                arc.to as usize,
-            );
+            let new = cost[arc.from as usize].saturating_add(step);
+            let to = arc.to as usize;
             // Between paths that tie, the one from the lower node wins.
             let wins_tie = || {
                 new < u64::MAX
@@ -186,13 +176,8 @@ fn viterbi<'a>(
     // The engine chooses among routes through silent states in its own way.
     let direct = (tables.edges.iter().map(|edge| (edge.from, edge.to))).zip(direct);
     for ((source, target), count) in direct.chain(detours).filter(|it| it.1 > 0.0) {
-        count_move(
-            tables,
-            source,
-            target,
-            count,
-            &mut uses[Factors::of_edge(0) as usize..],
-        );
+        let of_edges = &mut uses[Factors::of_edge(0) as usize..];
+        count_move(tables, source, target, count, of_edges);
     }
     true
 }

@@ -2,7 +2,7 @@
 
 use crate::model::SourceModel;
 use crate::syntax::tree::File;
-use crate::train::layout::Layout;
+use crate::train::layout::{Layout, Member};
 use crate::train::owner::Owner;
 use std::ops::Range;
 
@@ -20,19 +20,12 @@ pub fn changed_owners(layout: &Layout, before: &[f64], after: &[f64]) -> Vec<Own
         Owner::Tied(_) => differs(block.entries.clone()),
         _ => block.rows().any(differs),
     });
-    let members = layout
-        .members
-        .iter()
-        .filter(|it| it.free().any(|it| differs(it.0)));
-    (blocks.map(|block| block.owner))
-        .chain(members.map(|it| Owner::Parameters(it.distribution, it.component)))
-        .collect()
+    let has_changed = |member: &&Member| member.free().any(|it| differs(it.entries.clone()));
+    let members = layout.members.iter().filter(has_changed).map(Member::owner);
+    blocks.map(|block| block.owner).chain(members).collect()
 }
 
 /// Whether training left some numbers as they were, but for rounding.
 pub fn are_same(before: &[f64], after: &[f64]) -> bool {
-    before
-        .iter()
-        .zip(after)
-        .all(|(before, after)| (before - after).abs() <= 1e-13 * before.abs())
+    (before.iter().zip(after)).all(|(before, after)| (before - after).abs() <= 1e-13 * before.abs())
 }

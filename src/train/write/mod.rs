@@ -7,11 +7,13 @@ mod numbers;
 mod rows;
 mod tracks;
 
+use super::estimate::{NEGLIGIBLE, invalid};
 use super::owner::Owner;
-use super::{NEGLIGIBLE, TrainError, Trainer};
-use crate::diagnostic::{Diagnostic, Edit, Span, apply};
-use crate::driver::{self, Build, Compiled};
-use crate::model::{self, Begin, SourceModel};
+use super::trainer::Trainer;
+use crate::diagnostic::{Diagnostic, Span, apply};
+use crate::driver::{self, Compiled};
+use crate::error::Error;
+use crate::model::{self, SourceModel};
 use crate::syntax;
 use comments::as_comment;
 use document::{Document, changed_owners};
@@ -21,10 +23,8 @@ use std::collections::{HashMap, HashSet};
 pub struct Written {
     /// Its tables hold the text.
     pub compiled: Compiled,
-    /// How many `expect` statements no longer hold, and are commented out.
-    pub lapsed_expectations: usize,
-    /// The problem that was avoided by writing [`NEGLIGIBLE`] in place of new zeros, if any.
-    pub avoided: Option<String>,
+    /// What was done to the source beside giving it new numbers.
+    pub notes: Vec<String>,
 }
 
 impl Trainer {
@@ -35,122 +35,91 @@ impl Trainer {
         source: &str,
         trained: &SourceModel,
         format: fn(String) -> String,
-    ) -> Result<Written, TrainError> {
-        let (before, mut after) = (&self.sketch.values, self.layout.read(trained));
-        let original = driver::build(source, &trained.name);
-        let changed = changed_owners(&self.layout, before, &after);
-        let source = model::unroll_loops(
-            source,
-            &original.syntax,
-            &differing_spans(trained, &changed),
-        );
+    ) -> Result<Written, Error> {
+        let (layout, name) = (&self.sketch.layout, &trained.name);
+        let (before, mut after) = (&self.sketch.values, layout.read(trained));
+        let original = driver::build(source, name);
+        let spans = differing_spans(trained, &changed_owners(layout, before, &after));
+        let source = model::unroll_loops(source, &original.syntax, &spans);
         let file = syntax::parse(&source);
         let document = Document {
-            model: model::evaluate(&source, &file, &trained.name).model,
+            model: model::evaluate(&source, &file, name).model,
             source,
             file,
         };
-        let known: HashSet<_> = original
-            .diagnostics
-            .iter()
-            .map(|it| (it.code, &it.message))
-            .collect();
+        let known = original.diagnostics.iter().map(|it| (it.code, &it.message));
+        let known: HashSet<_> = known.collect();
         let is_new = |it: &Diagnostic| !known.contains(&(it.code, &it.message));
         let write = |after: &[f64]| {
             tidy(
                 rows::rewrite(&document, before, after),
-                &trained.name,
+                name,
                 format,
                 &is_new,
             )
         };
         let (mut written, mut problem) = write(&after);
         let is_new_zero = |&entry: &usize| before[entry] > 0.0 && after[entry] == 0.0;
-        let new_zeros = Vec::from_iter(self.layout.rows().flatten().filter(is_new_zero));
+        let new_zeros = Vec::from_iter(layout.rows().flatten().filter(is_new_zero));
         // Zeros can cut a state off, or leave a symbol that nothing emits.
         if let Some(avoided) = problem.take_if(|_| !new_zeros.is_empty()) {
-            new_zeros
-                .iter()
-                .for_each(|&entry| after[entry] = NEGLIGIBLE);
+            new_zeros.iter().for_each(|&it| after[it] = NEGLIGIBLE);
             (written, problem) = write(&after);
+            let note = format!(
+                "What the data never showed is written as {NEGLIGIBLE:e} and not as 0, since with zeros {avoided}."
+            );
             written
                 .iter_mut()
-                .for_each(|it| it.avoided = Some(avoided.message.clone()));
+                .for_each(|it| it.notes.push(note.clone()));
         }
-        written.ok_or_else(|| TrainError::Invalid(problem.map(|it| it.message).unwrap_or_default()))
+        written.ok_or_else(|| invalid(&problem.unwrap_or_default()))
     }
 }
 
-/// The places whose text cannot serve every turn of a loop any more.
+/// The places that changed. A loop around one is unrolled, since its turns may now differ.
 fn differing_spans(model: &SourceModel, changed: &[Owner]) -> Vec<Span> {
-    let mut spans = Vec::new();
-    let mut durations = HashSet::new();
-    for &owner in changed {
-        match (owner, &model.begin) {
-            (Owner::Begin, Begin::Transitions(row)) => spans.push(row.span.clone()),
-            (Owner::Begin, Begin::Stationary(_)) => {}
-            (Owner::Transitions(state), _) => {
-                spans.push(model.states[state].transitions.span.clone())
-            }
-            (Owner::Emission(emission), _) => spans.push(model.emissions[emission].span.clone()),
-            (Owner::Weights(at) | Owner::Parameters(at, _), _) => {
-                spans.push(model.distributions[at].span.clone())
-            }
-            (Owner::Tied(index), _) => spans.push(model.tied[index].span.clone()),
-            (Owner::Duration(duration), _) => drop(durations.insert(Some(duration))),
-        }
-    }
+    let mut spans = Vec::from_iter(changed.iter().filter_map(|it| it.span(model).cloned()));
+    let changed: HashSet<_> = changed.iter().collect();
+    let is_changed =
+        |it: Option<usize>| it.is_some_and(|it| changed.contains(&Owner::Duration(it)));
     // States that pool their durations still share one `lasts`.
     let mut first_turns = HashMap::new();
     for state in &model.states {
         let first = *first_turns.entry(&state.span).or_insert(state.duration);
-        if first != state.duration
-            && (durations.contains(&first) || durations.contains(&state.duration))
-        {
+        if first != state.duration && (is_changed(first) || is_changed(state.duration)) {
             spans.push(state.span.clone());
         }
     }
     spans
 }
 
-/// Comments out what fell out of use or no longer holds, and returns the gravest new problem that
-/// remains.
+/// Comments out what fell out of use or no longer holds. It also returns the message of the worst
+/// new problem that remains.
 fn tidy(
     mut text: String,
     name: &str,
     format: fn(String) -> String,
     is_new: &dyn Fn(&Diagnostic) -> bool,
-) -> (Option<Written>, Option<Diagnostic>) {
-    let mut lapsed_expectations = 0;
+) -> (Option<Written>, Option<String>) {
+    let mut lapsed = 0;
     loop {
         text = format(text);
-        let Build {
-            syntax,
-            diagnostics,
-            compiled,
-            ..
-        } = driver::build(&text, name);
-        let (stale, others): (Vec<_>, Vec<_>) = diagnostics
-            .into_iter()
-            .filter(is_new)
-            .partition(|it| matches!(it.code, "unused" | "failed-expect"));
-        let statements = stale
-            .iter()
-            .filter_map(|it| syntax.statements_at(it.span.start).pop());
-        let mut edits: Vec<Edit> = statements
-            .map(|it| as_comment(&text, &it.span, &text[it.span.clone()]))
-            .collect();
+        let build = driver::build(&text, name);
+        let new = build.diagnostics.into_iter().filter(is_new);
+        let (stale, others): (Vec<_>, Vec<_>) =
+            new.partition(|it| matches!(it.code, "unused" | "failed-expect"));
+        let statement = |it: &Diagnostic| build.syntax.statements_at(it.span.start).pop();
+        let spans = stale.iter().filter_map(statement).map(|it| &it.span);
+        let mut edits = Vec::from_iter(spans.map(|it| as_comment(&text, it, &text[it.clone()])));
         if edits.is_empty() {
+            let note = format!("`expect` lines that no longer hold are commented out: {lapsed}.");
+            let notes = Vec::from_iter((lapsed > 0).then_some(note));
+            let written = build.compiled.map(|compiled| Written { compiled, notes });
             let problem = others.into_iter().min_by_key(|it| !it.is_error());
-            let written = compiled.map(|compiled| Written {
-                compiled,
-                lapsed_expectations,
-                avoided: None,
-            });
-            return (written, problem);
+            return (written, problem.map(|it| it.message));
         }
         edits.dedup();
-        lapsed_expectations += stale.iter().filter(|it| it.code == "failed-expect").count();
+        lapsed += stale.iter().filter(|it| it.code == "failed-expect").count();
         text = apply(&text, &edits);
     }
 }

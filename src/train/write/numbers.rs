@@ -1,12 +1,12 @@
 //! Distributions as source text.
 
-use super::comments::Comments;
+use super::comments::{Comments, Entry};
 use super::document::{Document, are_same};
 use crate::model::{Emission, Lengths, SourceModel, Table, Target, Transitions};
 use crate::syntax::tree::{Distribution, Form, Value};
 use crate::syntax::{spell_symbol, spell_word};
 use crate::tables::Alphabet;
-use std::collections::HashMap;
+use itertools::Itertools;
 
 /// The significant digits of a trained number.
 const DIGITS: i32 = 10;
@@ -20,6 +20,9 @@ const ENTRIES_A_LINE: usize = 6;
 
 /// A row of more symbols than this writes its commonest number once, after `_`.
 const LONG_ROW: usize = 32;
+
+/// How a number is written: [`trained`] or [`kept`].
+pub type Digits = fn(f64) -> String;
 
 pub fn trained(value: f64) -> String {
     if value < 0.0 {
@@ -49,24 +52,16 @@ pub fn transitions(model: &SourceModel, row: &Transitions, comments: Comments) -
         Target::State(state) => model.spelling.name(&model.states[state].name),
         Target::End => "end".into(),
     };
-    map(
-        row.targets
-            .iter()
-            .map(|&(target, probability)| (name(target), probability)),
-        trained,
-        comments,
-    )
+    let entries = row.targets.iter().map(|&(target, p)| (name(target), p));
+    map(entries, trained, comments)
 }
 
 pub fn lengths(lengths: &Lengths, comments: Comments) -> String {
     match lengths {
-        Lengths::Listed(lengths) => map(
-            lengths
-                .iter()
-                .map(|&(length, probability)| (length.to_string(), probability)),
-            trained,
-            comments,
-        ),
+        Lengths::Listed(lengths) => {
+            let entries = lengths.iter().map(|&(length, p)| (length.to_string(), p));
+            map(entries, trained, comments)
+        }
         Lengths::Geometric { minimum, mean } => format!("{minimum}.. mean {}", trained(*mean)),
     }
 }
@@ -80,108 +75,71 @@ pub fn emission(
     comments: Comments,
 ) -> String {
     let symbols = &model.alphabet.symbols;
-    match &emission.table {
+    let (order, after) = match &emission.table {
+        Table::Symbols {
+            order,
+            probabilities,
+        } => (*order, probabilities),
         Table::Words {
             words,
             probabilities,
         } => {
-            let entries = words
-                .iter()
-                .map(|word| model.spelling.word(symbols, word))
-                .zip(probabilities.iter().copied());
-            format!("words {}", map(entries, trained, comments))
+            let words = words.iter().map(|word| model.spelling.word(symbols, word));
+            let entries = words.zip(probabilities.iter().copied());
+            return format!("words {}", map(entries, trained, comments));
         }
-        Table::Symbols {
-            order: 0,
-            probabilities,
-        } => {
-            let number = if are_same(before, probabilities) {
-                kept
-            } else {
-                trained
-            };
-            row(
-                symbols,
-                probabilities,
-                matches!(written.form, Form::List(_)),
-                number,
-                comments,
-            )
-        }
-        Table::Symbols {
-            order,
-            probabilities,
-        } => {
-            let as_lists = !has_rows_with_keys(written);
-            let rows = probabilities
-                .chunks(symbols.len())
-                .zip(before.chunks(symbols.len()))
-                .zip(&emission.fixed);
-            let rows = rows.enumerate().map(|(index, ((after, before), &fixed))| {
-                if let Some(tied) = emission.tied.get(&index) {
-                    return (source[tied.span.clone()].to_owned(), true);
-                }
-                let is_kept = are_same(before, after);
-                let numbers = row(
-                    symbols,
-                    after,
-                    as_lists,
-                    if is_kept { kept } else { trained },
-                    Comments::default(),
-                );
-                (
-                    if fixed {
-                        format!("fixed {numbers}")
-                    } else {
-                        numbers
-                    },
-                    is_kept,
-                )
-            });
-            format!(
-                "order {order} {}",
-                comments.enclose(
-                    ('{', '}'),
-                    with_contexts(&model.alphabet, *order, rows.collect()),
-                    true
-                )
-            )
-        }
+    };
+    let digits = |is_kept: bool| if is_kept { kept } else { trained };
+    if order == 0 {
+        let as_list = matches!(written.form, Form::List(_));
+        return row(
+            symbols,
+            after,
+            as_list,
+            digits(are_same(before, after)),
+            comments,
+        );
     }
+    let (as_lists, width) = (!has_rows_with_keys(written), symbols.len());
+    let rows = itertools::izip!(0.., before.chunks(width), after.chunks(width));
+    let rows = rows.map(|(index, before, after)| {
+        if let Some(tied) = emission.tied.get(&index) {
+            return (source[tied.span.clone()].to_owned(), true);
+        }
+        let is_kept = are_same(before, after);
+        let numbers = row(
+            symbols,
+            after,
+            as_lists,
+            digits(is_kept),
+            Comments::default(),
+        );
+        let fixed = if emission.fixed[index] { "fixed " } else { "" };
+        (format!("{fixed}{numbers}"), is_kept)
+    });
+    let entries = with_contexts(&model.alphabet, order, rows.collect());
+    let table = comments.enclose(['{', '}'], &entries, true);
+    format!("order {order} {table}")
 }
 
 fn has_rows_with_keys(table: &Distribution) -> bool {
     let Form::Map(entries) = &table.form else {
         return false;
     };
-    entries.iter().any(
-        |entry| matches!(&entry.value, Some(Value::Row(row)) if matches!(row.form, Form::Map(_))),
-    )
+    let mut values = entries.iter().filter_map(|entry| entry.value.as_ref());
+    values.any(|value| matches!(value, Value::Row(row) if matches!(row.form, Form::Map(_))))
 }
 
 /// Puts each row after its context. The commonest row that training kept goes last, after `_`.
-fn with_contexts(
-    alphabet: &Alphabet,
-    order: u32,
-    rows: Vec<(String, bool)>,
-) -> Vec<(String, String)> {
-    let mut repeats: HashMap<&String, usize> = HashMap::new();
-    rows.iter()
-        .filter(|(_, is_kept)| *is_kept)
-        .for_each(|(row, _)| *repeats.entry(row).or_default() += 1);
-    let others = repeats
-        .into_iter()
-        .filter(|&(_, count)| count > 1)
-        .max_by_key(|&(row, count)| (count, row))
-        .map(|(row, _)| row.clone());
+fn with_contexts(alphabet: &Alphabet, order: u32, rows: Vec<(String, bool)>) -> Vec<Entry> {
+    let kept_rows = rows.iter().filter(|(_, is_kept)| *is_kept).map(|it| &it.0);
+    let repeats = kept_rows.counts().into_iter().filter(|it| it.1 > 1);
+    let commonest = repeats.max_by_key(|&(row, count)| (count, row));
+    let others = commonest.map(|(row, _)| row.clone());
     let context = |index| spell_word(&alphabet.symbols, &alphabet.context(index, order));
-    let listed = rows
-        .into_iter()
-        .enumerate()
-        .filter(|(_, (row, _))| Some(row) != others.as_ref());
-    let mut entries: Vec<_> = listed
-        .map(|(index, (row, _))| (context(index), row))
-        .collect();
+    let rows = rows.into_iter().map(|(row, _)| row).enumerate();
+    let listed = rows.filter(|(_, row)| Some(row) != others.as_ref());
+    let mut entries = Vec::from_iter(listed.map(|(index, row)| (context(index), row)));
     entries.extend(others.map(|row| ("_".into(), row)));
     entries
 }
@@ -190,24 +148,19 @@ pub fn row(
     symbols: &[String],
     probabilities: &[f64],
     as_list: bool,
-    number: fn(f64) -> String,
+    number: Digits,
     comments: Comments,
 ) -> String {
     let floor = commonest(probabilities).filter(|&floor| floor > 0.0);
     if as_list && floor.is_none() {
-        let entries = probabilities
-            .iter()
-            .map(|&probability| (String::new(), number(probability)));
-        return comments.enclose(('[', ']'), entries.collect(), false);
+        let entries = probabilities.iter().map(|&p| (String::new(), number(p)));
+        return comments.enclose(['[', ']'], &entries.collect_vec(), false);
     }
     let entries = (symbols.iter().zip(probabilities.iter().copied()))
         .filter(|&(_, probability)| probability != floor.unwrap_or(0.0))
         .map(|(symbol, probability)| (spell_symbol(symbol).into_owned(), probability));
-    listed(
-        entries.chain(floor.map(|it| ("_".into(), it))),
-        number,
-        comments,
-    )
+    let others = floor.map(|it| ("_".into(), it));
+    listed(entries.chain(others), number, comments)
 }
 
 /// The number that fills at least a quarter of a long row, as the prior's share of unseen words does.
@@ -220,7 +173,7 @@ fn commonest(row: &[f64]) -> Option<f64> {
 
 pub fn map(
     entries: impl Iterator<Item = (String, f64)>,
-    number: fn(f64) -> String,
+    number: Digits,
     comments: Comments,
 ) -> String {
     listed(entries.filter(|entry| entry.1 > 0.0), number, comments)
@@ -228,10 +181,10 @@ pub fn map(
 
 fn listed(
     entries: impl Iterator<Item = (String, f64)>,
-    number: fn(f64) -> String,
+    number: Digits,
     comments: Comments,
 ) -> String {
     let entries = Vec::from_iter(entries.map(|(key, probability)| (key, number(probability))));
     let is_tall = comments.is_tall && entries.len() > ENTRIES_A_LINE;
-    comments.enclose(('{', '}'), entries, is_tall)
+    comments.enclose(['{', '}'], &entries, is_tall)
 }

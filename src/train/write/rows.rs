@@ -8,9 +8,10 @@ use crate::model::{Emission, SourceModel};
 use crate::syntax::tree::{
     self, Distribution, Emits, Reference, Statement, StatementKind, each_statement,
 };
-use crate::syntax::{TokenKind, is_bare_name};
+use crate::syntax::{Token, TokenKind, is_bare_name};
 use crate::train::layout::Layout;
 use crate::train::owner::Owner;
+use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 /// A table of more numbers than this goes to the end of the file, out of the way of the structure.
@@ -33,11 +34,7 @@ struct Rewriter<'a> {
 /// The document's source with the numbers that differ between `before` and `after` written anew.
 /// No loop may be left whose turns differ.
 pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
-    let Document {
-        source,
-        file,
-        model,
-    } = document;
+    let (source, file, model) = (&document.source, &document.file, &document.model);
     let layout = Layout::new(model);
     let mut trained = model.clone();
     layout.write(&mut trained, after);
@@ -45,14 +42,10 @@ pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
         Owner::Emission(emission) => Some((emission, &before[block.entries.clone()])),
         _ => None,
     });
-    let last_other = file
-        .statements
-        .iter()
-        .rfind(|it| !matches!(it.kind, StatementKind::Emission { .. }));
-    let names = file
-        .tokens
-        .iter()
-        .filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted));
+    let is_emission = |it: &Statement| matches!(it.kind, StatementKind::Emission { .. });
+    let last_other = file.statements.iter().rfind(|it| !is_emission(it));
+    let is_name = |token: &&Token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted);
+    let names = file.tokens.iter().filter(is_name).map(|it| it.text(source));
     let changed = changed_owners(&layout, before, after);
     let mut rewriter = Rewriter {
         document,
@@ -60,52 +53,36 @@ pub fn rewrite(document: &Document, before: &[f64], after: &[f64]) -> String {
         changed: by_place(model, &changed),
         before: emissions.collect(),
         appendix_start: last_other.map_or(0, |statement| statement.span.end),
-        names: names
-            .map(|token| token.text(source).trim_matches('"').to_owned())
-            .collect(),
+        names: names.map(|it| it.trim_matches('"').to_owned()).collect(),
         edits: tracks::edits(document, &layout, &trained, &changed),
         appendix: String::new(),
     };
-    each_statement(&file.statements, &mut |statement| {
-        rewriter.statement(statement)
-    });
+    each_statement(&file.statements, &mut |it| rewriter.statement(it));
     rewriter.edits.sort_by_key(|edit| edit.span.start);
-    format!(
-        "{}\n{}",
-        apply(source, &rewriter.edits).trim_end(),
-        rewriter.appendix
-    )
+    let text = apply(source, &rewriter.edits);
+    format!("{}\n{}", text.trim_end(), rewriter.appendix)
 }
 
 fn by_place(model: &SourceModel, changed: &[Owner]) -> HashMap<usize, Owner> {
-    let mut places = HashMap::new();
-    for &owner in changed {
-        let span = match owner {
-            Owner::Emission(emission) => Some(&model.emissions[emission].span),
-            _ => owner.row(model).map(|row| &row.span),
-        };
-        places.extend(span.map(|span| (span.start, owner)));
-    }
+    let place = |&owner: &Owner| Some((owner.span(model)?.start, owner));
+    let mut places: HashMap<_, _> = changed.iter().filter_map(place).collect();
     let changed: HashSet<_> = changed.iter().collect();
     for state in &model.states {
-        let owner = state
-            .duration
-            .map(Owner::Duration)
-            .filter(|owner| changed.contains(owner));
-        places.extend(owner.map(|owner| (state.span.start, owner)));
+        if let Some(owner) = state.duration.map(Owner::Duration)
+            && changed.contains(&owner)
+        {
+            places.insert(state.span.start, owner);
+        }
     }
     places
 }
 
-impl<'a> Rewriter<'a> {
+impl Rewriter<'_> {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::State(state) => {
                 self.emits(&state.name, &state.emits);
-                state
-                    .lasts
-                    .iter()
-                    .for_each(|lasts| self.lasts(&state.name, lasts));
+                (state.lasts.iter()).for_each(|lasts| self.lasts(&state.name, lasts));
             }
             StatementKind::Emission { name, emits } => self.shared(&statement.span, name, emits),
             StatementKind::Transitions { row, .. } => self.transitions(row),
@@ -114,23 +91,11 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    fn comments(&self, span: &Span, distribution: Option<&Distribution>) -> Comments<'a> {
-        Comments::within(
-            &self.document.source,
-            &self.document.file,
-            span,
-            distribution,
-        )
-    }
-
     fn transitions(&mut self, row: &Distribution) {
-        if let Some(trained) = self
-            .changed
-            .get(&row.span.start)
-            .and_then(|&owner| owner.row(self.trained))
-        {
-            let text =
-                numbers::transitions(self.trained, trained, self.comments(&row.span, Some(row)));
+        let owner = self.changed.get(&row.span.start);
+        if let Some(trained) = owner.and_then(|owner| owner.row(self.trained)) {
+            let comments = Comments::within(self.document, &row.span, Some(row));
+            let text = numbers::transitions(self.trained, trained, comments);
             self.edits.push(Edit::new(&row.span, text));
         }
     }
@@ -141,10 +106,8 @@ impl<'a> Rewriter<'a> {
                 tree::Lengths::Listed(distribution) => Some(distribution),
                 _ => None,
             };
-            let text = numbers::lengths(
-                &self.trained.durations[duration].lengths,
-                self.comments(&lasts.span, listed),
-            );
+            let comments = Comments::within(self.document, &lasts.span, listed);
+            let text = numbers::lengths(&self.trained.durations[duration].lengths, comments);
             self.edits.push(Edit::new(&lasts.span, text));
         }
     }
@@ -154,15 +117,10 @@ impl<'a> Rewriter<'a> {
         let &Owner::Emission(index) = self.changed.get(&written.span.start)? else {
             return None;
         };
-        let comments = self.comments(&written.span, Some(&written.distribution));
-        let before = self.before[&index];
-        let text = numbers::emission(
-            self.document,
-            &self.trained.emissions[index],
-            before,
-            &written.distribution,
-            comments,
-        );
+        let (document, form) = (self.document, &written.distribution);
+        let comments = Comments::within(document, &written.span, Some(form));
+        let (before, after) = (self.before[&index], &self.trained.emissions[index]);
+        let text = numbers::emission(document, after, before, form, comments);
         Some((text, before.len() > LARGE_TABLE))
     }
 
@@ -172,10 +130,9 @@ impl<'a> Rewriter<'a> {
                 continue;
             };
             if is_large && part.span.start < self.appendix_start {
-                let suffix = if emits.parts.len() == 1 {
-                    "table".into()
-                } else {
-                    (index + 1).to_string()
+                let suffix = match emits.parts.len() {
+                    1 => "table".into(),
+                    _ => (index + 1).to_string(),
                 };
                 let name = self.new_name(owner, &suffix);
                 self.appendix += &format!("\nemission {name} = {text}\n");
@@ -195,17 +152,14 @@ impl<'a> Rewriter<'a> {
         {
             let name = &source[name.span.clone()];
             self.appendix += &format!("\nemission {name} = {text}\n");
-            self.edits.push(as_comment(
-                source,
-                statement,
-                &format!("emission {name} is at the end of this file."),
-            ));
+            let text = format!("emission {name} is at the end of this file.");
+            self.edits.push(as_comment(source, statement, &text));
         } else {
             self.emits(name, emits);
         }
     }
 
-    /// The null model is never trained, so it parts with an emission that it shared with a state.
+    /// The null model is never trained, so it gets the old numbers of what it shared with a state.
     fn null(&mut self, emits: &Emits) {
         let model = &self.document.model;
         let of_tracks = tracks::null(self.document, self.trained);
@@ -215,35 +169,24 @@ impl<'a> Rewriter<'a> {
             !model.alphabet.is_absent() && (is_changed(index) || of_tracks.is_some())
         });
         let of_symbols = emission.map(|index| {
-            let (before, written) = (
-                Owner::Emission(index).read(model),
-                &emits.parts[0].emission.distribution,
-            );
+            let before = Owner::Emission(index).read(model);
+            let (form, comments) = (&emits.parts[0].emission.distribution, Comments::default());
             let untied = Emission {
                 tied: Default::default(),
                 ..model.emissions[index].clone()
             };
-            numbers::emission(
-                self.document,
-                &untied,
-                &before,
-                written,
-                Comments::default(),
-            )
+            numbers::emission(self.document, &untied, &before, form, comments)
         });
-        let parts = Vec::from_iter(of_symbols.into_iter().chain(of_tracks));
-        self.edits
-            .extend((!parts.is_empty()).then(|| Edit::new(&emits.span, parts.join(" with "))));
+        let text = of_symbols.into_iter().chain(of_tracks).join(" with ");
+        if !text.is_empty() {
+            self.edits.push(Edit::new(&emits.span, text));
+        }
     }
 
     /// A name that the file does not have yet, such as `codon_2`.
     fn new_name(&mut self, owner: &Reference, suffix: &str) -> String {
         let words = self.document.source[owner.span.clone()].split(|c: char| !c.is_alphanumeric());
-        let mut name = words
-            .filter(|word| !word.is_empty())
-            .chain([suffix])
-            .collect::<Vec<_>>()
-            .join("_");
+        let mut name = words.filter(|it| !it.is_empty()).chain([suffix]).join("_");
         if !is_bare_name(&name) {
             name.insert_str(0, "table_");
         }

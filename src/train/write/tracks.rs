@@ -2,15 +2,16 @@
 
 use super::comments::Comments;
 use super::document::Document;
-use super::numbers::{self, SMALL, kept, trained};
+use super::numbers::{self, Digits, SMALL, kept, trained};
 use crate::diagnostic::Edit;
-use crate::families::{Domain, Family};
-use crate::model::{Assignment, Component, Role, SourceModel, list_depth};
+use crate::families::{Family, Parameter};
+use crate::model::{Assignment, Component, Role, SourceModel};
 use crate::syntax::tree::{self, Form, each_statement};
 use crate::syntax::walk::{Node, walk};
 use crate::tables::TrackKind;
 use crate::train::layout::Layout;
 use crate::train::owner::Owner;
+use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
 /// Writes the distributions of one document's tracks.
@@ -36,11 +37,8 @@ pub fn edits(
         })
     });
     let writer = Writer { document, written };
-    let assignments: HashMap<_, _> = model
-        .assignments
-        .iter()
-        .map(|it| (it.distribution, it))
-        .collect();
+    let assignments = model.assignments.iter().map(|it| (it.distribution, it));
+    let assignments: HashMap<_, _> = assignments.collect();
     let (mut edits, values) = (BTreeMap::new(), layout.read(model));
     let mut of_tied_rows = layout.tied_rows.iter().flat_map(|it| &values[it.0.clone()]);
     // A tiny `rest` is a difference of tied numbers, which then need all their digits.
@@ -51,27 +49,19 @@ pub fn edits(
             Owner::Tied(index) => {
                 let tied = &model.tied[index];
                 let is_exact = has_tiny_rest || tied.value.abs() > 1.0 / SMALL;
-                (
-                    &tied.span,
-                    if is_exact {
-                        exact(tied.value)
-                    } else {
-                        trained(tied.value)
-                    },
-                )
+                let number = if is_exact { exact } else { trained };
+                (&tied.span, number(tied.value))
             }
-            Owner::Weights(at) => (
-                &model.distributions[at].span,
-                writer.distribution(model, assignments[&at], trained),
-            ),
+            Owner::Weights(at) => {
+                let text = writer.distribution(model, assignments[&at], trained);
+                (&model.distributions[at].span, text)
+            }
             Owner::Parameters(at, component)
                 if !edits.contains_key(&model.distributions[at].span.start) =>
             {
-                let component = &model.distributions[at].components[component];
-                (
-                    &component.span,
-                    writer.component(component, assignments[&at].tracks.len(), trained),
-                )
+                let own = &model.distributions[at].components[component];
+                let tracks = assignments[&at].tracks.len();
+                (&own.span, writer.component(own, tracks, trained))
             }
             _ => continue,
         };
@@ -84,50 +74,36 @@ pub fn edits(
 /// shares with a state.
 pub fn null(document: &Document, model: &SourceModel) -> Option<String> {
     let before = &document.model;
-    let mut assignments = before
-        .null_assignments
-        .iter()
-        .map(|&it| &before.assignments[it as usize]);
-    let numbers =
-        |model: &SourceModel, it: &Assignment| model.distributions[it.distribution].compiled();
-    let is_changed = |it: &Assignment| numbers(before, it) != numbers(model, it);
-    let changed_emission = before
-        .null
-        .is_some_and(|it| before.emissions[it].table != model.emissions[it].table);
-    (assignments.clone().any(is_changed) || changed_emission).then_some(())?;
-    let writer = Writer {
-        document,
-        written: HashMap::new(),
-    };
-    let entries = Vec::from_iter(assignments.by_ref().map(|assignment| {
-        let names = assignment
-            .tracks
-            .iter()
-            .map(|&it| before.spelling.name(&before.tracks[it as usize].name));
-        let names = match &Vec::from_iter(names)[..] {
-            [only] => only.clone(),
-            all => format!("({})", all.join(", ")),
+    let assignments = (before.null_assignments.iter()).map(|&it| &before.assignments[it as usize]);
+    let is_changed =
+        |at: usize| before.distributions[at].compiled() != model.distributions[at].compiled();
+    let has_new_table = |at: usize| before.emissions[at].table != model.emissions[at].table;
+    let has_changed = assignments.clone().any(|it| is_changed(it.distribution))
+        || before.null.is_some_and(has_new_table);
+    let written = HashMap::new();
+    let writer = Writer { document, written };
+    let name = |&track: &u32| before.spelling.name(&before.tracks[track as usize].name);
+    let entry = |assignment: &Assignment| {
+        let names = match &assignment.tracks[..] {
+            [only] => name(only),
+            all => format!("({})", all.iter().map(name).join(", ")),
         };
-        format!(
-            "{names} ~ {}",
-            writer.distribution(before, assignment, kept)
-        )
-    }));
-    (!entries.is_empty()).then(|| format!("{{{}}}", entries.join(", ")))
+        let distribution = writer.distribution(before, assignment, kept);
+        format!("{names} ~ {distribution}")
+    };
+    (has_changed && assignments.len() > 0)
+        .then(|| format!("{{{}}}", assignments.map(entry).join(", ")))
 }
 
 impl Writer<'_> {
-    fn distribution(
-        &self,
-        model: &SourceModel,
-        assignment: &Assignment,
-        number: fn(f64) -> String,
-    ) -> String {
-        let (Document { source, file, .. }, own) =
-            (self.document, &model.distributions[assignment.distribution]);
+    fn distribution(&self, model: &SourceModel, assignment: &Assignment, number: Digits) -> String {
+        let (source, own) = (
+            &self.document.source,
+            &model.distributions[assignment.distribution],
+        );
         let written = self.written.get(&own.span.end).copied();
         let comments = written.map_or_else(Comments::default, |it| {
-            Comments::within(source, file, &own.span, Some(it))
+            Comments::within(self.document, &own.span, Some(it))
         });
         if let TrackKind::Symbols(alphabet) = &model.tracks[assignment.tracks[0] as usize].kind {
             let as_list = written.is_some_and(|it| matches!(it.form, Form::List(_)));
@@ -150,80 +126,42 @@ impl Writer<'_> {
     }
 
     /// A family with its parameters by name. Those that are fixed or tied keep their text.
-    fn component(&self, component: &Component, tracks: usize, number: fn(f64) -> String) -> String {
+    fn component(&self, component: &Component, tracks: usize, number: Digits) -> String {
         if component.family == Family::PointMass {
-            return exact(component.parameters[0])
-                .trim_end_matches(".0")
-                .to_owned();
+            let value = exact(component.parameters[0]);
+            return value.trim_end_matches(".0").to_owned();
         }
         let arguments = match self.written.get(&component.span.end).map(|it| &it.form) {
             Some(Form::Family(_, arguments)) => &arguments[..],
             _ => &[],
         };
-        let (source, signature) = (&self.document.source, component.family.signature());
-        let parameters = component.each_parameter(tracks).enumerate().map(
-            |(place, (parameter, values, role))| {
-                let mut named = arguments.iter().filter(|it| {
-                    it.name
-                        .as_ref()
-                        .is_some_and(|name| name.text == parameter.name)
-                });
-                let own = named
-                    .next()
-                    .or(arguments.get(place))
-                    .filter(|_| role != Role::Free);
-                let text = match own {
-                    Some(own) => format!(
-                        "{}{}",
-                        if own.fixed { "fixed " } else { "" },
-                        &source[own.value.span().clone()]
-                    ),
-                    None if place == 0 && is_narrow(component, tracks) => {
-                        nested(values, list_depth(parameter.domain), exact)
-                    }
-                    None => nested(values, list_depth(parameter.domain), number),
+        let parameters = component.each_parameter(tracks).enumerate();
+        let mut parameters =
+            parameters.map(|(place, (Parameter { name, domain }, values, role))| {
+                let is_named =
+                    |it: &&tree::Argument| it.name.as_ref().is_some_and(|it| it.text == name);
+                let own = arguments.iter().find(is_named).or(arguments.get(place));
+                let Some(own) = own.filter(|_| role != Role::Free) else {
+                    let is_exact = place == 0 && is_narrow(component, tracks);
+                    let number = if is_exact { exact } else { number };
+                    return format!("{name}: {}", domain.spell(values, number));
                 };
-                format!("{}: {text}", parameter.name)
-            },
-        );
-        format!(
-            "{}({})",
-            signature.name,
-            Vec::from_iter(parameters).join(", ")
-        )
+                let fixed = if own.fixed { "fixed " } else { "" };
+                let value = &self.document.source[own.value.span().clone()];
+                format!("{name}: {fixed}{value}")
+            });
+        let name = component.family.signature().name;
+        format!("{name}({})", parameters.join(", "))
     }
 }
 
 /// Whether a family is so narrow beside its mean that the mean needs all its digits.
 fn is_narrow(component: &Component, tracks: usize) -> bool {
     let (means, widths) = component.parameters.split_at(tracks);
-    let is_matrix = component
-        .family
-        .signature()
-        .parameters
-        .iter()
-        .any(|it| it.domain == Domain::Covariance);
-    let sds = widths
-        .iter()
-        .step_by(tracks + 1)
-        .map(|&it| if is_matrix { it.sqrt() } else { it });
-    means
-        .iter()
-        .zip(sds)
-        .any(|(mean, sd)| sd < SMALL * mean.abs())
-}
-
-/// A number, a list, or a square list of lists.
-fn nested(values: &[f64], depth: usize, number: fn(f64) -> String) -> String {
-    let items = match depth {
-        0 => return number(values[0]),
-        1 => values.chunks(1),
-        _ => values.chunks(values.len().isqrt()),
-    };
-    format!(
-        "[{}]",
-        Vec::from_iter(items.map(|it| nested(it, depth - 1, number))).join(", ")
-    )
+    let is_matrix = component.family == Family::MvNormal;
+    let sd = |&width: &f64| if is_matrix { width.sqrt() } else { width };
+    let sds = widths.iter().step_by(tracks + 1).map(sd);
+    sds.zip(means).any(|(sd, mean)| sd < SMALL * mean.abs())
 }
 
 fn exact(value: f64) -> String {
