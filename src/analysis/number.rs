@@ -8,10 +8,10 @@ use std::f64::consts::LN_10;
 const SIGNIFICANT: i32 = 3;
 /// Processors differ in the last digits, which must not decide how a tie such as 0.003375 rounds.
 const TIES_UP: f64 = 1.0 + 1e-10;
-/// Past this a number is not told from 1.
+/// A number with more nines than this is shown as 1.
 const MOST_NINES: f64 = 9.0;
 
-/// A number to three significant digits, or as many more as tell it from 1: `0.167`, `0.99999`,
+/// A number to three significant digits, or as many more as show that it is not 1: `0.167`, `0.99999`,
 /// `1e-5`, `100,000`.
 pub fn short(value: f64) -> String {
     let nines = -((1.0 - value) * TIES_UP).log10();
@@ -32,10 +32,8 @@ pub fn from_ln(ln: f64) -> String {
     let rounds_to_ten = 1.0 / (1.0 - 0.5 * 10_f64.powi(-SIGNIFICANT));
     let exponent = ((ln + (rounds_to_ten * TIES_UP).ln()) / LN_10).floor();
     if (-3.0..3.0).contains(&exponent) {
-        return trimmed(fixed(
-            ln.exp(),
-            (SIGNIFICANT - 1 - exponent as i32) as usize,
-        ));
+        let decimals = (SIGNIFICANT - 1 - exponent as i32) as usize;
+        return trimmed(fixed(ln.exp(), decimals));
     }
     let digits = fixed((ln - exponent * LN_10).exp(), SIGNIFICANT as usize - 1);
     format!("{}e{exponent}", trimmed(digits))
@@ -48,10 +46,8 @@ pub fn percent(share: f64) -> String {
 
 /// A number with this many decimals.
 pub fn fixed(value: f64, decimals: usize) -> String {
-    let text = format!(
-        "{:.decimals$}",
-        value * TIES_UP.min(1.0 + 1e-6 / value.abs())
-    );
+    let nudged = value * TIES_UP.min(1.0 + 1e-6 / value.abs());
+    let text = format!("{nudged:.decimals$}");
     match text.strip_prefix('-') {
         Some(zero) if zero.bytes().all(|byte| matches!(byte, b'0' | b'.')) => zero.into(),
         _ => text,

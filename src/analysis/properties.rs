@@ -1,4 +1,4 @@
-//! What a model's numbers come to: how long paths stay in a state, and how much of a sequence that is.
+//! What follows from a model's numbers: how long paths stay in a state, and how much of a sequence that is.
 
 use crate::compile::long_run_shares;
 use crate::model::{Begin, Lengths, SourceModel, State, Table, Target, Transitions};
@@ -38,9 +38,8 @@ impl Properties {
         let mut states: Vec<Stay> = model.states.iter().enumerate().map(stay).collect();
         let origins = origins(model);
         for (node, share) in tables.nodes.iter().zip(node_shares.iter().flatten()) {
-            *states[origins[node.state as usize]]
-                .share
-                .get_or_insert(0.0) += share;
+            let state = &mut states[origins[node.state as usize]];
+            *state.share.get_or_insert(0.0) += share;
         }
         let sequence_length =
             (tables.has_end).then(|| sequence_length(tables, node_shares.as_deref()));
@@ -81,12 +80,8 @@ impl Properties {
 pub fn next_is(tables: &Tables, is_goal: impl Fn(u32) -> bool) -> Vec<f64> {
     let silent = tables.nodes.len() as u32..tables.begin();
     let mut chances = vec![0.0; tables.end() as usize];
-    for vertex in silent
-        .clone()
-        .rev()
-        .chain(0..silent.start)
-        .chain([tables.begin()])
-    {
+    // A silent state leads only to later ones, so those come first.
+    for vertex in itertools::chain!(silent.clone().rev(), 0..silent.start, [tables.begin()]) {
         let onward = |to: u32| match silent.contains(&to) {
             true => chances[to as usize],
             false => f64::from(is_goal(to)),
@@ -97,7 +92,7 @@ pub fn next_is(tables: &Tables, is_goal: impl Fn(u32) -> bool) -> Vec<f64> {
     chances
 }
 
-/// Laid end to end, the sequences that are not empty end once in their mean length.
+/// The mean length is P(the sequence is not empty) / P(a symbol is the last of its sequence).
 fn sequence_length(tables: &Tables, shares: Option<&[f64]>) -> f64 {
     let ends = next_is(tables, |vertex| vertex == tables.end());
     let shares = shares.unwrap_or_default().iter().zip(&ends);
@@ -108,9 +103,8 @@ fn sequence_length(tables: &Tables, shares: Option<&[f64]>) -> f64 {
 /// For each of [`Tables::states`], its index in [`SourceModel::states`].
 fn origins(model: &SourceModel) -> Vec<usize> {
     let emitting = (0..model.states.len()).filter(|&index| !model.states[index].parts.is_empty());
-    let mirrored = emitting
-        .clone()
-        .filter(|&index| model.states[index].mirror.is_some());
+    let is_mirrored = |&index: &usize| model.states[index].mirror.is_some();
+    let mirrored = emitting.clone().filter(is_mirrored);
     emitting.chain(mirrored).collect()
 }
 
@@ -123,16 +117,12 @@ fn leaving(index: usize, state: &State) -> f64 {
 
 /// The mean number of symbols between one transition and the next.
 fn visit_length(model: &SourceModel, state: &State) -> f64 {
-    let repeats = state
-        .duration
-        .map(|duration| match &model.durations[duration].lengths {
-            Lengths::Listed(lengths) => lengths
-                .iter()
-                .map(|&(length, p)| f64::from(length) * p)
-                .sum(),
-            Lengths::Geometric { mean, .. } => *mean,
-        });
-    repeat_length(model, state) as f64 * repeats.unwrap_or(1.0)
+    let repeats = match state.duration.map(|it| &model.durations[it].lengths) {
+        Some(Lengths::Listed(lengths)) => lengths.iter().map(|it| f64::from(it.0) * it.1).sum(),
+        Some(Lengths::Geometric { mean, .. }) => *mean,
+        None => 1.0,
+    };
+    repeat_length(model, state) as f64 * repeats
 }
 
 /// The number of symbols in a state's emission.
@@ -154,35 +144,22 @@ pub fn visits(model: &SourceModel, properties: &Properties) -> Vec<f64> {
         });
         states.filter(|(state, _)| is_silent(state)).collect()
     };
-    let rate = |(state, stay): (&State, &Stay)| {
-        stay.share
-            .map_or(0.0, |share| share / visit_length(model, state))
-    };
-    let mut visits: Vec<f64> = model
-        .states
-        .iter()
-        .zip(&properties.states)
-        .map(rate)
-        .collect();
+    let rate = |state, stay: &Stay| stay.share.map_or(0.0, |it| it / visit_length(model, state));
+    let states = model.states.iter().zip(&properties.states);
+    let mut visits = Vec::from_iter(states.map(|(state, stay)| rate(state, stay)));
     if let (Begin::Transitions(row), Some(length)) = (&model.begin, properties.sequence_length) {
-        silent_targets(row)
-            .into_iter()
-            .for_each(|(state, p)| visits[state] += p / length);
+        for (state, p) in silent_targets(row) {
+            visits[state] += p / length;
+        }
     }
-    // A silent state passes its visits on once all that lead to it have.
-    let onward: Vec<_> = model
-        .states
-        .iter()
-        .map(|state| silent_targets(&state.transitions))
-        .collect();
-    let mut waiting = vec![0; visits.len()];
-    onward
-        .iter()
-        .flatten()
-        .for_each(|&(state, _)| waiting[state] += 1);
-    let mut ready: Vec<usize> = (0..visits.len())
-        .filter(|&state| waiting[state] == 0)
-        .collect();
+    // A silent state passes its visits on after all the states that lead to it have.
+    let rows = model.states.iter().map(|state| &state.transitions);
+    let (onward, mut waiting) = (
+        Vec::from_iter(rows.map(silent_targets)),
+        vec![0; visits.len()],
+    );
+    onward.iter().flatten().for_each(|it| waiting[it.0] += 1);
+    let mut ready = Vec::from_iter((0..visits.len()).filter(|&state| waiting[state] == 0));
     while let Some(from) = ready.pop() {
         for &(to, p) in &onward[from] {
             visits[to] += visits[from] * p;

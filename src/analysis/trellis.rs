@@ -55,21 +55,22 @@ impl Factors<'_> {
             return self.ln_emission(node, position).exp();
         }
         let table = &self.tables.emissions[self.tables.nodes[node as usize].emission as usize];
-        emission(
-            &self.tables.alphabet,
-            table,
-            self.evidence.symbols,
-            position,
-        )
+        let symbols = self.evidence.symbols;
+        emission(&self.tables.alphabet, table, symbols, position)
+    }
+
+    /// Whether the sequence's constraint lets a path be in a node at a position.
+    pub fn allows(&self, node: u32, position: usize) -> bool {
+        self.evidence.constraint.is_none_or(|constraint| {
+            let run = constraint.runs.partition_point(|run| run.end <= position);
+            constraint.sets[constraint.runs[run].set as usize][node as usize]
+        })
     }
 
     /// `None` if no path can be in the node at the position.
     fn ln_factor(&self, node: usize, position: usize) -> Option<f64> {
-        let is_allowed = self.evidence.constraint.is_none_or(|constraint| {
-            let run = constraint.runs.partition_point(|run| run.end <= position);
-            constraint.sets[constraint.runs[run].set as usize][node]
-        });
-        (is_allowed.then(|| self.ln_emission(node as u32, position))).filter(|&ln| ln > NEVER)
+        let ln = || self.ln_emission(node as u32, position);
+        (self.allows(node as u32, position).then(ln)).filter(|&ln| ln > NEVER)
     }
 
     /// Goes along the sequence from `start`. Gives `keep` each column, and returns the paths that finish.
@@ -120,11 +121,8 @@ impl Factors<'_> {
             };
             columns.push((0..arcs.vertices()).map(cell).collect());
             if let Some(position) = remaining.checked_sub(1) {
-                column.advance(
-                    may_stop,
-                    |node| self.ln_factor(node, position),
-                    |_, cell, ln| cell.0 += ln,
-                );
+                let factor = |node| self.ln_factor(node, position);
+                column.advance(may_stop, factor, |_, cell, ln| cell.0 += ln);
             }
         }
         columns.reverse();
@@ -139,23 +137,16 @@ impl Factors<'_> {
             columns.push(cells.iter().map(|cell| cell.ln_p).collect());
             previous.push(cells.iter().map(|cell| cell.previous).collect());
         };
-        let emit = |node, cell: &mut Best, ln| {
-            *cell = Best {
-                node,
-                ..cell.times(ln)
-            }
-        };
+        let emit = |node, cell: &mut Best, ln| (*cell, cell.node) = (cell.times(ln), node);
         let start = Best {
             rounded: 0.0,
             ln_p: 0.0,
             ..Best::default()
         };
         let best = self.along(start, emit, keep);
+        let ln_p = best.ln_p;
         Viterbi {
-            trellis: Trellis {
-                ln_p: best.ln_p,
-                columns,
-            },
+            trellis: Trellis { ln_p, columns },
             previous,
             last: best.previous,
             nodes: self.tables.nodes.len() as u32,
@@ -255,12 +246,8 @@ impl Joiner for Best {
             previous: Some(from),
             ..column[from as usize].times(ln)
         });
-        paths.fold(Self::default(), |best, path| {
-            if path.ln_p > NEVER && rank(&path) > rank(&best) {
-                path
-            } else {
-                best
-            }
-        })
+        let is_better = |path: &Self, best: &Self| path.ln_p > NEVER && rank(path) > rank(best);
+        let better = |best, path| if is_better(&path, &best) { path } else { best };
+        paths.fold(Self::default(), better)
     }
 }

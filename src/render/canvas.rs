@@ -2,7 +2,9 @@
 
 use super::geometry::{Point, Rect, at, rounded};
 use super::palette::{Color, FAINT, GREY, INK, PAPER};
-use resvg::{tiny_skia, usvg};
+use itertools::Itertools;
+use resvg::tiny_skia;
+use resvg::usvg::{self, FontKey};
 use std::sync::LazyLock;
 use svg::node::element::{Element, Text, Title};
 use svg::{Document, Node};
@@ -45,6 +47,7 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// The picture as an SVG file.
     pub fn svg(&self) -> &str {
         &self.svg
     }
@@ -62,11 +65,8 @@ impl Picture {
         let pixels = |length: f32| (length * scale).ceil() as u32;
         let pixmap = tiny_skia::Pixmap::new(pixels(width), pixels(height));
         let mut pixmap = pixmap.expect("a picture has a margin, and a bounded size");
-        resvg::render(
-            &tree,
-            tiny_skia::Transform::from_scale(scale, scale),
-            &mut pixmap.as_mut(),
-        );
+        let transform = tiny_skia::Transform::from_scale(scale, scale);
+        resvg::render(&tree, transform, &mut pixmap.as_mut());
         pixmap.encode_png().expect("writing to memory cannot fail")
     }
 }
@@ -74,20 +74,15 @@ impl Picture {
 struct BuiltInFont;
 
 impl usvg::FontResolver for BuiltInFont {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
+    fn select_font(&self, _: &usvg::Font) -> Option<FontKey> {
+        Some(FontKey(0))
     }
 
-    fn select_fallback(
-        &self,
-        _: char,
-        _: &usvg::Font,
-        _: &[usvg::FontKey],
-    ) -> Option<usvg::FontKey> {
+    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[FontKey]) -> Option<FontKey> {
         None
     }
 
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
+    fn load(&self, _: FontKey) -> Option<usvg::FontData> {
         Some(usvg::FontData::new(dejavu::sans::regular(), 0))
     }
 }
@@ -118,9 +113,7 @@ impl Pen {
         let em = FACE.units_per_em();
         let advance = |character| FACE.glyph_hor_advance(FACE.glyph_index(character)?);
         // What the font lacks, such as Chinese, is mostly square.
-        let units = text
-            .chars()
-            .map(|character| f64::from(advance(character).unwrap_or(em)));
+        let units = text.chars().map(|it| f64::from(advance(it).unwrap_or(em)));
         at(units.sum::<f64>() * self.size / f64::from(em), self.size)
     }
 
@@ -151,6 +144,11 @@ impl Paint {
         Self::default().outlined(color, width)
     }
 
+    /// A light ground inside an outline of the full colour, as states have.
+    pub fn tinted(color: Color, width: f64) -> Self {
+        Self::fill(color.tint(0.3)).outlined(color, width)
+    }
+
     pub fn outlined(self, color: Color, width: f64) -> Self {
         Self {
             line: Some((color, width)),
@@ -164,10 +162,8 @@ impl Paint {
 
     fn element(self, name: &str) -> Element {
         let mut element = Element::new(name);
-        element.assign(
-            "fill",
-            self.fill.map_or("none".into(), |color| color.to_string()),
-        );
+        let fill = self.fill.map_or("none".into(), |color| color.to_string());
+        element.assign("fill", fill);
         if let Some((color, width)) = self.line {
             element.assign("stroke", color.to_string());
             element.assign("stroke-width", rounded(width));
@@ -207,29 +203,25 @@ impl Canvas {
             .set("font-size", pen.size)
             .set("fill", pen.color.to_string());
         if pen.align > 0.0 {
-            element.assign(
-                "text-anchor",
-                if pen.align < 1.0 { "middle" } else { "end" },
-            );
+            let anchor = if pen.align < 1.0 { "middle" } else { "end" };
+            element.assign("text-anchor", anchor);
         }
         let size = pen.measure(text);
-        self.add(
-            element,
-            Rect::new(place - at(size.x * pen.align, size.y / 2.0), size),
-        );
+        let corner = place - at(size.x * pen.align, size.y / 2.0);
+        self.add(element, Rect::new(corner, size));
+    }
+
+    /// Draws a box with square corners and no outline.
+    pub fn fill(&mut self, rect: Rect, color: Color) {
+        self.rect(rect, 0.0, Paint::fill(color));
     }
 
     pub fn rect(&mut self, rect: Rect, radius: f64, paint: Paint) {
         let mut element = paint.element("rect");
-        let (corner, size) = (rect.min, rect.size());
-        for (name, value) in [
-            ("x", corner.x),
-            ("y", corner.y),
-            ("width", size.x),
-            ("height", size.y),
-        ] {
-            element.assign(name, rounded(value));
-        }
+        element.assign("x", rounded(rect.min.x));
+        element.assign("y", rounded(rect.min.y));
+        element.assign("width", rounded(rect.size().x));
+        element.assign("height", rounded(rect.size().y));
         if radius > 0.0 {
             element.assign("rx", rounded(radius));
         }
@@ -246,9 +238,19 @@ impl Canvas {
     /// Draws straight lines through some points.
     pub fn line(&mut self, points: &[Point], paint: Paint) {
         if let Some(bounds) = points.iter().copied().map(Rect::of).reduce(Rect::union) {
-            let points: Vec<String> = points.iter().map(Point::to_string).collect();
-            self.path(format!("M{}", points.join(" ")), bounds, paint);
+            self.path(format!("M{}", points.iter().join(" ")), bounds, paint);
         }
+    }
+
+    /// Draws a thin line between two points.
+    pub fn rule(&mut self, from: Point, to: Point, color: Color) {
+        self.line(&[from, to], Paint::line(color, 1.0));
+    }
+
+    /// Draws a faint line across a chart, with its value on the left.
+    pub fn gridline(&mut self, y: f64, width: f64, value: &str) {
+        self.rule(at(0.0, y), at(width, y), FAINT.tint(0.6));
+        self.text(at(-8.0, y), value, SMALL.right());
     }
 
     /// Draws the head of an arrow, from the middle of its base to its tip.
@@ -270,8 +272,9 @@ impl Canvas {
         if shift != Point::default() {
             group.assign("transform", format!("translate({shift})"));
         }
-        hint.into_iter()
-            .for_each(|hint| group.append(Title::new(printable(hint))));
+        if let Some(hint) = hint {
+            group.append(Title::new(printable(hint)));
+        }
         group.get_children_mut().extend(other.elements);
         self.add(group, bounds.moved(shift));
     }
@@ -285,11 +288,8 @@ impl Canvas {
 
     /// Adds a line of text under everything else.
     pub fn caption(&mut self, text: &str, pen: Pen) {
-        self.text(
-            at(self.bounds().min.x, self.bounds().max.y + 14.0),
-            text,
-            pen,
-        );
+        let Rect { min, max } = self.bounds();
+        self.text(at(min.x, max.y + 14.0), text, pen);
     }
 
     /// Adds rows of swatches and their meanings under everything else.
@@ -315,11 +315,8 @@ impl Canvas {
         let (width, height) = (rounded(max.x).ceil() - left, rounded(max.y).ceil() - top);
         let drawing = std::mem::take(&mut self.elements);
         let paper = Rect::new(at(left, top), at(width, height)).grown(-0.5);
-        self.rect(
-            paper,
-            8.0,
-            Paint::fill(PAPER).outlined(FAINT.tint(0.6), 1.0),
-        );
+        let paint = Paint::fill(PAPER).outlined(FAINT.tint(0.6), 1.0);
+        self.rect(paper, 8.0, paint);
         let mut document = Document::new()
             .set("viewBox", (left, top, width, height))
             .set("width", width)
@@ -327,13 +324,11 @@ impl Canvas {
             .set("font-family", FONTS)
             .set("stroke-linejoin", "round")
             .add(Title::new(printable(title)));
-        self.elements
-            .into_iter()
-            .chain(drawing)
-            .for_each(|element| document.append(element));
-        Picture {
-            svg: format!("{document}\n"),
+        for element in self.elements.into_iter().chain(drawing) {
+            document.append(element);
         }
+        let svg = format!("{document}\n");
+        Picture { svg }
     }
 }
 
@@ -344,10 +339,8 @@ pub fn head_length(width: f64) -> f64 {
 
 /// Text without the characters that XML forbids or a terminal obeys.
 pub fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
-        "\u{fffd}",
-    )
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_unsafe, "\u{fffd}")
 }
 
 /// A name as it is shown. A long one loses its middle, since names often differ only at the end.
@@ -356,9 +349,7 @@ pub fn shown(name: &str) -> String {
     if characters.len() <= LONGEST_NAME {
         return characters.iter().collect();
     }
-    let (head, tail) = (
-        &characters[..20],
-        &characters[characters.len() + 21 - LONGEST_NAME..],
-    );
+    let (head, rest) = characters.split_at(20);
+    let tail = &rest[characters.len() + 1 - LONGEST_NAME..];
     head.iter().chain(&['…']).chain(tail).collect()
 }

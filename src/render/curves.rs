@@ -3,7 +3,7 @@
 use super::axis::ticks;
 use super::canvas::{Canvas, PLAIN, Paint, Picture, SMALL, shown};
 use super::geometry::{Point, Rect, at};
-use super::palette::{Color, FAINT, GREY};
+use super::palette::{Color, GREY};
 use crate::analysis::number::{counted, fixed};
 
 const SIZE: Point = at(600.0, 280.0);
@@ -29,35 +29,27 @@ pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture 
 
     let mut canvas = Canvas::default();
     for (ln_p, text) in ticks(low, high, 7, 0.0) {
-        canvas.line(
-            &[place(0.0, ln_p), place(steps, ln_p)],
-            Paint::line(FAINT.tint(0.6), 1.0),
-        );
-        canvas.text(place(0.0, ln_p) - at(8.0, 0.0), &text, SMALL.right());
+        canvas.gridline(place(0.0, ln_p).y, SIZE.x, &text);
     }
     for (step, text) in ticks(0.0, steps, 10, 1.0) {
         let foot = place(step, low);
-        canvas.line(&[foot, foot + at(0.0, 4.0)], Paint::line(GREY, 1.0));
+        canvas.rule(foot, foot + at(0.0, 4.0), GREY);
         canvas.text(foot + at(0.0, 14.0), &text, SMALL.centred());
     }
-    canvas.line(
-        &[at(0.0, 0.0), at(0.0, SIZE.y), SIZE],
-        Paint::line(GREY, 1.0),
-    );
+    let axes = [at(0.0, 0.0), at(0.0, SIZE.y), SIZE];
+    canvas.line(&axes, Paint::line(GREY, 1.0));
     canvas.text(at(-8.0, -14.0), "ln P", PLAIN.right());
     canvas.text(at(SIZE.x / 2.0, SIZE.y + 34.0), "updates", PLAIN.centred());
 
     let (kept, other) = (Color::numbered(0), GREY.tint(0.55));
     let others = (0..curves.len()).filter(|&start| start != best);
     for start in others.chain((best < curves.len()).then_some(best)) {
-        let (color, width) = if start == best {
-            (kept, 2.5)
-        } else {
-            (other, 1.2)
+        let (color, width) = match start == best {
+            true => (kept, 2.5),
+            false => (other, 1.2),
         };
-        let mut points: Vec<Point> = thinned(&curves[start])
-            .map(|(step, ln_p)| place(step as f64, ln_p))
-            .collect();
+        let points = thinned(&curves[start]).map(|(step, ln_p)| place(step as f64, ln_p));
+        let mut points = Vec::from_iter(points);
         if let [first, second, ..] = &mut points[..]
             && first.y > SIZE.y
         {
@@ -65,22 +57,15 @@ pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture 
         }
         canvas.line(&points, Paint::line(color, width));
         if let Some(&last) = points.last() {
-            canvas.rect(
-                Rect::of(last).grown(width + 1.5),
-                width + 1.5,
-                Paint::fill(color),
-            );
+            let radius = width + 1.5;
+            canvas.rect(Rect::of(last).grown(radius), radius, Paint::fill(color));
         }
     }
     let reached = curves.get(best).and_then(|curve| curve.last());
     let reached = reached.map(|&ln_p| (format!("kept: ln P = {}", fixed(ln_p, 3)), kept));
     let rest = (curves.len() > 1).then(|| (counted(curves.len() - 1, "other start"), other));
-    canvas.legend(
-        reached
-            .into_iter()
-            .chain(rest)
-            .map(|(text, color)| (text, Paint::fill(color))),
-    );
+    let entries = reached.into_iter().chain(rest);
+    canvas.legend(entries.map(|(text, color)| (text, Paint::fill(color))));
     canvas.finish(&format!("Training {}", shown(name)))
 }
 

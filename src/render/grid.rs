@@ -1,6 +1,7 @@
 //! Text in columns, for a terminal.
 
 use crate::analysis::number::grouped;
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 /// Text is wrapped to this many characters.
@@ -15,19 +16,18 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(keys: usize) -> Self {
-        Self {
-            keys,
-            rows: Vec::new(),
-        }
-    }
-
-    pub fn push(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
-        self.rows.push(cells.into_iter().map(Into::into).collect());
+        let rows = Vec::new();
+        Self { keys, rows }
     }
 
     /// Adds a row of some keys and then some values.
-    pub fn row(&mut self, keys: &[&str], values: impl IntoIterator<Item = String>) {
-        self.push(keys.iter().map(|&key| key.to_owned()).chain(values));
+    pub fn row(&mut self, keys: &[&str], values: impl IntoIterator<Item = impl Into<String>>) {
+        let keys = keys.iter().map(|&key| key.to_owned());
+        (self.rows).push(keys.chain(values.into_iter().map(Into::into)).collect());
+    }
+
+    pub fn push(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
+        self.row(&[], cells);
     }
 
     /// The lines. Columns that do not fit go on in a new block, which repeats the keys.
@@ -64,20 +64,15 @@ impl Grid {
     }
 
     fn line(&self, row: &[String], columns: &[usize], widths: &[usize]) -> String {
-        let padded = columns.iter().map(|&column| {
+        let mut padded = columns.iter().map(|&column| {
             let cell = row.get(column).map_or("", String::as_str);
             let padding = " ".repeat(widths[column] - cell.width());
-            if column < self.keys {
-                format!("{cell}{padding}")
-            } else {
-                format!("{padding}{cell}")
+            match column < self.keys {
+                true => format!("{cell}{padding}"),
+                false => format!("{padding}{cell}"),
             }
         });
-        padded
-            .collect::<Vec<_>>()
-            .join(&" ".repeat(GUTTER))
-            .trim_end()
-            .to_owned()
+        padded.join(&" ".repeat(GUTTER)).trim_end().to_owned()
     }
 }
 
@@ -96,10 +91,9 @@ pub fn wrapped(text: &str) -> Vec<String> {
 /// The first `most` of some items with commas between them, and how many more there are.
 pub fn first_of(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let more = items.len().saturating_sub(most);
-    let list = items.take(most).collect::<Vec<_>>().join(", ");
-    if more == 0 {
-        list
-    } else {
-        format!("{list} and {} more", grouped(more))
+    let list = items.take(most).join(", ");
+    match more {
+        0 => list,
+        _ => format!("{list} and {} more", grouped(more)),
     }
 }

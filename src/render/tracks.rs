@@ -2,16 +2,17 @@
 
 use super::canvas::shown;
 use crate::analysis::number::short;
-use crate::families::Family;
-use crate::model::{Assignment, Component, SourceModel, list_depth};
-use crate::tables::{Track, TrackKind};
+use crate::families::{Domain, Family};
+use crate::model::{Assignment, Component, SourceModel};
+use crate::tables::TrackKind;
+use itertools::Itertools;
 
 /// The tracks of an assignment: `x`, or `(x, y)`.
 pub fn names(model: &SourceModel, assignment: &Assignment) -> String {
     let name = |&track: &u32| shown(&model.tracks[track as usize].name);
-    match &assignment.tracks.iter().map(name).collect::<Vec<_>>()[..] {
-        [only] => only.clone(),
-        names => format!("({})", names.join(", ")),
+    match &assignment.tracks[..] {
+        [only] => name(only),
+        all => format!("({})", all.iter().map(name).join(", ")),
     }
 }
 
@@ -22,58 +23,31 @@ pub fn entries(
     has_names: bool,
 ) -> Vec<(String, f64)> {
     let distribution = &model.distributions[assignment.distribution];
-    let keys: Vec<String> = match &model.tracks[assignment.tracks[0] as usize] {
-        Track {
-            kind: TrackKind::Symbols(alphabet),
-            ..
-        } => alphabet.symbols.iter().map(|it| shown(it)).collect(),
+    let keys: Vec<String> = match &model.tracks[assignment.tracks[0] as usize].kind {
+        TrackKind::Symbols(alphabet) => alphabet.symbols.iter().map(|it| shown(it)).collect(),
         _ => (distribution.components.iter())
             .map(|it| component(it, assignment.tracks.len(), has_names))
             .collect(),
     };
     let entries = keys.into_iter().zip(distribution.row.iter().copied());
-    entries
-        .filter(|&(_, probability)| probability > 0.0)
-        .collect()
+    entries.filter(|entry| entry.1 > 0.0).collect()
 }
 
 /// `normal(0, 1)`, or `normal(mean: 0, sd: 1)` if it `has_names`. The short form has no matrices.
 fn component(component: &Component, tracks: usize, has_names: bool) -> String {
-    let list = |numbers: &[f64]| {
-        format!(
-            "[{}]",
-            numbers
-                .iter()
-                .map(|&it| parameter(it))
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
-    };
-    let arguments = component.each_parameter(tracks).map(|(own, numbers, _)| {
-        let value = match list_depth(own.domain) {
-            0 => parameter(numbers[0]),
-            1 => list(numbers),
-            _ if !has_names => "…".into(),
-            _ => format!(
-                "[{}]",
-                numbers
-                    .chunks(tracks)
-                    .map(list)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        };
-        if has_names {
-            format!("{}: {value}", own.name)
-        } else {
-            value
+    let mut arguments = component.each_parameter(tracks).map(|(own, numbers, _)| {
+        let value = own.domain.spell(numbers, parameter);
+        match own.domain {
+            _ if has_names => format!("{}: {value}", own.name),
+            Domain::Covariance => "…".into(),
+            _ => value,
         }
     });
     let name = component.family.signature().name;
     match component.parameters[..] {
         [] => name.to_owned(),
         [value] if component.family == Family::PointMass => parameter(value),
-        _ => format!("{name}({})", arguments.collect::<Vec<_>>().join(", ")),
+        _ => format!("{name}({})", arguments.join(", ")),
     }
 }
 

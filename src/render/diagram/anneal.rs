@@ -5,6 +5,7 @@
 use super::graph::{Graph, Kind};
 use super::place::Cell;
 use crate::render::geometry::{Point, at, crosses};
+use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use std::collections::{BTreeMap, VecDeque};
@@ -12,7 +13,7 @@ use std::collections::{BTreeMap, VecDeque};
 /// The cost of an edge for each column and each row that it spans, squared.
 const ACROSS: i32 = 4;
 const DOWN: i32 = 6;
-/// The costs of what a reader stumbles on.
+/// The costs of what makes a diagram hard to read.
 const SLANT: i32 = 2;
 const LEFTWARD: i32 = 6;
 const UPWARD: i32 = 2;
@@ -45,11 +46,7 @@ pub fn layouts(graph: &Graph) -> Vec<Vec<Cell>> {
     let mut searches: Vec<_> = (0..SEARCHES).map(search).collect();
     searches.sort_by_cached_key(|search| search.cost(|_| true));
     let layout = |search: &Search| {
-        let mut cells: Vec<_> = search
-            .cells
-            .iter()
-            .map(|cell| (2 * cell.0, 2 * cell.1))
-            .collect();
+        let mut cells = Vec::from_iter(search.cells.iter().map(|cell| (2 * cell.0, 2 * cell.1)));
         for node in (0..cells.len()).filter(|&node| graph.nodes[node].is_terminal()) {
             centre(node, &links, &mut cells);
         }
@@ -65,13 +62,8 @@ fn links(graph: &Graph) -> Vec<Link> {
     while let Some(node) = waiting.pop_front() {
         if ranks[node] == usize::MAX {
             (ranks[node], rank) = (rank, rank + 1);
-            waiting.extend(
-                graph
-                    .edges
-                    .iter()
-                    .filter(|edge| edge.from == node)
-                    .map(|edge| edge.to),
-            );
+            let onward = graph.edges.iter().filter(|edge| edge.from == node);
+            waiting.extend(onward.map(|edge| edge.to));
         }
     }
     let mut flows = BTreeMap::new();
@@ -83,26 +75,32 @@ fn links(graph: &Graph) -> Vec<Link> {
             flows.entry((edge.to, edge.from)).or_insert(0);
         }
     }
-    flows
-        .into_iter()
-        .map(|((from, to), flow)| Link { from, to, flow })
-        .collect()
+    let link = |((from, to), flow)| Link { from, to, flow };
+    flows.into_iter().map(link).collect()
+}
+
+/// The nodes that one is linked to.
+fn neighbours(links: &[Link], node: usize) -> impl Iterator<Item = usize> {
+    let own = links
+        .iter()
+        .filter(move |it| it.from == node || it.to == node);
+    own.map(move |link| link.from + link.to - node)
 }
 
 impl<'a> Search<'a> {
     fn run(links: &'a [Link], count: usize, seed: u64) -> Self {
         let columns = (2 * count).isqrt().max(5) as i32 + 1;
         let rows = 2 * count as i32 / columns + 2;
-        let cells = (0..count as i32)
-            .map(|node| (node % columns, node / columns))
-            .collect();
+        let cells = Vec::from_iter((0..count as i32).map(|node| (node % columns, node / columns)));
         let mut search = Self { links, cells };
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let work = (1 + 8 * links.len() / count) * (links.len() + count);
         let moves = (MOVES_A_NODE * count).min(MOST_WORK / work) as i32;
         for left in (0..moves).rev() {
             let node = random.random_range(0..count as u32) as usize;
-            let near = search.cells[search.neighbour(node, &mut random)];
+            // The move is to a cell beside the node itself, or beside one that it is linked to.
+            let choice = random.random_range(0..=neighbours(links, node).count() as u32);
+            let near = search.cells[neighbours(links, node).nth(choice as usize).unwrap_or(node)];
             let cell = (
                 (near.0 + random.random_range(-1..=1)).clamp(0, columns - 1),
                 (near.1 + random.random_range(-1..=1)).clamp(0, rows - 1),
@@ -113,25 +111,11 @@ impl<'a> Search<'a> {
         search
     }
 
-    /// The node itself, or one that it is linked to.
-    fn neighbour(&self, node: usize, random: &mut impl RngExt) -> usize {
-        let mine = || {
-            self.links
-                .iter()
-                .filter(|link| link.from == node || link.to == node)
-        };
-        let chosen = mine().nth(random.random_range(0..=mine().count() as u32) as usize);
-        chosen.map_or(node, |link| link.from + link.to - node)
-    }
-
     /// Moves a node, swapping it with any that is there, unless that costs more than is `allowed`.
     fn try_move(&mut self, node: usize, cell: Cell, allowed: i32) {
         let home = self.cells[node];
-        let other = self
-            .cells
-            .iter()
-            .position(|&taken| taken == cell)
-            .unwrap_or(node);
+        let other = self.cells.iter().position(|&taken| taken == cell);
+        let other = other.unwrap_or(node);
         let is_moved = |index| index == node || index == other;
         let before = self.cost(is_moved);
         self.cells[other] = home;
@@ -142,18 +126,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The part of the cost that some nodes have a hand in.
+    /// The part of the cost that depends on some nodes.
     fn cost(&self, counts: impl Fn(usize) -> bool) -> i32 {
         let touches = |link: &Link| counts(link.from) || counts(link.to);
         let chosen: Vec<usize> = (0..self.cells.len()).filter(|&node| counts(node)).collect();
         let mut cost = 0;
         for (index, link) in self.links.iter().enumerate() {
             if !touches(link) {
-                cost += OVER_A_NODE
-                    * chosen
-                        .iter()
-                        .filter(|&&node| self.passes(link, node))
-                        .count() as i32;
+                let passed = chosen.iter().filter(|&&node| self.passes(link, node));
+                cost += OVER_A_NODE * passed.count() as i32;
                 continue;
             }
             let others = self.links.iter().enumerate();
@@ -185,30 +166,23 @@ impl<'a> Search<'a> {
     /// Whether a link comes within half a cell of a node on its way.
     fn passes(&self, link: &Link, node: usize) -> bool {
         let (from, to, cell) = (self.cells[link.from], self.cells[link.to], self.cells[node]);
-        let (line, offset) = (
-            (to.0 - from.0, to.1 - from.1),
-            (cell.0 - from.0, cell.1 - from.1),
-        );
-        let (squared, along) = (
-            line.0 * line.0 + line.1 * line.1,
-            line.0 * offset.0 + line.1 * offset.1,
-        );
+        let line = (to.0 - from.0, to.1 - from.1);
+        let offset = (cell.0 - from.0, cell.1 - from.1);
+        let squared = line.0 * line.0 + line.1 * line.1;
+        let along = line.0 * offset.0 + line.1 * offset.1;
         0 < along && along < squared && 4 * (line.0 * offset.1 - line.1 * offset.0).pow(2) < squared
     }
 }
 
 /// Moves a node half a step, if it then stands evenly before the two that it is linked to.
 fn centre(node: usize, links: &[Link], cells: &mut [Cell]) {
-    let mine = links
-        .iter()
-        .filter(|link| link.from == node || link.to == node);
-    let neighbours: Vec<Cell> = mine.map(|link| cells[link.from + link.to - node]).collect();
-    let [a, b] = neighbours[..] else { return };
+    let Some((a, b)) = neighbours(links, node).map(|it| cells[it]).collect_tuple() else {
+        return;
+    };
     let (column, row) = cells[node];
-    let goal = if a.1 == b.1 {
-        ((a.0 + b.0) / 2, row)
-    } else {
-        (column, (a.1 + b.1) / 2)
+    let goal = match a.1 == b.1 {
+        true => ((a.0 + b.0) / 2, row),
+        false => (column, (a.1 + b.1) / 2),
     };
     let is_near = |cell: &&Cell| (cell.0 - goal.0).abs() < 2 && (cell.1 - goal.1).abs() < 2;
     if is_near(&&cells[node]) && cells.iter().filter(is_near).count() == 1 {

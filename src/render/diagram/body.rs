@@ -7,6 +7,7 @@ use crate::model::{Assignment, Lengths, SourceModel, State, Table};
 use crate::render::canvas::shown;
 use crate::render::tracks;
 use crate::tables::CodesRef;
+use itertools::{Itertools, chain};
 
 /// A distribution of more entries than this shows only its likeliest.
 const MOST_ENTRIES: usize = 6;
@@ -50,10 +51,9 @@ impl Body {
 
     /// A probability as a cell of this body shows it.
     pub fn cell(&self, probability: f64) -> String {
-        if self.columns.is_empty() {
-            short(probability)
-        } else {
-            fixed(probability, 3)
+        match self.columns.is_empty() {
+            true => short(probability),
+            false => fixed(probability, 3),
         }
     }
 
@@ -61,14 +61,10 @@ impl Body {
     pub fn lines(&self) -> Vec<String> {
         let header = (!self.columns.is_empty()).then(|| self.columns.join(" / "));
         let rows = self.rows.iter().map(|(key, values)| {
-            let cells: Vec<String> = values.iter().map(|&value| self.cell(value)).collect();
-            format!("{key}: {}", cells.join(" / "))
+            let cells = values.iter().map(|&value| self.cell(value)).join(" / ");
+            format!("{key}: {cells}")
         });
-        header
-            .into_iter()
-            .chain(rows)
-            .chain(self.tracks.iter().chain(&self.notes).cloned())
-            .collect()
+        chain!(header, rows, self.tracks.clone(), self.notes.clone()).collect()
     }
 }
 
@@ -81,10 +77,7 @@ pub fn of_states(model: &SourceModel) -> Vec<Body> {
             return Body::default();
         };
         let name = &model.emissions[first.emission].name;
-        let is_whole = state
-            .parts
-            .iter()
-            .all(|part| model.emissions[part.emission].name == *name);
+        let is_whole = (state.parts.iter()).all(|it| model.emissions[it.emission].name == *name);
         let mut body = match name {
             _ if model.alphabet.is_absent() => Body::default(),
             Some(name) if is_whole && uses[first.emission] > MOST_COPIES => {
@@ -94,11 +87,8 @@ pub fn of_states(model: &SourceModel) -> Vec<Body> {
         };
         add_tracks(model, state, &mut body);
         body.notes.extend(exceptions(model, state));
-        body.notes.extend(
-            state
-                .duration
-                .map(|duration| lasts(&model.durations[duration].lengths)),
-        );
+        let lengths = state.duration.map(|it| &model.durations[it].lengths);
+        body.notes.extend(lengths.map(lasts));
         body
     };
     model.states.iter().map(body).collect()
@@ -151,11 +141,9 @@ fn track_lines(model: &SourceModel, assignment: &Assignment) -> Vec<String> {
     let lines = match &entries[..] {
         [(only, _)] => vec![format!("{name} {only}")],
         _ => {
-            let entries = entries
-                .iter()
-                .map(|(key, p)| format!("{INDENT}{key}: {}", short(*p)));
+            let entry = |(key, p): &(String, f64)| format!("{INDENT}{key}: {}", short(*p));
             let more = (more > 0).then(|| format!("{INDENT}{} more", grouped(more)));
-            [name].into_iter().chain(entries).chain(more).collect()
+            chain!([name], entries.iter().map(entry), more).collect()
         }
     };
     let cut = |line: String| match line.char_indices().nth(LONGEST_TRACK) {
@@ -167,116 +155,85 @@ fn track_lines(model: &SourceModel, assignment: &Assignment) -> Vec<String> {
 
 fn emission(model: &SourceModel, state: &State) -> Body {
     let symbols = &model.alphabet.symbols;
-    let tables = state
-        .parts
-        .iter()
-        .map(|part| &model.emissions[part.emission].table);
-    let is_narrow = symbols.len() <= MOST_COLUMNS;
-    let matrix = |rows| Body {
-        columns: symbols.iter().map(|symbol| shown(symbol)).collect(),
-        rows,
-        ..Body::default()
-    };
-    match tables.collect::<Vec<_>>()[..] {
-        [
+    let tables = (state.parts.iter()).map(|part| &model.emissions[part.emission].table);
+    // The order and the numbers of each part that is a table of symbols.
+    let mut of_symbols = Vec::new();
+    for table in tables {
+        match table {
             Table::Symbols {
-                order: 0,
+                order,
                 probabilities,
-            },
-        ] => {
+            } => of_symbols.push((*order, probabilities)),
+            Table::Words {
+                words,
+                probabilities,
+            } if state.parts.len() == 1 => {
+                return likeliest(probabilities, |word| spelled(model, &words[word]));
+            }
+            Table::Words { .. } => {}
+        }
+    }
+    let (length, is_narrow) = (repeat_length(model, state), symbols.len() <= MOST_COLUMNS);
+    let order = of_symbols.iter().map(|it| it.0).max().unwrap_or(0);
+    let fits = is_narrow && of_symbols.len() == state.parts.len() && length <= MOST_ROWS;
+    let rows = match of_symbols[..] {
+        [(0, probabilities)] if length == 1 => {
             let mut body = likeliest(probabilities, |symbol| symbols[symbol].clone());
             if matches!(&body.rows[..], [(symbol, _)] if *symbol == state.name) {
                 body.rows.clear();
             }
-            body
+            return body;
         }
-        [
-            Table::Words {
-                words,
-                probabilities,
-            },
-        ] => likeliest(probabilities, |word| {
-            model.alphabet.text(CodesRef::U32(&words[word]))
-        }),
-        [
-            Table::Symbols {
-                order: 1,
-                probabilities,
-            },
-        ] if is_narrow => {
+        [(1, probabilities)] if fits => {
             let rows = symbols.iter().zip(probabilities.chunks(symbols.len()));
-            matrix(
-                rows.map(|(symbol, row)| (format!("after {}", shown(symbol)), row.to_vec()))
-                    .collect(),
-            )
+            Vec::from_iter(rows.map(|(it, row)| (format!("after {}", shown(it)), row.to_vec())))
         }
-        ref tables => match places(tables) {
-            Some(rows) if is_narrow && rows.len() <= MOST_ROWS => matrix(rows),
-            _ => Body::noting(outline(model, state, tables)),
-        },
+        // A row for each place in the state.
+        _ if fits && order == 0 => {
+            let rows = (1_u32..).zip(&of_symbols);
+            Vec::from_iter(rows.map(|(place, it)| (place.to_string(), it.1.clone())))
+        }
+        _ => {
+            let length = (length > 1).then(|| counted(length, "symbol"));
+            let order = (order > 0).then(|| format!("order {order}"));
+            return Body::noting(chain!(length, order));
+        }
+    };
+    Body {
+        columns: symbols.iter().map(|symbol| shown(symbol)).collect(),
+        rows,
+        ..Body::default()
     }
-}
-
-/// The row of each place in a chain of emissions that have no memory.
-fn places(tables: &[&Table]) -> Option<Vec<(String, Vec<f64>)>> {
-    let row = |(place, table): (usize, &&Table)| match table {
-        Table::Symbols {
-            order: 0,
-            probabilities,
-        } => Some(((place + 1).to_string(), probabilities.clone())),
-        _ => None,
-    };
-    tables.iter().enumerate().map(row).collect()
-}
-
-fn outline(model: &SourceModel, state: &State, tables: &[&Table]) -> Vec<String> {
-    let order = |table: &&Table| match table {
-        Table::Symbols { order, .. } => *order,
-        Table::Words { .. } => 0,
-    };
-    let (length, order) = (
-        repeat_length(model, state),
-        tables.iter().map(order).fold(0, u32::max),
-    );
-    let length = (length > 1).then(|| counted(length, "symbol"));
-    length
-        .into_iter()
-        .chain((order > 0).then(|| format!("order {order}")))
-        .collect()
 }
 
 fn likeliest(probabilities: &[f64], key: impl Fn(usize) -> String) -> Body {
-    let mut entries: Vec<usize> = (0..probabilities.len())
-        .filter(|&entry| probabilities[entry] > 0.0)
-        .collect();
+    let mut entries = Vec::from_iter(probabilities.iter().positions(|&p| p > 0.0));
     let mut body = Body::default();
     if entries.len() > MOST_ENTRIES {
-        if probabilities.iter().all(|&p| p == probabilities[0]) {
+        if probabilities.iter().all_equal() {
             return Body::noting([format!("uniform over {}", grouped(entries.len()))]);
         }
         entries.sort_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]));
-        body.notes
-            .push(format!("{} more", grouped(entries.len() - LIKELIEST)));
-        entries.truncate(LIKELIEST);
+        let more = entries.drain(LIKELIEST..).len();
+        body.notes.push(format!("{} more", grouped(more)));
     }
-    body.rows = entries
-        .iter()
-        .map(|&entry| (shown(&key(entry)), vec![probabilities[entry]]))
-        .collect();
+    let row = |entry: usize| (shown(&key(entry)), vec![probabilities[entry]]);
+    body.rows = entries.into_iter().map(row).collect();
     body
 }
 
 fn exceptions(model: &SourceModel, state: &State) -> Option<String> {
-    let words: Vec<&Vec<u32>> = state.parts.iter().flat_map(|part| &part.except).collect();
-    let spelled: Vec<String> = match words.len() {
-        0 => return None,
-        1..=LIKELIEST => words
-            .iter()
-            .map(|word| model.alphabet.text(CodesRef::U32(word)))
-            .collect(),
-        count => return Some(format!("{} ruled out", counted(count, "word"))),
-    };
-    Some(shown(&format!("not {}", spelled.join(" "))))
+    let words = state.parts.iter().flat_map(|part| &part.except);
+    let mut spelled = words.clone().map(|word| spelled(model, word));
+    match words.count() {
+        0 => None,
+        1..=LIKELIEST => Some(shown(&format!("not {}", spelled.join(" ")))),
+        count => Some(format!("{} ruled out", counted(count, "word"))),
+    }
+}
+
+fn spelled(model: &SourceModel, word: &[u32]) -> String {
+    model.alphabet.text(CodesRef::U32(word))
 }
 
 /// A duration in a few words.

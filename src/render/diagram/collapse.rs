@@ -13,27 +13,22 @@ impl Graph {
     /// A node for each label; if those are too many, for each family of labels; and if even those
     /// are, for the commonest and one for the others.
     pub(super) fn collapsed(&self) -> Self {
-        let by_label = self.grouped(|node| match node.kind {
+        let mut groups = self.grouped(|node| match node.kind {
             Kind::Silent => family(&node.name),
             _ => node.label.clone(),
         });
-        let mut groups = by_label;
         if groups.len() > MOST_STATES {
             groups = self.grouped(|node| family(&node.label));
         }
         if groups.len() > MOST_STATES {
             let rank = |(_, members): &Group| {
                 let nodes = members.iter().map(|&member| &self.nodes[member]);
+                let shares = nodes.map(|node| if node.is_terminal() { 2.0 } else { node.share });
                 // Rounded, so that equal shares keep their order.
-                nodes
-                    .map(|node| if node.is_terminal() { 2.0 } else { node.share })
-                    .sum::<f64>() as f32
+                shares.sum::<f64>() as f32
             };
             groups.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-            let others = groups
-                .drain(COMMONEST..)
-                .flat_map(|(_, members)| members)
-                .collect();
+            let others = groups.drain(COMMONEST..).flat_map(|it| it.1).collect();
             groups.push(("others".into(), others));
         }
         self.merged(&groups)
@@ -43,12 +38,9 @@ impl Graph {
     pub(super) fn grouped(&self, name: impl Fn(&Node) -> String) -> Vec<Group> {
         let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::new());
         for (index, node) in self.nodes.iter().enumerate() {
-            let number = *numbers
-                .entry((name(node), node.kind as u8))
-                .or_insert_with_key(|(name, _)| {
-                    groups.push((name.clone(), Vec::new()));
-                    groups.len() - 1
-                });
+            let key = (name(node), node.kind as u8);
+            let number = *numbers.entry(key).or_insert(groups.len());
+            groups.extend((number == groups.len()).then(|| (name(node), Vec::new())));
             groups[number].1.push(index);
         }
         groups
@@ -61,9 +53,7 @@ impl Graph {
             // A state that paths leave for good still counts a little, so its arrows are drawn.
             let visits = |member: usize| self.nodes[member].visits.max(1e-30);
             let total: f64 = members.iter().map(|&member| visits(member)).sum();
-            members
-                .iter()
-                .for_each(|&member| parts[member] = (group, visits(member) / total));
+            (members.iter()).for_each(|&member| parts[member] = (group, visits(member) / total));
         }
         let mut sums = BTreeMap::new();
         for edge in &self.edges {
@@ -98,13 +88,10 @@ impl Graph {
         let share: f64 = nodes().map(|node| node.share).sum();
         let part = (share > 0.0).then(|| format!("{} of symbols", percent(share)));
         let count = counted(members.len(), if emits { "state" } else { "silent state" });
+        let is_one_color = nodes().all(|node| node.color == first.color);
         Node {
             kind: if emits { Kind::Emitting } else { Kind::Silent },
-            color: if nodes().all(|node| node.color == first.color) {
-                first.color
-            } else {
-                GREY
-            },
+            color: if is_one_color { first.color } else { GREY },
             body: Body::noting([count].into_iter().chain(part)),
             both_strands: nodes().all(|node| node.both_strands),
             ..named

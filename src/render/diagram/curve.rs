@@ -16,14 +16,10 @@ pub struct Shape {
 
 impl Shape {
     fn holds(self, point: Point) -> bool {
-        let (offset, core) = (
-            point - self.rect.centre(),
-            self.rect.grown(-self.radius).size() * 0.5,
-        );
-        let outside = at(
-            (offset.x.abs() - core.x).max(0.0),
-            (offset.y.abs() - core.y).max(0.0),
-        );
+        let offset = point - self.rect.centre();
+        let core = self.rect.grown(-self.radius).size() * 0.5;
+        let beyond = |offset: f64, core: f64| (offset.abs() - core).max(0.0);
+        let outside = at(beyond(offset.x, core.x), beyond(offset.y, core.y));
         outside.length() < self.radius + CLEARANCE
     }
 
@@ -76,24 +72,19 @@ impl Curve {
     }
 
     fn piece(self, from: f64, to: f64) -> Self {
-        Self(
-            [[from; 3], [from, from, to], [from, to, to], [to; 3]]
-                .map(|places| self.blossom(places)),
-        )
+        let controls = [[from; 3], [from, from, to], [from, to, to], [to; 3]];
+        Self(controls.map(|places| self.blossom(places)))
     }
 
     /// The curve without its last stretch, where the arrow's head goes.
     pub fn short_by(self, length: f64) -> Self {
-        self.piece(
-            0.0,
-            boundary(1.0, 0.5, |t| (self.at(t) - self.0[3]).length() < length),
-        )
+        let is_near_end = |t| (self.at(t) - self.0[3]).length() < length;
+        self.piece(0.0, boundary(1.0, 0.5, is_near_end))
     }
 
     pub fn pieces(self) -> [[Point; 2]; PIECES] {
-        std::array::from_fn(|index| {
-            [index, index + 1].map(|step| self.at(step as f64 / PIECES as f64))
-        })
+        let point = |step: usize| self.at(step as f64 / PIECES as f64);
+        std::array::from_fn(|index| [point(index), point(index + 1)])
     }
 
     pub fn bounds(self) -> Rect {
@@ -106,11 +97,10 @@ impl Curve {
 fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..14 {
         let middle = (inside + outside) / 2.0;
-        *(if holds(middle) {
-            &mut inside
-        } else {
-            &mut outside
-        }) = middle;
+        match holds(middle) {
+            true => inside = middle,
+            false => outside = middle,
+        }
     }
     outside
 }

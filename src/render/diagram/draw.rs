@@ -44,12 +44,7 @@ pub fn picture(diagram: &Diagram) -> Picture {
             painter.free(&graph, nodes(&graph))
         });
     }
-    let swatch = |(name, color): &(String, Color)| {
-        (
-            shown(name),
-            Paint::fill(color.tint(0.3)).outlined(*color, 1.5),
-        )
-    };
+    let swatch = |(name, color): &(String, Color)| (shown(name), Paint::tinted(*color, 1.5));
     let has_silent = graph.nodes.iter().any(|node| node.kind == Kind::Silent);
     let silent = has_silent.then(|| ("silent".into(), Paint::line(GREY, 1.2).dashed(true)));
     let legend = diagram.legend.iter().filter(|_| !painter.has_boxes);
@@ -68,9 +63,7 @@ impl Painter {
     /// A dense graph as a box for each label, with the arrows between two boxes drawn as one.
     fn boxes(&mut self, graph: &Graph) -> Option<Canvas> {
         let groups = graph.grouped(|node| node.label.clone());
-        let labels = groups
-            .iter()
-            .filter(|(_, members)| !graph.nodes[members[0]].is_terminal());
+        let labels = (groups.iter()).filter(|it| !graph.nodes[it.1[0]].is_terminal());
         if !graph.is_dense()
             || !(2..=MOST_BOXES).contains(&labels.count())
             || groups.len() == graph.nodes.len()
@@ -79,30 +72,23 @@ impl Painter {
         }
         self.has_boxes = true;
         let mut outer = graph.merged(&groups);
-        outer
-            .edges
-            .retain(|edge| edge.from != edge.to || groups[edge.from].1.len() == 1);
-        let drawn = outer
-            .nodes
-            .iter()
-            .zip(&groups)
-            .map(|(node, (_, members))| match members[..] {
-                [_] => node::draw(node),
-                _ => {
-                    let inner = graph.part(members);
-                    node::framed(node, self.free(&inner, nodes(&inner)))
-                }
+        (outer.edges).retain(|edge| edge.from != edge.to || groups[edge.from].1.len() == 1);
+        let mut drawn = Vec::new();
+        for (node, (_, members)) in outer.nodes.iter().zip(&groups) {
+            let inner = graph.part(members);
+            drawn.push(match members.len() {
+                1 => node::draw(node),
+                _ => node::framed(node, self.free(&inner, nodes(&inner))),
             });
-        let drawn = drawn.collect();
+        }
         Some(self.free(&outer, drawn))
     }
 
     fn free(&mut self, graph: &Graph, nodes: Vec<Drawn>) -> Canvas {
-        let mut layouts = if graph.is_dense() {
-            Vec::new()
-        } else {
-            anneal::layouts(graph)
-        };
+        if graph.is_dense() {
+            return self.graph(graph, nodes, &[]);
+        }
+        let mut layouts = anneal::layouts(graph);
         // Routing a large graph once takes seconds.
         if graph.is_large() {
             layouts.truncate(1);
@@ -112,11 +98,7 @@ impl Painter {
 
     /// Draws a graph in the first layout that has room for its arrows, or without any on a ring.
     fn graph(&mut self, graph: &Graph, nodes: Vec<Drawn>, layouts: &[Vec<Cell>]) -> Canvas {
-        let faintest = if layouts.is_empty() {
-            faintest(graph)
-        } else {
-            0.0
-        };
+        let faintest = layouts.first().map_or_else(|| faintest(graph), |_| 0.0);
         let is_numbered = |edge: &Edge| edge.probability > faintest || edge.from == edge.to;
         let (numbered, pale): (Vec<Edge>, Vec<Edge>) =
             graph.edges.iter().copied().partition(is_numbered);
@@ -136,7 +118,8 @@ impl Painter {
         let mut canvas = Canvas::default();
         for edge in &pale {
             self.palest = self.palest.max(edge.probability);
-            let drawing = arrow(edge, route::plain(edge, &numbered, &shapes), FAINT, 0.7);
+            let route = route::best_route(edge, &numbered, &shapes, &[]);
+            let drawing = arrow(edge, route.curve, FAINT, 0.7);
             canvas.place(drawing, Point::default(), Some(&hint(edge)));
         }
         for (edge, route) in numbered.iter().zip(&routes) {
@@ -157,34 +140,27 @@ impl Painter {
     }
 
     fn notes(&self, graph: &Graph) -> Vec<String> {
-        let pale = format!(
-            "Pale arrows have a probability of {} or less.",
-            short(self.palest)
-        );
-        let notes = [
-            (
-                graph.nodes.iter().any(|node| node.both_strands),
-                "± marks a state that is on the minus strand too, in reverse.",
-            ),
-            (
-                graph.edges.iter().any(|edge| edge.changes_strand),
-                "A dashed arrow leads to the other strand.",
-            ),
-            (
-                self.has_boxes,
-                "An arrow between boxes stands for all the transitions between their states.",
-            ),
-            (self.palest > 0.0, &pale),
-            (
-                self.unnumbered > 0,
-                "Some arrows have no room for their number; hmmc show lists them all.",
-            ),
-        ];
+        let mut notes = Vec::new();
+        let mut add = |note: &str| notes.push(note.to_owned());
+        if graph.nodes.iter().any(|node| node.both_strands) {
+            add("± marks a state that is on the minus strand too, in reverse.");
+        }
+        if graph.edges.iter().any(|edge| edge.changes_strand) {
+            add("A dashed arrow leads to the other strand.");
+        }
+        if self.has_boxes {
+            add("An arrow between boxes stands for all the transitions between their states.");
+        }
+        if self.palest > 0.0 {
+            let most = short(self.palest);
+            add(&format!(
+                "Pale arrows have a probability of {most} or less."
+            ));
+        }
+        if self.unnumbered > 0 {
+            add("Some arrows have no room for their number; hmmc show lists them all.");
+        }
         notes
-            .into_iter()
-            .filter(|&(applies, _)| applies)
-            .map(|(_, note)| note.to_owned())
-            .collect()
     }
 }
 
@@ -192,10 +168,9 @@ impl Painter {
 fn faintest(graph: &Graph) -> f64 {
     let mut probabilities: Vec<f64> = graph.edges.iter().map(|edge| edge.probability).collect();
     probabilities.sort_by(|a, b| b.total_cmp(a));
+    let first_pale = probabilities.get(NUMBERED_A_NODE * graph.nodes.len());
     // Arrows that differ only by rounding are drawn alike.
-    probabilities
-        .get(NUMBERED_A_NODE * graph.nodes.len())
-        .map_or(0.0, |p| p * (1.0 + 1e-9))
+    first_pale.map_or(0.0, |p| p * (1.0 + 1e-9))
 }
 
 #[derive(Default)]
@@ -234,14 +209,12 @@ fn arrange(nodes: &[Drawn], cells: Option<&[Cell]>, edges: &[Edge], pale: &[Edge
         let crowded = labels.filter(|label| label.is_crowded).count();
         let cost = (faults, crowded * ARROWS_A_STEP + step * edges.len());
         if cost < least {
-            (best, least) = (
-                Arrangement {
-                    shapes,
-                    routes,
-                    faults,
-                },
-                cost,
-            );
+            least = cost;
+            best = Arrangement {
+                shapes,
+                routes,
+                faults,
+            };
         }
     }
     best

@@ -10,7 +10,6 @@ use crate::tables::Tables;
 
 /// A model with more states or transitions than this collapses, unless it is a profile.
 pub const MOST_STATES: usize = 48;
-
 pub const MOST_EDGES: usize = 200;
 
 /// `begin -> stationary` is drawn with arrows up to this many states.
@@ -69,26 +68,18 @@ impl Graph {
         let bodies = body::of_states(model);
         let node = |(index, body): (usize, Body)| {
             let state = &model.states[index];
-            let is_silent = state.parts.is_empty();
+            let (kind, color) = match state.parts.is_empty() {
+                true => (Kind::Silent, GREY),
+                false => (Kind::Emitting, palette.of(&state.label)),
+            };
             Node {
                 label: state.label.clone(),
-                color: if is_silent {
-                    GREY
-                } else {
-                    palette.of(&state.label)
-                },
+                color,
                 body,
                 both_strands: state.mirror.is_some(),
                 visits: visits[index],
                 share: properties.states[index].share.unwrap_or(0.0),
-                ..Node::new(
-                    &state.name,
-                    if is_silent {
-                        Kind::Silent
-                    } else {
-                        Kind::Emitting
-                    },
-                )
+                ..Node::new(&state.name, kind)
             }
         };
         let mut nodes: Vec<Node> = bodies.into_iter().enumerate().map(node).collect();
@@ -156,10 +147,7 @@ impl Graph {
             })
         };
         Self {
-            nodes: members
-                .iter()
-                .map(|&member| self.nodes[member].clone())
-                .collect(),
+            nodes: members.iter().map(|&it| self.nodes[it].clone()).collect(),
             edges: self.edges.iter().filter_map(edge).collect(),
         }
     }
@@ -185,14 +173,10 @@ fn stationary_edges(states: &[Node]) -> Vec<Edge> {
         probability: states[to].share,
         changes_strand: false,
     };
-    let edges: Vec<Edge> = (0..from)
-        .map(edge)
-        .filter(|edge| edge.probability > 0.0)
-        .collect();
-    if edges.len() <= MOST_STATIONARY_EDGES {
-        edges
-    } else {
-        Vec::new()
+    let edges = Vec::from_iter((0..from).map(edge).filter(|edge| edge.probability > 0.0));
+    match edges.len() {
+        ..=MOST_STATIONARY_EDGES => edges,
+        _ => Vec::new(),
     }
 }
 

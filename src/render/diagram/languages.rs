@@ -4,104 +4,63 @@
 
 use super::graph::{Diagram, Kind, Node};
 use crate::render::palette::{Color, GREY, INK, PAPER};
+use itertools::{Itertools, chain};
 
 pub fn dot(diagram: &Diagram) -> String {
-    let caption: Vec<String> = [&diagram.title]
-        .into_iter()
-        .chain(&diagram.notes)
-        .cloned()
-        .collect();
+    let caption = dot_label(chain!([&diagram.title], &diagram.notes));
     let mut lines = vec![
-        "digraph {".to_owned(),
-        format!(
-            "    graph [rankdir=LR, labelloc=t, fontname=Helvetica, label={}]",
-            dot_label(&caption)
-        ),
-        "    node [shape=box, fontname=Helvetica, penwidth=1.5]".to_owned(),
-        format!("    edge [fontname=Helvetica, fontsize=11, color=\"{GREY}\"]"),
+        format!("graph [rankdir=LR, labelloc=t, fontname=Helvetica, label={caption}]"),
+        "node [shape=box, fontname=Helvetica, penwidth=1.5]".to_owned(),
+        format!("edge [fontname=Helvetica, fontsize=11, color=\"{GREY}\"]"),
     ];
     for (index, node) in diagram.graph.nodes.iter().enumerate() {
-        let (fill, text) = colors(node);
-        let dashed = if node.kind == Kind::Silent {
-            ",dashed"
-        } else {
-            ""
-        };
+        let (label, line, (fill, text)) = (dot_label(&text_of(node)), node.color, colors(node));
+        let dashed = only_if(node.kind == Kind::Silent, ",dashed");
         lines.push(format!(
-            "    n{index} [label={}, style=\"rounded,filled{dashed}\", color=\"{}\", \
-             fillcolor=\"{fill}\", fontcolor=\"{text}\"]",
-            dot_label(&text_of(node)),
-            node.color,
+            "n{index} [label={label}, style=\"rounded,filled{dashed}\", color=\"{line}\", \
+             fillcolor=\"{fill}\", fontcolor=\"{text}\"]"
         ));
     }
     for edge in &diagram.graph.edges {
-        let dashed = if edge.changes_strand {
-            ", style=dashed"
-        } else {
-            ""
-        };
-        lines.push(format!(
-            "    n{} -> n{} [label=\"{}\"{dashed}]",
-            edge.from,
-            edge.to,
-            edge.text()
-        ));
+        let (from, to, label) = (edge.from, edge.to, edge.text());
+        let dashed = only_if(edge.changes_strand, ", style=dashed");
+        lines.push(format!("n{from} -> n{to} [label=\"{label}\"{dashed}]"));
     }
-    lines.join("\n") + "\n}\n"
+    format!("digraph {{\n    {}\n}}\n", lines.join("\n    "))
 }
 
 /// Graphviz reads backslashes and HTML entities even inside quotes.
-fn dot_label(lines: &[String]) -> String {
-    let escape = |line: &String| {
-        line.replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('&', "&amp;")
-    };
-    format!(
-        "\"{}\"",
-        lines.iter().map(escape).collect::<Vec<_>>().join("\\n")
-    )
+fn dot_label<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
+    let escape = |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"");
+    let text = lines.into_iter().map(escape).join("\\n");
+    format!("\"{}\"", text.replace('&', "&amp;"))
 }
 
 pub fn mermaid(diagram: &Diagram) -> String {
-    let mut lines = vec!["flowchart LR".to_owned()];
-    let mut styles = Vec::new();
+    let (mut lines, mut styles) = (Vec::new(), Vec::new());
     for (index, node) in diagram.graph.nodes.iter().enumerate() {
-        let label: Vec<String> = text_of(node)
-            .iter()
-            .map(|line| mermaid_text(line))
-            .collect();
-        let (open, close) = if node.kind == Kind::Emitting {
-            ("(", ")")
-        } else {
-            ("([", "])")
-        };
-        lines.push(format!(
-            "    n{index}{open}\"{}\"{close}",
-            label.join("<br>")
-        ));
-        let (fill, text) = colors(node);
-        let dashed = if node.kind == Kind::Silent {
-            ",stroke-dasharray:5 3"
-        } else {
-            ""
-        };
+        let label = text_of(node).iter().map(|it| mermaid_text(it)).join("<br>");
+        lines.push(match node.kind {
+            Kind::Emitting => format!("n{index}(\"{label}\")"),
+            _ => format!("n{index}([\"{label}\"])"),
+        });
+        let (line, (fill, text)) = (node.color, colors(node));
+        let dashed = only_if(node.kind == Kind::Silent, ",stroke-dasharray:5 3");
         styles.push(format!(
-            "    style n{index} fill:{fill},stroke:{},color:{text}{dashed}",
-            node.color
+            "style n{index} fill:{fill},stroke:{line},color:{text}{dashed}"
         ));
     }
     for edge in &diagram.graph.edges {
+        let (from, to, label) = (edge.from, edge.to, edge.text());
         let arrow = if edge.changes_strand { "-.->" } else { "-->" };
-        lines.push(format!(
-            "    n{} {arrow}|\"{}\"| n{}",
-            edge.from,
-            edge.text(),
-            edge.to
-        ));
+        lines.push(format!("n{from} {arrow}|\"{label}\"| n{to}"));
     }
     lines.append(&mut styles);
-    lines.join("\n") + "\n"
+    format!("flowchart LR\n    {}\n", lines.join("\n    "))
+}
+
+fn only_if(applies: bool, text: &str) -> &str {
+    if applies { text } else { "" }
 }
 
 /// Mermaid reads a label as Markdown, HTML, mathematics and icon names, so each mark that any of
@@ -127,10 +86,7 @@ fn mermaid_text(text: &str) -> String {
 }
 
 fn text_of(node: &Node) -> Vec<String> {
-    [node.heading()]
-        .into_iter()
-        .chain(node.body.lines())
-        .collect()
+    chain!([node.heading()], node.body.lines()).collect()
 }
 
 /// The colours of a node's ground and of its text.

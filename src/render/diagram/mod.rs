@@ -59,6 +59,7 @@ pub enum TooLarge {
 }
 
 impl Diagram {
+    /// The diagram of a model that compiles to these tables.
     pub fn new(model: &SourceModel, tables: &Tables, detail: Detail, arrows: Arrows) -> Self {
         let palette = Palette::new(&tables.labels);
         let mut graph = Graph::of(model, tables, &palette);
@@ -77,15 +78,14 @@ impl Diagram {
         if graph.nodes.iter().all(|node| node.kind != Kind::Begin) {
             notes.push("A path may begin in any state, as often as its long-run share.".into());
         }
-        let most = if detail == Detail::States {
-            DRAWABLE_EDGES
-        } else {
-            MOST_EDGES
+        let most = match detail {
+            Detail::States => DRAWABLE_EDGES,
+            _ => MOST_EDGES,
         };
         notes.extend(match arrows {
             Arrows::AtLeast(least) => graph.hide_below(least),
             Arrows::Readable if graph.is_dense() && graph.edges.len() > most => graph.thin(),
-            Arrows::Readable => Vec::new(),
+            Arrows::Readable => None,
         });
         let mut legend = palette.legend;
         let is_unnamed =
@@ -101,6 +101,7 @@ impl Diagram {
         }
     }
 
+    /// The diagram as hmmc draws it.
     pub fn picture(&self) -> Result<Picture, TooLarge> {
         let (states, arrows) = (self.graph.states(), self.graph.edges.len());
         if states > DRAWABLE_STATES || arrows > DRAWABLE_EDGES {

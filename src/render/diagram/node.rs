@@ -29,18 +29,11 @@ pub fn draw(node: &Node) -> Drawn {
 }
 
 fn pill(node: &Node) -> Drawn {
+    let silent = Paint::fill(PAPER).outlined(GREY, 1.5);
     let (paint, pen, height) = match node.kind {
         Kind::Begin | Kind::End => (Paint::fill(INK), PLAIN.colored(PAPER), 28.0),
-        Kind::Silent => (
-            Paint::fill(PAPER).outlined(GREY, 1.5).dashed(true),
-            NAME,
-            36.0,
-        ),
-        Kind::Emitting => (
-            Paint::fill(node.color.tint(0.3)).outlined(node.color, 2.0),
-            NAME,
-            46.0,
-        ),
+        Kind::Silent => (silent.dashed(true), NAME, 36.0),
+        Kind::Emitting => (Paint::tinted(node.color, 2.0), NAME, 46.0),
         Kind::Elsewhere => (Paint::fill(FAINT.tint(0.3)), NAME.colored(GREY), 30.0),
     };
     let width = (pen.measure(&node.heading()).x + 22.0).max(height).ceil();
@@ -58,87 +51,58 @@ fn pill(node: &Node) -> Drawn {
 pub fn framed(node: &Node, contents: Canvas) -> Drawn {
     let inner = contents.bounds();
     let width = (inner.size().x.max(NAME.measure(&node.heading()).x) + 2.0 * PADDING).ceil();
-    let rect = Rect::around(
-        Point::default(),
-        at(width, (HEADING + inner.size().y + 13.0).ceil()),
-    );
+    let height = (HEADING + inner.size().y + 13.0).ceil();
+    let (rect, radius) = (Rect::around(Point::default(), at(width, height)), RADIUS);
     let mut canvas = Canvas::default();
-    canvas.rect(rect, RADIUS, Paint::fill(node.color.tint(0.3)));
+    canvas.rect(rect, radius, Paint::fill(node.color.tint(0.3)));
     let lower = Rect {
         min: rect.min + at(0.0, HEADING),
         ..rect
     };
-    canvas.rect(lower, RADIUS, Paint::fill(PAPER));
-    canvas.rect(
-        Rect::new(lower.min, at(width, RADIUS)),
-        0.0,
-        Paint::fill(PAPER),
-    );
-    canvas.rect(
-        rect,
-        RADIUS,
-        Paint::line(node.color, 2.0).dashed(node.kind == Kind::Silent),
-    );
-    canvas.text(
-        at(0.0, rect.min.y + HEADING / 2.0 + 0.5),
-        &node.heading(),
-        NAME.centred(),
-    );
-    canvas.place(
-        contents,
-        lower.centre() - inner.centre() - at(0.0, 0.5),
-        None,
-    );
-    Drawn {
-        canvas,
-        shape: Shape {
-            rect,
-            radius: RADIUS,
-        },
-    }
+    canvas.rect(lower, radius, Paint::fill(PAPER));
+    canvas.fill(Rect::new(lower.min, at(width, radius)), PAPER);
+    let outline = Paint::line(node.color, 2.0).dashed(node.kind == Kind::Silent);
+    canvas.rect(rect, radius, outline);
+    let top = at(0.0, rect.min.y + HEADING / 2.0 + 0.5);
+    canvas.text(top, &node.heading(), NAME.centred());
+    let shift = lower.centre() - inner.centre() - at(0.0, 0.5);
+    canvas.place(contents, shift, None);
+    let shape = Shape { rect, radius };
+    Drawn { canvas, shape }
 }
 
 /// One column of probabilities is drawn with bars, and several as shaded cells.
 fn body(body: &Body, color: Color) -> Canvas {
     let pen = SMALL.colored(INK);
     let mut canvas = Canvas::default();
-    let cells = body
-        .rows
-        .iter()
-        .flat_map(|(_, values)| values)
-        .map(|&value| body.cell(value));
+    let values = body.rows.iter().flat_map(|(_, values)| values);
+    let cells = values.map(|&value| body.cell(value));
     let width = pen.widest(cells.chain(body.columns.iter().cloned())) + 8.0;
+    let x = |column: usize| (column as f64 + 0.5) * width;
     for (column, symbol) in body.columns.iter().enumerate() {
-        canvas.text(
-            at((column as f64 + 0.5) * width, -ROW),
-            symbol,
-            pen.centred(),
-        );
+        canvas.text(at(x(column), -ROW), symbol, pen.centred());
     }
     for (row, (key, values)) in body.rows.iter().enumerate() {
         let y = row as f64 * ROW;
         canvas.text(at(-5.0, y), key, pen.right());
         for (column, &value) in values.iter().enumerate() {
-            let centre = at((column as f64 + 0.5) * width, y);
+            let centre = at(x(column), y);
             if body.columns.is_empty() {
                 let bar = |share: f64| Rect::new(at(0.0, y - 6.5), at(BAR * share, 13.0));
-                canvas.rect(bar(1.0), 0.0, Paint::fill(FAINT.tint(0.2)));
-                canvas.rect(bar(value), 0.0, Paint::fill(color.tint(0.45)));
+                canvas.fill(bar(1.0), FAINT.tint(0.2));
+                canvas.fill(bar(value), color.tint(0.45));
                 canvas.text(at(BAR - 3.0, y), &body.cell(value), pen.right());
             } else {
-                let shade = Paint::fill(color.tint(value.min(0.55)));
-                canvas.rect(Rect::around(centre, at(width - 1.0, ROW - 1.0)), 0.0, shade);
+                let shade = color.tint(value.min(0.55));
+                canvas.fill(Rect::around(centre, at(width - 1.0, ROW - 1.0)), shade);
                 canvas.text(centre, &body.cell(value), pen.centred());
             }
         }
     }
     let middle = canvas.bounds().centre().x;
-    let left = middle - pen.widest(body.tracks.iter().cloned()) / 2.0;
+    let left = middle - pen.widest(&body.tracks) / 2.0;
     let tracks = body.tracks.iter().map(|line| (line, left, pen));
-    let notes = body
-        .notes
-        .iter()
-        .map(|note| (note, middle, SMALL.centred()));
+    let notes = body.notes.iter().map(|it| (it, middle, SMALL.centred()));
     for (row, (text, x, pen)) in (body.rows.len()..).zip(tracks.chain(notes)) {
         canvas.text(at(x, row as f64 * ROW), text, pen);
     }

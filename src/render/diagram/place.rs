@@ -3,6 +3,7 @@
 use super::graph::{Edge, Graph, Kind, MOST_EDGES, MOST_STATES, Node};
 use crate::render::geometry::{Point, at};
 use crate::render::palette::family;
+use itertools::Itertools;
 use std::collections::HashSet;
 use std::f64::consts::TAU;
 
@@ -27,42 +28,30 @@ impl Graph {
 
 /// The centre of each node, with at least `gap` between any two.
 pub fn on_grid(cells: &[Cell], sizes: &[Point], gap: Point) -> Vec<Point> {
-    let xs = along(
-        cells.iter().zip(sizes).map(|(cell, size)| (cell.0, size.x)),
-        gap.x,
-    );
-    let ys = along(
-        cells.iter().zip(sizes).map(|(cell, size)| (cell.1, size.y)),
-        gap.y,
-    );
+    let nodes = cells.iter().zip(sizes);
+    let xs = along(nodes.clone().map(|(cell, size)| (cell.0, size.x)), gap.x);
+    let ys = along(nodes.map(|(cell, size)| (cell.1, size.y)), gap.y);
     xs.zip(ys).map(|(x, y)| at(x, y)).collect()
 }
 
+/// The centres along one axis, of nodes that each have a half step and a length.
 fn along(nodes: impl Iterator<Item = (i32, f64)> + Clone, gap: f64) -> impl Iterator<Item = f64> {
     let first = nodes.clone().map(|(step, _)| step).min().unwrap_or(0);
     let mut halves = Vec::new();
     for (step, length) in nodes.clone() {
         let step = (step - first) as usize;
         halves.resize(halves.len().max(step + 2), 0.0_f64);
-        halves[step..step + 2]
-            .iter_mut()
-            .for_each(|half| *half = half.max((length + gap) / 2.0));
+        for half in &mut halves[step..step + 2] {
+            *half = half.max((length + gap) / 2.0);
+        }
     }
-    nodes.map(move |(step, _)| {
-        halves[..=(step - first) as usize]
-            .iter()
-            .sum::<f64>()
-            .round()
-    })
+    nodes.map(move |(step, _)| f64::round(halves[..=(step - first) as usize].iter().sum()))
 }
 
 /// The centre of each node on a ring, from where every other is in sight.
 pub fn on_ring(sizes: &[Point], gap: Point) -> Vec<Point> {
     let count = sizes.len() as f64;
-    let room = sizes
-        .iter()
-        .fold(0.0, |most: f64, size| most.max(size.length()))
-        + 0.6 * gap.x;
+    let room = sizes.iter().map(|it| it.length()).fold(0.0, f64::max) + 0.6 * gap.x;
     let radius = room / (2.0 * (TAU / count / 2.0).sin());
     let centre = |index: usize| {
         // The last node, which is `begin` or `end`, is on the left.
@@ -75,10 +64,7 @@ pub fn on_ring(sizes: &[Point], gap: Point) -> Vec<Point> {
 /// The cells of a profile: families of numbered states, with edges only between neighbours.
 pub fn profile(graph: &Graph) -> Option<Vec<Cell>> {
     let numbers: Vec<Option<i32>> = graph.nodes.iter().map(number).collect();
-    let (first, last) = (
-        *numbers.iter().flatten().min()?,
-        *numbers.iter().flatten().max()?,
-    );
+    let (&first, &last) = numbers.iter().flatten().minmax().into_option()?;
     let rows = profile_rows(graph, &numbers);
     let is_regular = (2..=MOST_PROFILE_ROWS).contains(&rows.len())
         && (FEWEST_PROFILE_COLUMNS..graph.nodes.len() as i32).contains(&(last - first + 1));
@@ -93,7 +79,7 @@ pub fn profile(graph: &Graph) -> Option<Vec<Cell>> {
     add_flanks(graph, &mut cells, 2 * (rows.len() as i32 / 2));
     let cells: Vec<Cell> = cells.into_iter().collect::<Option<_>>()?;
     let is_long = |edge: &&Edge| (cells[edge.from].0 - cells[edge.to].0).abs() > 4;
-    let is_distinct = cells.iter().collect::<HashSet<_>>().len() == cells.len();
+    let is_distinct = cells.iter().all_unique();
     (is_distinct && graph.edges.iter().filter(is_long).count() <= 2).then_some(cells)
 }
 
@@ -105,17 +91,10 @@ fn number(node: &Node) -> Option<i32> {
 
 /// The families from top to bottom: inserts, matches, deletes.
 fn profile_rows(graph: &Graph, numbers: &[Option<i32>]) -> Vec<String> {
-    let looping: HashSet<usize> = (graph.edges.iter().filter(|edge| edge.from == edge.to))
-        .map(|edge| edge.from)
-        .collect();
+    let loops = |node| (graph.edges.iter()).any(|it| it.from == node && it.to == node);
     let mut groups = graph.grouped(|node| family(&node.name));
     groups.retain(|(_, members)| numbers[members[0]].is_some());
-    groups.sort_by_key(|(_, members)| {
-        (
-            graph.nodes[members[0]].kind == Kind::Silent,
-            !looping.contains(&members[0]),
-        )
-    });
+    groups.sort_by_cached_key(|it| (graph.nodes[it.1[0]].kind == Kind::Silent, !loops(it.1[0])));
     groups.into_iter().map(|(name, _)| name).collect()
 }
 
@@ -131,13 +110,8 @@ fn add_flanks(graph: &Graph, cells: &mut [Option<Cell>], middle: i32) {
         let Some((node, _)) = graph.edges.iter().find_map(beside) else {
             return;
         };
-        let columns = graph
-            .edges
-            .iter()
-            .filter_map(beside)
-            .filter(|&(other, _)| other == node);
-        let mut columns: Vec<i32> = columns.map(|(_, column)| column).collect();
-        columns.sort_unstable();
+        let places = graph.edges.iter().filter_map(beside);
+        let columns = Vec::from_iter(places.filter(|it| it.0 == node).map(|it| it.1).sorted());
         let column = columns[columns.len() / 2];
         let outwards = if column <= 2 { -2 } else { 2 };
         cells[node] = (0..)
@@ -149,11 +123,8 @@ fn add_flanks(graph: &Graph, cells: &mut [Option<Cell>], middle: i32) {
 /// Cuts a long profile into bands. An edge that leaves its band leads to a stand-in.
 pub fn bands(graph: &Graph, cells: &[Cell]) -> Vec<(Graph, Vec<Cell>)> {
     let first = cells.iter().map(|cell| cell.0).min().unwrap_or(0);
-    let columns = cells
-        .iter()
-        .map(|cell| (cell.0 - first) / 2 + 1)
-        .max()
-        .unwrap_or(1);
+    let last = cells.iter().map(|cell| cell.0).max().unwrap_or(0);
+    let columns = (last - first) / 2 + 1;
     let count = (columns + BAND_COLUMNS - 1) / BAND_COLUMNS;
     let width = 2 * ((columns + count - 1) / count);
     let band = |left: i32| {
@@ -176,7 +147,5 @@ pub fn bands(graph: &Graph, cells: &[Cell]) -> Vec<(Graph, Vec<Cell>)> {
         }
         (part, places)
     };
-    (0..count)
-        .map(|index| band(first + index * width))
-        .collect()
+    (0..count).map(|it| band(first + it * width)).collect()
 }

@@ -60,25 +60,19 @@ impl Route {
 
     fn nodes_hit(&self, edge: &Edge, shapes: &[Shape]) -> usize {
         let others = (0..shapes.len()).filter(|&node| node != edge.from && node != edge.to);
-        others
-            .filter(|&node| self.meets(shapes[node].rect.grown(NEAR)))
-            .count()
+        let is_hit = |&node: &usize| self.meets(shapes[node].rect.grown(NEAR));
+        others.filter(is_hit).count()
     }
 
     fn conflict(&self, other: &Self) -> f64 {
         let reach = other.bounds.grown(NEAR);
         let mut cost = 0.0;
         for &piece in self.pieces.iter().filter(|&&piece| reach.meets(piece)) {
-            let is_near = other
-                .pieces
-                .iter()
-                .any(|&theirs| piece[1].distance_to(theirs) < NEAR);
-            let is_crossed = other.pieces.iter().any(|&theirs| crosses(piece, theirs));
-            cost += if is_crossed {
-                CROSSING
-            } else {
-                ALONGSIDE * f64::from(is_near)
-            };
+            if other.pieces.iter().any(|&theirs| crosses(piece, theirs)) {
+                cost += CROSSING;
+            } else if (other.pieces.iter()).any(|&theirs| piece[1].distance_to(theirs) < NEAR) {
+                cost += ALONGSIDE;
+            }
         }
         cost + HEADS_TOUCH * f64::from((self.curve.0[3] - other.curve.0[3]).length() < 1.5 * NEAR)
     }
@@ -90,39 +84,16 @@ pub fn routes(edges: &[Edge], pale: &[Edge], shapes: &[Shape]) -> (Vec<Route>, u
     let length =
         |edge: &Edge| (shapes[edge.from].rect.centre() - shapes[edge.to].rect.centre()).length();
     let mut order: Vec<usize> = (0..edges.len()).collect();
-    order.sort_by_key(|&index| {
-        (
-            edges[index].from == edges[index].to,
-            length(&edges[index]) as u32,
-        )
-    });
+    order.sort_by_key(|&it| (edges[it].from == edges[it].to, length(&edges[it]) as u32));
     let mut chosen: Vec<Option<Route>> = edges.iter().map(|_| None).collect();
     // The second round lets an early arrow make way for a later one.
     for &index in order.iter().chain(&order) {
         chosen[index] = None;
-        let edge = &edges[index];
-        let judged = candidates(edge, edges, shapes)
-            .into_iter()
-            .map(|(cost, curve)| {
-                let route = Route::new(curve);
-                let conflicts: f64 = chosen
-                    .iter()
-                    .flatten()
-                    .map(|other| route.conflict(other))
-                    .sum();
-                (
-                    cost + conflicts + THROUGH_A_NODE * route.nodes_hit(edge, shapes) as f64,
-                    route,
-                )
-            });
-        chosen[index] = cheapest(judged);
+        chosen[index] = Some(best_route(&edges[index], edges, shapes, &chosen));
     }
     let mut routes: Vec<Route> = chosen.into_iter().flatten().collect();
     order.sort_by_key(|&index| length(&edges[index]) as u32);
-    let pale = pale
-        .iter()
-        .map(|edge| Route::new(plain(edge, edges, shapes)));
-    let pale: Vec<Route> = pale.collect();
+    let pale = Vec::from_iter(pale.iter().map(|edge| best_route(edge, edges, shapes, &[])));
     for index in order {
         routes[index].label = label(index, &edges[index], &routes, &pale, shapes);
     }
@@ -133,47 +104,43 @@ pub fn routes(edges: &[Edge], pale: &[Edge], shapes: &[Shape]) -> (Vec<Route>, u
     (routes, faults)
 }
 
-/// The curve of an arrow that has no number, and so only has to miss the nodes and its twin.
-pub fn plain(edge: &Edge, numbered: &[Edge], shapes: &[Shape]) -> Curve {
-    let judged = candidates(edge, numbered, shapes)
-        .into_iter()
-        .map(|(cost, curve)| {
-            (
-                cost + THROUGH_A_NODE * Route::new(curve).nodes_hit(edge, shapes) as f64,
-                curve,
-            )
-        });
+/// The route that best avoids the nodes, the routes that are `chosen`, and a twin among the `edges`.
+pub fn best_route(
+    edge: &Edge,
+    edges: &[Edge],
+    shapes: &[Shape],
+    chosen: &[Option<Route>],
+) -> Route {
+    let judge = |(cost, curve): (f64, Curve)| {
+        let route = Route::new(curve);
+        let conflicts: f64 = chosen.iter().flatten().map(|it| route.conflict(it)).sum();
+        let hits = route.nodes_hit(edge, shapes) as f64;
+        (cost + conflicts + THROUGH_A_NODE * hits, route)
+    };
+    let judged = candidates(edge, edges, shapes).into_iter().map(judge);
     cheapest(judged).expect("every edge has candidates")
 }
 
 fn cheapest<T>(candidates: impl Iterator<Item = (f64, T)>) -> Option<T> {
-    candidates
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+    Some(candidates.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
 }
 
 fn candidates(edge: &Edge, edges: &[Edge], shapes: &[Shape]) -> Vec<(f64, Curve)> {
     let (from, to) = (shapes[edge.from], shapes[edge.to]);
     if edge.from == edge.to {
-        let all = shapes
-            .iter()
-            .fold(from.rect, |all, shape| all.union(shape.rect));
+        let all = shapes.iter().map(|it| it.rect).fold(from.rect, Rect::union);
         let outwards = (from.rect.centre() - all.centre()).unit();
         let cost = |side: Point| {
             8.0 * (side.length() - side.unit().dot(outwards)) + 3.0 * side.x.abs() + side.y
                 - 6.0 * f64::from(side == SIDES[0])
         };
-        return SIDES
-            .map(|side| (cost(side), Curve::around(from, side)))
-            .into();
+        return Vec::from(SIDES.map(|side| (cost(side), Curve::around(from, side))));
     }
     // Two arrows between the same nodes each bow to their own left.
     let has_twin = edge.has_twin(edges);
     let bends = BENDS.into_iter().flat_map(|bend| [bend, -bend]).skip(1);
     let cost = |bend: f64| bend.abs() + if has_twin && bend <= 0.0 { 100.0 } else { 0.0 };
-    bends
-        .map(|bend| (cost(bend), Curve::between(from, to, bend)))
-        .collect()
+    Vec::from_iter(bends.map(|bend| (cost(bend), Curve::between(from, to, bend))))
 }
 
 /// Beside the arrow if there is room, or else on it.
@@ -185,26 +152,16 @@ fn label(
     shapes: &[Shape],
 ) -> Option<Label> {
     let (own, size) = (&routes[index], PLAIN.measure(&edge.text()) + at(4.0, 1.0));
-    let others = || {
-        (0..routes.len())
-            .filter(|&other| other != index)
-            .map(|other| &routes[other])
-    };
+    let others = || routes[..index].iter().chain(&routes[index + 1..]);
     let head =
         |route: &Route| Rect::of(route.curve.0[3] - route.curve.heading(1.0) * 5.0).grown(5.0);
     let judge = |t: f64, side: f64| {
         let normal = own.curve.heading(t).left();
         let reach = (normal.x.abs() * size.x + normal.y.abs() * size.y) / 2.0 + 3.0;
         let rect = Rect::around(own.curve.at(t) + normal * (reach * side), size);
-        let numbers_within = |reach| {
-            let labels = others().filter_map(|other| other.label);
-            labels
-                .filter(|label| label.rect.grown(reach).overlaps(rect))
-                .count()
-        };
-        let is_blocked = shapes
-            .iter()
-            .any(|shape| shape.rect.grown(2.0).overlaps(rect))
+        let labels = || others().filter_map(|other| Some(other.label?.rect));
+        let numbers_within = |reach| labels().filter(|it| it.grown(reach).overlaps(rect)).count();
+        let is_blocked = shapes.iter().any(|it| it.rect.grown(2.0).overlaps(rect))
             || routes.iter().any(|route| head(route).overlaps(rect))
             || others().any(|other| other.meets(rect.grown(1.5)))
             || numbers_within(3.0) > 0
@@ -213,11 +170,7 @@ fn label(
             return None;
         }
         // A number between two arrows could belong to either.
-        let within = |reach| {
-            others()
-                .filter(|other| other.meets(rect.grown(reach)))
-                .count() as f64
-        };
+        let within = |reach| others().filter(|it| it.meets(rect.grown(reach))).count() as f64;
         let (cost, is_crowded) = if side == 0.0 {
             let is_short = own.bounds.size().length() < 2.0 * size.length();
             (ON_THE_ARROW, is_short || within(NEAR) > 0.0)
@@ -231,8 +184,6 @@ fn label(
             cost + NEIGHBOUR * neighbours + RIVAL * f64::from(is_on_pale) + 50.0 * (t - 0.5).abs();
         Some((cost, Label { rect, is_crowded }))
     };
-    let places = LABEL_PLACES
-        .into_iter()
-        .flat_map(|t| [1.0, -1.0, 0.0].map(|side| (t, side)));
+    let places = itertools::iproduct!(LABEL_PLACES, [1.0, -1.0, 0.0]);
     cheapest(places.filter_map(|(t, side)| judge(t, side)))
 }

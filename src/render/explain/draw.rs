@@ -1,6 +1,6 @@
 //! An explanation as a picture: a trellis, or one path as a chain.
 
-use super::explanation::{Explanation, Position, Work};
+use super::explanation::{Explanation, Work};
 use super::product::Product;
 use super::question::Method;
 use super::table::{Cell, Row, Table};
@@ -19,34 +19,39 @@ const POSITION: f64 = 18.0;
 /// A trellis of up to this many rows has room for every transition.
 const FEW_ROWS: usize = 10;
 
-pub fn picture(explanation: &Explanation) -> Picture {
-    let mut canvas = Canvas::default();
-    match &explanation.work {
-        Work::Table(table) => {
-            let trellis = Trellis::new(explanation, table);
-            let columns = table.first_column()..explanation.positions.len();
-            let overlap = usize::from(table.method != Method::Posterior);
-            bands(columns, trellis.pitch.x, overlap)
-                .for_each(|band| canvas.stack(trellis.band(band), 26.0));
+impl Explanation {
+    /// The explanation as a trellis, or one path as a chain.
+    pub fn picture(&self) -> Picture {
+        let mut canvas = Canvas::default();
+        match &self.work {
+            Work::Table(table) => {
+                let trellis = Trellis::new(self, table);
+                let columns = table.first_column()..self.symbols.len();
+                let overlap = usize::from(table.method != Method::Posterior);
+                bands(columns, trellis.pitch.x, overlap)
+                    .for_each(|band| canvas.stack(trellis.band(band), 26.0));
+            }
+            Work::Product(product) => {
+                let chain = Chain::new(self, product);
+                bands(0..product.steps.len() + 1, chain.pitch, 1)
+                    .for_each(|band| canvas.stack(chain.band(band), 26.0));
+            }
         }
-        Work::Product(product) => {
-            let chain = Chain::new(explanation, product);
-            bands(0..product.steps.len() + 1, chain.pitch, 1)
-                .for_each(|band| canvas.stack(chain.band(band), 26.0));
+        for (sentences, pen, gap) in [(&self.conclusions, NAME, 18.0), (&self.notes, SMALL, 10.0)] {
+            let mut paragraph = Canvas::default();
+            let lines = sentences.iter().flat_map(|sentence| wrapped(sentence));
+            lines.for_each(|line| paragraph.caption(&line, pen));
+            canvas.stack(paragraph, gap);
         }
+        canvas.finish(&self.title)
     }
-    for (sentences, pen, gap) in [
-        (&explanation.conclusions, NAME, 18.0),
-        (&explanation.notes, SMALL, 10.0),
-    ] {
-        let mut paragraph = Canvas::default();
-        sentences
-            .iter()
-            .flat_map(|sentence| wrapped(sentence))
-            .for_each(|line| paragraph.caption(&line, pen));
-        canvas.stack(paragraph, gap);
+
+    /// Writes a column's symbol at `place`, and its position `apart` below that.
+    fn draw_heading(&self, canvas: &mut Canvas, column: usize, place: Point, apart: f64) {
+        let [position, symbol] = self.heading(column);
+        canvas.text(place, &symbol, NAME.centred());
+        canvas.text(place + at(0.0, apart), &position, SMALL.centred());
     }
-    canvas.finish(&explanation.title)
 }
 
 /// Runs of columns of about one length. Each begins with the last `overlap` of the one before.
@@ -54,19 +59,8 @@ fn bands(columns: Range<usize>, pitch: f64, overlap: usize) -> impl Iterator<Ite
     let fresh = columns.len().saturating_sub(overlap).max(1);
     let count = fresh.div_ceil(((BAND_WIDTH / pitch) as usize).max(2) - overlap);
     let length = fresh.div_ceil(count);
-    let starts = (columns.start..)
-        .step_by(length)
-        .take(fresh.div_ceil(length));
+    let starts = (columns.start..columns.start + fresh).step_by(length);
     starts.map(move |start| start..columns.end.min(start + length + overlap))
-}
-
-fn heading(canvas: &mut Canvas, place: Point, position: &Position) {
-    canvas.text(place, &shown(&position.symbol), NAME.centred());
-    canvas.text(
-        place - at(0.0, POSITION),
-        &position.number.to_string(),
-        SMALL.centred(),
-    );
 }
 
 struct Trellis<'a> {
@@ -81,20 +75,12 @@ struct Trellis<'a> {
 impl<'a> Trellis<'a> {
     fn new(explanation: &'a Explanation, table: &'a Table) -> Self {
         let mut levels = vec![None; table.rows.len()];
-        table
-            .shown()
-            .enumerate()
-            .for_each(|(level, (row, _))| levels[row] = Some(level));
-        let cells = table
-            .shown()
-            .flat_map(|(_, row)| row.cells.iter().flatten());
+        for (level, (row, _)) in table.shown().enumerate() {
+            levels[row] = Some(level);
+        }
+        let cells = table.shown().flat_map(|it| it.1.cells.iter().flatten());
         let values = PLAIN.widest(cells.map(|&cell| table.text(cell, explanation.scale)));
-        let symbols = NAME.widest(
-            explanation
-                .positions
-                .iter()
-                .map(|position| shown(&position.symbol)),
-        );
+        let symbols = NAME.widest(explanation.symbols.iter().map(|symbol| shown(symbol)));
         let width = (values.max(symbols) + 12.0).ceil();
         // Steep arrows run together, so more rows get a wider gutter.
         let gap = match (table.method, table.shown().count()) {
@@ -112,18 +98,14 @@ impl<'a> Trellis<'a> {
     }
 
     fn rect(&self, (column, row): (usize, usize)) -> Option<Rect> {
-        let centre = at(
-            column as f64 * self.pitch.x,
-            self.levels[row]? as f64 * self.pitch.y,
-        );
+        let level = self.levels[row]? as f64;
+        let centre = at(column as f64 * self.pitch.x, level * self.pitch.y);
         Some(Rect::around(centre, at(self.width, CELL_HEIGHT)))
     }
 
     fn live(&self, column: usize) -> impl Iterator<Item = (usize, &Row, Cell)> {
-        let cells = self
-            .table
-            .shown()
-            .filter_map(move |(index, row)| Some((index, row, row.cells[column]?)));
+        let rows = self.table.shown();
+        let cells = rows.filter_map(move |(index, row)| Some((index, row, row.cells[column]?)));
         cells.filter(|(_, _, cell)| cell.ln.is_finite())
     }
 
@@ -134,16 +116,10 @@ impl<'a> Trellis<'a> {
         canvas.text(at(left, HEADING), "symbol", SMALL.right());
         for (level, (_, row)) in self.table.shown().enumerate() {
             let pen = if row.emits { NAME } else { NAME.colored(GREY) };
-            canvas.text(
-                at(left, level as f64 * self.pitch.y),
-                &shown(&row.name),
-                pen.right(),
-            );
+            let place = at(left, level as f64 * self.pitch.y);
+            canvas.text(place, &shown(&row.name), pen.right());
         }
-        let mut arrows: Vec<_> = columns
-            .clone()
-            .flat_map(|column| self.arrows(column))
-            .collect();
+        let mut arrows = Vec::from_iter(columns.clone().flat_map(|column| self.arrows(column)));
         arrows.retain(|&(_, [from, _])| from.0 >= columns.start);
         arrows.sort_by_key(|&(is_marked, _)| is_marked);
         for (is_marked, [from, to]) in arrows {
@@ -152,11 +128,8 @@ impl<'a> Trellis<'a> {
             }
         }
         for column in columns {
-            heading(
-                &mut canvas,
-                at(column as f64 * self.pitch.x, HEADING),
-                &self.explanation.positions[column],
-            );
+            let place = at(column as f64 * self.pitch.x, HEADING);
+            (self.explanation).draw_heading(&mut canvas, column, place, -POSITION);
             self.column(&mut canvas, column);
         }
         canvas
@@ -169,18 +142,13 @@ impl<'a> Trellis<'a> {
             && table.shown().count() <= FEW_ROWS;
         let mut arrows = Vec::new();
         for (to, row, cell) in self.live(column) {
-            arrows.extend(
-                cell.from
-                    .map(|from| (table.marked.contains(&(column, to)), [from, (column, to)])),
-            );
-            if let Some(before) = column
-                .checked_sub(usize::from(row.emits))
-                .filter(|_| is_summed && cell.fits_symbol)
-            {
-                let sources = self
-                    .live(before)
-                    .filter(|&(from, ..)| table.links.contains(&(from, to)));
-                arrows.extend(sources.map(|(from, ..)| (false, [(before, from), (column, to)])));
+            let is_marked = table.marked.contains(&(column, to));
+            arrows.extend(cell.from.map(|from| (is_marked, [from, (column, to)])));
+            let before = column.checked_sub(usize::from(row.emits));
+            if let Some(before) = before.filter(|_| is_summed && cell.fits_symbol) {
+                let sources = self.live(before).map(|(from, ..)| from);
+                let sources = sources.filter(|&from| table.links.contains(&(from, to)));
+                arrows.extend(sources.map(|from| (false, [(before, from), (column, to)])));
             }
         }
         arrows
@@ -188,10 +156,9 @@ impl<'a> Trellis<'a> {
 
     /// Arrows keep to the gutters, so none passes through a cell.
     fn arrow(&self, canvas: &mut Canvas, from: Rect, to: Rect, is_marked: bool) {
-        let (color, width) = if is_marked {
-            (INK, 2.0)
-        } else {
-            (GREY.tint(0.6), 0.9)
+        let (color, width) = match is_marked {
+            true => (INK, 2.0),
+            false => (GREY.tint(0.6), 0.9),
         };
         let slope = (to.centre().y - from.centre().y).clamp(-6.0, 6.0);
         let start = at(from.max.x + 1.0, from.centre().y + slope);
@@ -199,11 +166,8 @@ impl<'a> Trellis<'a> {
             let (tip, out) = (at(to.max.x + 1.0, to.centre().y - slope), at(18.0, 0.0));
             let base = tip + at(head_length(width), 0.0);
             let data = format!("M{start}C{} {} {base}", start + out, base + out * 0.6);
-            canvas.path(
-                data,
-                Rect::of(start).union(Rect::of(base + out * 0.5)),
-                Paint::line(color, width),
-            );
+            let bounds = Rect::of(start).union(Rect::of(base + out * 0.5));
+            canvas.path(data, bounds, Paint::line(color, width));
             return canvas.arrowhead(base, tip, color);
         }
         let finish = at(to.min.x - 1.5, to.centre().y - slope);
@@ -215,11 +179,7 @@ impl<'a> Trellis<'a> {
 
     /// The shade of a cell is its share of the column.
     fn column(&self, canvas: &mut Canvas, column: usize) {
-        let emitting = || {
-            self.live(column)
-                .filter(|(_, row, _)| row.emits)
-                .map(|(.., cell)| cell.ln)
-        };
+        let emitting = || self.live(column).filter(|it| it.1.emits).map(|it| it.2.ln);
         let top = emitting().fold(f64::NEG_INFINITY, f64::max);
         let total: f64 = emitting().map(|ln| (ln - top).exp()).sum();
         for (index, row) in self.table.shown() {
@@ -231,14 +191,14 @@ impl<'a> Trellis<'a> {
                 canvas.text(rect.centre(), &text, SMALL.centred());
                 continue;
             }
-            let fill = if row.emits {
-                row.color.tint(0.05 + 0.5 * (cell.ln - top).exp() / total)
-            } else {
-                PAPER
+            let shade = 0.05 + 0.5 * (cell.ln - top).exp() / total;
+            let (fill, line) = match row.emits {
+                true => (row.color.tint(shade), row.color),
+                false => (PAPER, FAINT),
             };
             let paint = match self.table.marked.contains(&(column, index)) {
                 true => Paint::fill(fill).outlined(INK, 2.0),
-                false => Paint::fill(fill).outlined(if row.emits { row.color } else { FAINT }, 1.0),
+                false => Paint::fill(fill).outlined(line, 1.0),
             };
             canvas.rect(rect, 6.0, paint);
             canvas.text(rect.centre(), &text, PLAIN.centred());
@@ -256,23 +216,12 @@ struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     fn new(explanation: &'a Explanation, product: &'a Product) -> Self {
-        let symbols = explanation
-            .positions
-            .iter()
-            .map(|position| &*position.symbol);
-        let width = (NAME.widest(product.path().chain(symbols).map(shown)) + 18.0)
-            .max(50.0)
-            .ceil();
-        let factors = product
-            .steps
-            .iter()
-            .flat_map(|step| [step.transition.ln(), step.ln_emission]);
-        let pitch = width
-            + PLAIN
-                .widest(factors.map(|ln| explanation.scale.text(ln)))
-                .max(24.0)
-                .ceil()
-            + 18.0;
+        let symbols = explanation.symbols.iter().map(String::as_str);
+        let names = NAME.widest(product.path().chain(symbols).map(shown));
+        let width = (names + 18.0).max(50.0).ceil();
+        let factors = (product.steps.iter()).flat_map(|it| [it.transition.ln(), it.ln_emission]);
+        let factors = PLAIN.widest(factors.map(|ln| explanation.scale.text(ln)));
+        let pitch = width + factors.max(24.0).ceil() + 18.0;
         Self {
             explanation,
             product,
@@ -286,54 +235,27 @@ impl<'a> Chain<'a> {
         let factor = |ln: f64| self.explanation.scale.text(ln);
         for column in columns.clone() {
             let centre = at(column as f64 * self.pitch, 0.0);
-            let step = column
-                .checked_sub(1)
-                .map(|index| &self.product.steps[index]);
+            let step = column.checked_sub(1).map(|it| &self.product.steps[it]);
             let (paint, pen) = match step.filter(|step| step.emission.is_some()) {
-                Some(step) => (
-                    Paint::fill(step.color.tint(0.3)).outlined(step.color, 2.0),
-                    NAME,
-                ),
+                Some(step) => (Paint::tinted(step.color, 2.0), NAME),
                 None => (Paint::fill(INK), PLAIN.colored(PAPER)),
             };
             canvas.rect(Rect::around(centre, at(self.width, 34.0)), 17.0, paint);
-            canvas.text(
-                centre,
-                &shown(step.map_or("begin", |step| &step.state)),
-                pen.centred(),
-            );
+            let name = shown(step.map_or("begin", |step| &step.state));
+            canvas.text(centre, &name, pen.centred());
             let Some(step) = step.filter(|_| column > columns.start) else {
                 continue;
             };
-            let (rim, before) = (
-                at(self.width / 2.0 + 2.0, 0.0),
-                centre - at(self.pitch, 0.0),
-            );
+            let rim = at(self.width / 2.0 + 2.0, 0.0);
+            let before = centre - at(self.pitch, 0.0);
             canvas.arrow(before + rim, centre - rim, GREY, 1.4);
-            canvas.text(
-                before.towards(centre, 0.5) - at(0.0, 14.0),
-                &factor(step.transition.ln()),
-                PLAIN.centred(),
-            );
+            let above = before.towards(centre, 0.5) - at(0.0, 14.0);
+            canvas.text(above, &factor(step.transition.ln()), PLAIN.centred());
             if step.emission.is_some() {
-                let position = &self.explanation.positions[column];
-                canvas.arrow(
-                    centre + at(0.0, 19.0),
-                    centre + at(0.0, 62.0),
-                    step.color,
-                    1.4,
-                );
+                let below = |distance| centre + at(0.0, distance);
+                canvas.arrow(below(19.0), below(62.0), step.color, 1.4);
                 canvas.text(centre + at(7.0, 38.0), &factor(step.ln_emission), PLAIN);
-                canvas.text(
-                    centre + at(0.0, 75.0),
-                    &shown(&position.symbol),
-                    NAME.centred(),
-                );
-                canvas.text(
-                    centre + at(0.0, 93.0),
-                    &position.number.to_string(),
-                    SMALL.centred(),
-                );
+                (self.explanation).draw_heading(&mut canvas, column, below(75.0), POSITION);
             }
         }
         canvas

@@ -3,11 +3,17 @@
 use super::product::Product;
 use super::question::Scale;
 use super::table::Table;
+use crate::render::canvas::shown;
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 /// An answer, ready to be printed or drawn.
 pub struct Explanation {
     pub(super) title: String,
-    pub(super) positions: Vec<Position>,
+    /// What is observed at each column. The first column stands before any symbol, and has none.
+    pub(super) symbols: Vec<String>,
+    /// The position of the first column.
+    pub(super) offset: usize,
     pub(super) work: Work,
     pub(super) scale: Scale,
     pub(super) ln_p: f64,
@@ -24,8 +30,22 @@ pub enum Work {
     Product(Product),
 }
 
-/// The heading of a column. The first stands before any symbol.
-pub struct Position {
-    pub(super) number: usize,
-    pub(super) symbol: String,
+impl Explanation {
+    /// The position of a column and its symbol, as they are shown.
+    pub(super) fn heading(&self, column: usize) -> [String; 2] {
+        [
+            (self.offset + column).to_string(),
+            shown(&self.symbols[column]),
+        ]
+    }
+
+    /// The same numbers with all their digits.
+    pub fn json(&self) -> Value {
+        let (key, work, path) = match &self.work {
+            Work::Table(table) => ("table", table.json(self.scale), table.path().collect_vec()),
+            Work::Product(product) => ("factors", product.json(), product.path().collect_vec()),
+        };
+        let symbols = &self.symbols[1..];
+        json!({"symbols": symbols, "ln_p": self.ln_p, key: work, "path": path, "dies_at": self.dies_at})
+    }
 }

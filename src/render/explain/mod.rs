@@ -10,8 +10,9 @@ mod question;
 mod table;
 mod words;
 
-use super::canvas::{Picture, shown};
+use super::canvas::shown;
 use crate::analysis::number::{counted, from_ln, grouped};
+use crate::analysis::trellis::Factors;
 use crate::annotation::KnownPath;
 use crate::api::Model;
 use crate::compile;
@@ -19,11 +20,10 @@ use crate::error::Error;
 use crate::runtime::{Engine, Evidence, Values};
 use crate::tables::{Tables, TrackKind};
 pub use explanation::Explanation;
-use explanation::{Position, Work};
+use explanation::Work;
 use product::Product;
 use question::Question;
 pub use question::{ExplainOptions, Method, Scale};
-use serde_json::{Value, json};
 use table::Table;
 
 const MOST_SYMBOLS: usize = 1000;
@@ -54,18 +54,20 @@ impl Model {
             Values::None => Vec::new(),
             _ => Engine::new(tables.clone()).ln_emissions(record),
         };
-        let question = Question {
-            model,
+        let constraint = path.as_ref().map(KnownPath::constraint);
+        let factors = Factors {
             tables,
-            record,
+            evidence: Evidence {
+                constraint,
+                ..record
+            },
             ln_emissions: &ln_emissions,
-            offset: options.offset,
-            path: path.as_ref(),
-            method: options.method,
-            scale: options.scale,
-            every_row: options.every_row,
         };
-        Ok(question.explain())
+        Ok(explain(&Question {
+            model,
+            factors,
+            options,
+        }))
     }
 }
 
@@ -96,82 +98,39 @@ fn known_path(tables: &Tables, text: &str, length: usize) -> Result<KnownPath, E
     Ok(path)
 }
 
-impl Question<'_> {
-    fn explain(&self) -> Explanation {
-        let forward = self.factors().forward();
-        let product = self
-            .method
-            .is_none()
-            .then(|| Product::of(self, &forward))
-            .flatten();
-        let usual = if self.path.is_some() {
-            Method::Forward
-        } else {
-            Method::Viterbi
-        };
-        let method = self.method.unwrap_or(usual);
-        let (work, ln_p, mut notes) = match product {
-            Some(product) => (Work::Product(product), forward.ln_p, Vec::new()),
-            None => {
-                let (table, ln_p, notes) = Table::fill(self, method, &forward);
-                (Work::Table(table), ln_p, notes)
-            }
-        };
-        if (self.tables.tracks.iter()).any(|track| track.kind == TrackKind::Real) {
-            notes.push("The emission of a real number is a density, which can be above 1.".into());
+fn explain(question: &Question) -> Explanation {
+    let (options, forward) = (question.options, question.factors.forward());
+    let wants_product = options.method.is_none() && options.path.is_some();
+    let product = wants_product.then(|| Product::of(question, &forward));
+    let (work, ln_p, mut notes) = match product.flatten() {
+        Some(product) => (Work::Product(product), forward.ln_p, Vec::new()),
+        None => {
+            let usual = options
+                .path
+                .as_ref()
+                .map_or(Method::Viterbi, |_| Method::Forward);
+            let method = options.method.unwrap_or(usual);
+            let (table, ln_p, notes) = Table::fill(question, method, &forward);
+            (Work::Table(table), ln_p, notes)
         }
-        let death = forward.death();
-        let cause = death.map(|position| words::death(self, &forward, position));
-        Explanation {
-            title: format!("{}: {}", shown(&self.model.name), title(&work, self.scale)),
-            positions: self.positions(),
-            conclusions: [result(self, &work, ln_p)]
-                .into_iter()
-                .chain(cause)
-                .collect(),
-            dies_at: death.map(|position| self.offset + position + 1),
-            scale: self.scale,
-            work,
-            ln_p,
-            notes,
-        }
+    };
+    if (question.model.tracks.iter()).any(|track| track.kind == TrackKind::Real) {
+        notes.push("The emission of a real number is a density, which can be above 1.".into());
     }
-
-    fn positions(&self) -> Vec<Position> {
-        let symbols = (0..self.record.len()).map(|position| self.observation(position));
-        let position = |(symbol, number)| Position { number, symbol };
-        ([String::new()].into_iter().chain(symbols))
-            .zip(self.offset..)
-            .map(position)
-            .collect()
-    }
-}
-
-impl Explanation {
-    /// The explanation for a terminal.
-    pub fn text(&self) -> String {
-        print::text(self)
-    }
-
-    pub fn picture(&self) -> Picture {
-        draw::picture(self)
-    }
-
-    /// The same numbers with all their digits.
-    pub fn json(&self) -> Value {
-        let (key, work) = match &self.work {
-            Work::Table(table) => ("table", table.json(self.scale)),
-            Work::Product(product) => ("factors", product.json()),
-        };
-        let path = match &self.work {
-            Work::Table(table) => table.path().collect(),
-            Work::Product(product) => product.path().collect::<Vec<_>>(),
-        };
-        let symbols: Vec<&str> = self.positions[1..]
-            .iter()
-            .map(|position| &*position.symbol)
-            .collect();
-        json!({"symbols": symbols, "ln_p": self.ln_p, key: work, "path": path, "dies_at": self.dies_at})
+    let (death, mut conclusions) = (forward.death(), vec![result(options, &work, ln_p)]);
+    conclusions.extend(death.map(|position| words::death(question, &forward, position)));
+    let symbols = (0..question.len()).map(|position| question.observation(position));
+    let name = shown(&question.model.name);
+    Explanation {
+        title: format!("{name}: {}", title(&work, options.scale)),
+        symbols: [String::new()].into_iter().chain(symbols).collect(),
+        offset: options.offset,
+        dies_at: death.map(|position| options.offset + position + 1),
+        scale: options.scale,
+        conclusions,
+        work,
+        ln_p,
+        notes,
     }
 }
 
@@ -191,17 +150,14 @@ fn title(work: &Work, scale: Scale) -> String {
     }
 }
 
-fn result(question: &Question, work: &Work, ln_p: f64) -> String {
+fn result(options: &ExplainOptions, work: &Work, ln_p: f64) -> String {
     let event = match work {
         Work::Product(_) => "sequence, path",
         Work::Table(table) if table.method == Method::Viterbi => "sequence, best path",
-        Work::Table(_) if question.path.is_some() => "sequence, any path that fits",
+        Work::Table(_) if options.path.is_some() => "sequence, any path that fits",
         Work::Table(_) => "sequence",
     };
-    let (scale, name) = question.scale.logarithm();
-    format!(
-        "P({event}) = {}, {name} P = {}",
-        from_ln(ln_p),
-        scale.text(ln_p)
-    )
+    let (scale, name) = options.scale.logarithm();
+    let (p, logarithm) = (from_ln(ln_p), scale.text(ln_p));
+    format!("P({event}) = {p}, {name} P = {logarithm}")
 }

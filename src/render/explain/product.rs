@@ -4,6 +4,7 @@ use super::question::Question;
 use crate::analysis::properties::next_is;
 use crate::analysis::trellis::{NEVER, Trellis};
 use crate::render::palette::{Color, INK, Palette};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 /// One step for each symbol, and one more if the model has an `end`.
@@ -24,7 +25,7 @@ pub struct Step {
 impl Product {
     /// The product of the question's path, unless that stands for several.
     pub fn of(question: &Question, forward: &Trellis) -> Option<Self> {
-        let tables = question.tables;
+        let tables = question.factors.tables;
         let palette = Palette::new(&tables.labels);
         let transition = |from: u32, to: u32| next_is(tables, |vertex| vertex == to)[from as usize];
         let (mut steps, mut before) = (Vec::new(), tables.begin());
@@ -34,8 +35,8 @@ impl Product {
                 state: state.name.clone(),
                 color: palette.of(&tables.labels[state.label as usize]),
                 transition: transition(before, node),
-                emission: Some(question.factors().emission(node, position)),
-                ln_emission: question.factors().ln_emission(node, position),
+                emission: Some(question.factors.emission(node, position)),
+                ln_emission: question.factors.ln_emission(node, position),
             });
             before = node;
         }
@@ -51,18 +52,8 @@ impl Product {
     }
 
     pub fn path(&self) -> impl Iterator<Item = &str> {
-        self.steps
-            .iter()
-            .filter(|step| step.emission.is_some())
-            .map(|step| &*step.state)
-    }
-
-    /// ln of the product up to each step.
-    pub fn running(&self) -> impl Iterator<Item = f64> {
-        self.steps.iter().scan(0.0, |ln, step| {
-            *ln += step.transition.ln() + step.ln_emission;
-            Some(*ln)
-        })
+        let emitting = self.steps.iter().filter(|step| step.emission.is_some());
+        emitting.map(|step| &*step.state)
     }
 
     pub fn json(&self) -> Value {
@@ -73,17 +64,16 @@ impl Product {
 
 /// The node at each position, if the path names just one there, or the sequence leaves just one.
 fn only_path(question: &Question, forward: &Trellis) -> Option<Vec<u32>> {
-    let path = question.path?;
-    let backward = (forward.ln_p > NEVER).then(|| question.factors().backward());
+    let backward = (forward.ln_p > NEVER).then(|| question.factors.backward());
     let only = |position: usize| {
         let is_open = |&node: &u32| match &backward {
             Some(backward) => {
                 forward.ln(position + 1, node) + backward.ln(position + 1, node) > NEVER
             }
-            None => path.allows(position, node),
+            None => question.factors.allows(node, position),
         };
-        let mut open = (0..question.tables.nodes.len() as u32).filter(is_open);
-        open.next().filter(|_| open.next().is_none())
+        let nodes = 0..question.factors.tables.nodes.len() as u32;
+        nodes.filter(is_open).exactly_one().ok()
     };
-    (0..question.record.len()).map(only).collect()
+    (0..question.len()).map(only).collect()
 }

@@ -2,10 +2,9 @@
 
 use crate::analysis::number::{fixed, from_ln};
 use crate::analysis::trellis::Factors;
-use crate::annotation::KnownPath;
 use crate::model::SourceModel;
 use crate::runtime::{Evidence, Values};
-use crate::tables::{RowFormat, Tables, TrackKind};
+use crate::tables::{RowFormat, State, TrackKind};
 use std::f64::consts::{LN_2, LN_10};
 
 /// Which table is filled in.
@@ -46,42 +45,24 @@ pub struct ExplainOptions {
 /// What is to be explained.
 pub struct Question<'a> {
     pub model: &'a SourceModel,
-    /// The model as [`unroll`](crate::compile::unroll) gives it.
-    pub tables: &'a Tables,
-    pub record: Evidence<'a>,
-    /// As in [`Factors`].
-    pub ln_emissions: &'a [f64],
-    /// The number of symbols that come before these in their record.
-    pub offset: usize,
-    /// Only the paths that fit this count. It has one step for each symbol.
-    pub path: Option<&'a KnownPath>,
-    pub method: Option<Method>,
-    pub scale: Scale,
-    pub every_row: bool,
+    /// The model as [`unroll`](crate::compile::unroll) gives it, and the record. A path that was
+    /// asked for is the record's constraint.
+    pub factors: Factors<'a>,
+    pub options: &'a ExplainOptions,
 }
 
 impl Question<'_> {
-    pub(super) fn factors(&self) -> Factors<'_> {
-        let (tables, constraint) = (self.tables, self.path.map(KnownPath::constraint));
-        let evidence = Evidence {
-            constraint,
-            ..self.record
-        };
-        Factors {
-            tables,
-            evidence,
-            ln_emissions: self.ln_emissions,
-        }
+    /// The number of positions.
+    pub(super) fn len(&self) -> usize {
+        self.factors.evidence.len()
     }
 
     /// The symbol at a position, and the values of its tracks.
     pub(super) fn observation(&self, position: usize) -> String {
-        let (
-            Evidence {
-                symbols, values, ..
-            },
-            tables,
-        ) = (self.record, self.tables);
+        let Evidence {
+            symbols, values, ..
+        } = self.factors.evidence;
+        let tables = self.factors.tables;
         let symbol = (!symbols.is_empty()).then(|| tables.alphabet.spell(symbols.get(position)));
         let mut cells: Vec<String> = symbol.map(Into::into).into_iter().collect();
         if let Values::Tracks(rows) = values {
@@ -97,8 +78,9 @@ impl Question<'_> {
         cells.join(" ")
     }
 
-    pub(super) fn state_of(&self, node: u32) -> &crate::tables::State {
-        &self.tables.states[self.tables.nodes[node as usize].state as usize]
+    pub(super) fn state_of(&self, node: u32) -> &State {
+        let tables = self.factors.tables;
+        &tables.states[tables.nodes[node as usize].state as usize]
     }
 }
 

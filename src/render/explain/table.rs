@@ -6,6 +6,7 @@ use crate::analysis::number::{fixed, grouped};
 use crate::analysis::trellis::{NEVER, Trellis, Viterbi};
 use crate::render::palette::{Color, GREY, Palette};
 use serde_json::{Value, json};
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 /// A larger model shows the rows of its best path, and the likeliest others up to this many.
@@ -59,57 +60,42 @@ impl Table {
         forward: &Trellis,
     ) -> (Self, f64, Vec<String>) {
         // Without a path there are no posteriors, and it is the forward table that shows why.
-        let method = if method == Method::Posterior && forward.ln_p == NEVER {
-            Method::Forward
-        } else {
-            method
+        let method = match method {
+            Method::Posterior if forward.ln_p == NEVER => Method::Forward,
+            _ => method,
         };
         let mut rows = rows(question, method);
         let source = Source::new(question, method, forward, &rows);
         let chosen = source.chosen(&rows);
         for &row in &chosen {
-            let cells = (0..=question.record.len()).map(|column| source.cell(&rows[row], column));
+            let cells = (0..=question.len()).map(|column| source.cell(&rows[row], column));
             rows[row].cells = cells.collect();
         }
-        let mut notes = vec![words::rule(method).to_owned()];
-        notes.extend(words::example(
-            question,
-            method,
-            source.trellis(),
-            &source.route,
-        ));
-        notes.extend(
-            rows.iter()
-                .any(|row| row.vertices.len() > 1)
-                .then(|| words::pooling(method).into()),
-        );
-        notes.extend((chosen.len() < rows.len()).then(|| {
-            format!(
-                "These are the likeliest {} of {} rows; --all shows every one.",
-                chosen.len(),
-                grouped(rows.len())
-            )
-        }));
+        let (trellis, mut notes) = (source.trellis(), vec![words::rule(method).to_owned()]);
+        notes.extend(words::example(question, method, trellis, &source.route));
+        if rows.iter().any(|row| row.vertices.len() > 1) {
+            notes.push(words::pooling(method).into());
+        }
+        if chosen.len() < rows.len() {
+            let (some, all) = (chosen.len(), grouped(rows.len()));
+            notes.push(format!(
+                "These are the likeliest {some} of {all} rows; --all shows every one."
+            ));
+        }
         let row = |vertex: u32| source.row_of[vertex as usize];
-        let links = question
-            .tables
-            .edges
-            .iter()
-            .filter_map(|edge| row(edge.from).zip(row(edge.to)));
+        let edges = question.factors.tables.edges.iter();
+        let links = edges.filter_map(|edge| row(edge.from).zip(row(edge.to)));
         let table = Self {
             method,
             marked: source.marked(&rows),
             links: links.collect(),
             rows,
         };
-        (table, source.trellis().ln_p, notes)
+        (table, trellis.ln_p, notes)
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Row)> + Clone {
-        self.rows
-            .iter()
-            .enumerate()
-            .filter(|(_, row)| !row.cells.is_empty())
+        (self.rows.iter().enumerate()).filter(|(_, row)| !row.cells.is_empty())
     }
 
     /// The first column that has any cell.
@@ -132,19 +118,15 @@ impl Table {
 
     pub fn json(&self, scale: Scale) -> Value {
         let row = |(_, row): (usize, &Row)| {
-            let values: Vec<_> = row
-                .cells
-                .iter()
-                .map(|cell| cell.map(|cell| scale.value(cell.ln)))
-                .collect();
-            json!({"state": row.name, "values": values})
+            let value = |cell: &Option<Cell>| cell.map(|cell| scale.value(cell.ln));
+            json!({"state": row.name, "values": Vec::from_iter(row.cells.iter().map(value))})
         };
         self.shown().map(row).collect()
     }
 }
 
 fn rows(question: &Question, method: Method) -> Vec<Row> {
-    let tables = question.tables;
+    let tables = question.factors.tables;
     let palette = Palette::new(&tables.labels);
     let row = |name: &str, vertices| Row {
         name: name.into(),
@@ -162,21 +144,13 @@ fn rows(question: &Question, method: Method) -> Vec<Row> {
     (tables.nodes.iter().zip(0..))
         .for_each(|(node, vertex)| rows[node.state as usize].vertices.push(vertex));
     if method != Method::Posterior {
-        let declared: HashSet<&str> = question
-            .model
-            .states
-            .iter()
-            .map(|state| &*state.name)
-            .collect();
+        let declared: HashSet<&str> = question.model.states.iter().map(|it| &*it.name).collect();
         let is_declared =
             |name: &str| declared.contains(name) || declared.contains(name.trim_start_matches('-'));
         let silent = tables.silent.iter().zip(tables.nodes.len() as u32..);
         rows.insert(0, row("begin", vec![tables.begin()]));
-        rows.extend(
-            silent
-                .filter(|(name, _)| is_declared(name))
-                .map(|(name, vertex)| row(name, vec![vertex])),
-        );
+        let silent = silent.filter(|(name, _)| is_declared(name));
+        rows.extend(silent.map(|(name, vertex)| row(name, vec![vertex])));
         rows.extend(tables.has_end.then(|| row("end", vec![tables.end()])));
     }
     rows
@@ -184,22 +158,18 @@ fn rows(question: &Question, method: Method) -> Vec<Row> {
 
 impl<'a> Source<'a> {
     fn new(question: &'a Question, method: Method, forward: &'a Trellis, rows: &[Row]) -> Self {
-        let mut row_of = vec![None; question.tables.end() as usize + 1];
+        let mut row_of = vec![None; question.factors.tables.end() as usize + 1];
         for (index, row) in rows.iter().enumerate() {
-            row.vertices
-                .iter()
-                .for_each(|&vertex| row_of[vertex as usize] = Some(index));
+            (row.vertices.iter()).for_each(|&vertex| row_of[vertex as usize] = Some(index));
         }
-        let viterbi = question.factors().viterbi();
-        let backward = question.factors().backward();
-        let route = viterbi.route();
+        let viterbi = question.factors.viterbi();
         Self {
             question,
             method,
             forward,
-            backward,
+            backward: question.factors.backward(),
+            route: viterbi.route(),
             viterbi,
-            route,
             row_of,
         }
     }
@@ -213,64 +183,39 @@ impl<'a> Source<'a> {
     }
 
     fn posterior(&self, row: &Row, column: usize) -> f64 {
-        let joint =
-            |&vertex: &u32| self.forward.ln(column, vertex) + self.backward.ln(column, vertex);
-        row.vertices
-            .iter()
-            .map(|vertex| (joint(vertex) - self.forward.ln_p).exp())
-            .sum()
+        let joint = |vertex| self.forward.ln(column, vertex) + self.backward.ln(column, vertex);
+        let of_vertex = |&vertex: &u32| (joint(vertex) - self.forward.ln_p).exp();
+        row.vertices.iter().map(of_vertex).sum()
     }
 
     fn cell(&self, row: &Row, column: usize) -> Option<Cell> {
-        let (tables, last) = (self.question.tables, self.question.record.len());
+        let (factors, vertices) = (&self.question.factors, row.vertices.iter().copied());
         let can_be = match row.vertices[..] {
-            [vertex] if vertex == tables.begin() => column == 0,
-            [vertex] if vertex == tables.end() => column == last,
+            [vertex] if vertex == factors.tables.begin() => column == 0,
+            [vertex] if vertex == factors.tables.end() => column == self.question.len(),
             _ => column > 0 || !row.emits,
         };
         let ln = |vertex: u32| self.trellis().ln(column, vertex);
-        let best = row
-            .vertices
-            .iter()
-            .copied()
-            .max_by(|&a, &b| ln(a).total_cmp(&ln(b)));
-        let Some(best) = best else {
-            return can_be.then_some(Cell {
-                ln: NEVER,
-                from: None,
-                fits_symbol: false,
-            });
-        };
-        let on_route = self
-            .route
-            .iter()
-            .find(|&&(at, vertex)| at == column && row.vertices.contains(&vertex));
-        let (ln, from) = match self.method {
-            Method::Viterbi => {
-                let vertex = on_route.map_or(best, |&(_, vertex)| vertex);
+        let best = vertices.clone().max_by(|&a, &b| ln(a).total_cmp(&ln(b)));
+        let is_here = |it: &&(usize, u32)| it.0 == column && row.vertices.contains(&it.1);
+        let (ln, from) = match (self.method, best) {
+            (_, None) => (NEVER, None),
+            (Method::Viterbi, Some(best)) => {
+                let vertex = self.route.iter().find(is_here).map_or(best, |it| it.1);
                 (ln(vertex), self.previous(column, vertex))
             }
-            Method::Forward if ln(best) > NEVER => {
-                let sum: f64 = row
-                    .vertices
-                    .iter()
-                    .map(|&vertex| (ln(vertex) - ln(best)).exp())
-                    .sum();
+            (Method::Forward, Some(best)) if ln(best) > NEVER => {
+                let sum: f64 = vertices.clone().map(|it| (ln(it) - ln(best)).exp()).sum();
                 (ln(best) + sum.ln(), None)
             }
-            Method::Forward | Method::Backward => (ln(best), None),
-            Method::Posterior => (self.posterior(row, column).ln(), None),
+            (Method::Forward | Method::Backward, Some(best)) => (ln(best), None),
+            (Method::Posterior, _) => (self.posterior(row, column).ln(), None),
         };
-        let emits = |&node: &u32| {
-            self.question
-                .factors()
-                .ln_emission(node, column - 1)
-                .is_finite()
-        };
+        let emits = |node| factors.ln_emission(node, column - 1).is_finite();
         can_be.then(|| Cell {
             ln,
             from,
-            fits_symbol: !row.emits || row.vertices.iter().any(emits),
+            fits_symbol: !row.emits || vertices.clone().any(emits),
         })
     }
 
@@ -283,6 +228,10 @@ impl<'a> Source<'a> {
         Some((column, self.row_of[vertex as usize]?))
     }
 
+    fn best_path(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.route.iter().filter_map(|&cell| self.place(cell))
+    }
+
     fn marked(&self, rows: &[Row]) -> Vec<(usize, usize)> {
         // Rounded, so that of states that tie the first wins.
         let likeliest = |column: usize| {
@@ -290,14 +239,8 @@ impl<'a> Source<'a> {
             Some((column, (0..rows.len()).rev().max_by_key(rank)?))
         };
         match self.method {
-            Method::Viterbi => self
-                .route
-                .iter()
-                .filter_map(|&cell| self.place(cell))
-                .collect(),
-            Method::Posterior => (1..=self.question.record.len())
-                .filter_map(likeliest)
-                .collect(),
+            Method::Viterbi => self.best_path().collect(),
+            Method::Posterior => (1..=self.question.len()).filter_map(likeliest).collect(),
             Method::Forward | Method::Backward => Vec::new(),
         }
     }
@@ -305,33 +248,26 @@ impl<'a> Source<'a> {
     /// The rows that are shown.
     fn chosen(&self, rows: &[Row]) -> Vec<usize> {
         let mut chosen: Vec<usize> = (0..rows.len()).collect();
-        if self.question.every_row || rows.len() <= MOST_ROWS {
+        if self.question.options.every_row || rows.len() <= MOST_ROWS {
             return chosen;
         }
-        let route = self.route.iter().filter_map(|&cell| self.place(cell));
-        let needed: HashSet<usize> = route.chain(self.marked(rows)).map(|(_, row)| row).collect();
-        let columns = || 0..=self.question.record.len();
-        let weight = |row: &Row| match self.forward.ln_p {
-            // Those that live longest show where the last path died.
-            NEVER => {
-                let is_alive = |&column: &usize| {
+        let needed = self.best_path().chain(self.marked(rows));
+        let needed: HashSet<usize> = needed.map(|(_, row)| row).collect();
+        let columns = || 0..=self.question.len();
+        let weight = |row: &Row| {
+            if self.forward.ln_p == NEVER {
+                // Those that live longest show where the last path died.
+                let is_alive = |&at: &usize| {
                     row.vertices
                         .iter()
-                        .any(|&v| self.forward.ln(column, v) > NEVER)
+                        .any(|&it| self.forward.ln(at, it) > NEVER)
                 };
-                columns()
-                    .rfind(is_alive)
-                    .map_or(0, |column| column as u64 + 1)
+                return columns().rfind(is_alive).map_or(0, |at| at as u64 + 1);
             }
-            _ => (columns()
-                .map(|column| self.posterior(row, column))
-                .sum::<f64>()
-                * 1e9)
-                .round() as u64,
+            let sum: f64 = columns().map(|column| self.posterior(row, column)).sum();
+            (sum * 1e9).round() as u64
         };
-        chosen.sort_by_cached_key(|row| {
-            std::cmp::Reverse((needed.contains(row), weight(&rows[*row])))
-        });
+        chosen.sort_by_cached_key(|row| Reverse((needed.contains(row), weight(&rows[*row]))));
         chosen.truncate(MOST_ROWS.max(needed.len()));
         chosen
     }

@@ -52,12 +52,8 @@ impl Digest {
                 highest: value,
                 count: 1,
             };
-            values
-                .by_ref()
-                .take(part.len())
-                .filter(|value| !value.is_nan())
-                .map(one)
-                .fold(Bin::default(), Bin::and)
+            let known = values.by_ref().take(part.len()).filter(|it| !it.is_nan());
+            known.map(one).fold(Bin::default(), Bin::and)
         };
         Self {
             first: start / width,
@@ -81,9 +77,9 @@ impl Bins {
     }
 
     pub fn add(&mut self, digest: &Digest) {
-        (digest.first..)
-            .zip(&digest.bins)
-            .for_each(|(index, &bin)| self.add_to(index, bin));
+        for (index, &bin) in (digest.first..).zip(&digest.bins) {
+            self.add_to(index, bin);
+        }
     }
 
     fn add_to(&mut self, index: usize, bin: Bin) {
@@ -92,11 +88,8 @@ impl Bins {
     }
 
     pub fn halve(&mut self) {
-        self.0 = self
-            .0
-            .chunks(2)
-            .map(|pair| pair.iter().copied().fold(Bin::default(), Bin::and))
-            .collect();
+        let pairs = 0..self.0.len().div_ceil(2);
+        self.0 = Vec::from_iter(pairs.map(|it| self.get(2 * it).and(self.get(2 * it + 1))));
     }
 }
 
@@ -108,16 +101,6 @@ pub struct Mark {
     pub joined_to: Option<usize>,
 }
 
-impl Mark {
-    pub fn new(range: Range<usize>, strand: Strand) -> Self {
-        Self {
-            range,
-            strand,
-            joined_to: None,
-        }
-    }
-}
-
 /// A row of intervals.
 #[derive(Default)]
 pub struct Lane {
@@ -127,26 +110,40 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn add(&mut self, mark: Mark, width: usize) {
-        if mark.range.is_empty() {
+    /// Adds an interval that has no strand.
+    pub fn add_range(&mut self, range: Range<usize>, width: usize) {
+        self.add(range, Strand::None, None, width);
+    }
+
+    /// Adds a [`Mark`], in a plot whose bins have this `width`.
+    pub fn add(
+        &mut self,
+        range: Range<usize>,
+        strand: Strand,
+        joined_to: Option<usize>,
+        width: usize,
+    ) {
+        if range.is_empty() {
             return;
         }
-        for part in parts(mark.range.clone(), width) {
-            self.cover.add_to(
-                part.start / width,
-                Bin {
-                    count: part.len(),
-                    ..Bin::default()
-                },
-            );
+        for part in parts(range.clone(), width) {
+            let covered = Bin {
+                count: part.len(),
+                ..Bin::default()
+            };
+            self.cover.add_to(part.start / width, covered);
         }
         let is_full = self.marks.len() > MOST_MARKS;
         match self.marks.last_mut() {
-            Some(last) if mark.strand == Strand::None && last.range.end == mark.range.start => {
-                last.range.end = mark.range.end;
+            Some(last) if strand == Strand::None && last.range.end == range.start => {
+                last.range.end = range.end;
             }
             _ if is_full => {}
-            _ => self.marks.push(mark),
+            _ => self.marks.push(Mark {
+                range,
+                strand,
+                joined_to,
+            }),
         }
     }
 

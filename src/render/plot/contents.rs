@@ -2,7 +2,7 @@
 
 use super::bins::{Bins, Lane};
 use super::panels::Panels;
-use crate::annotation::{AnnotatedRecord, Coordinates, Format};
+use crate::annotation::{AnnotatedRecord, Annotation, Coordinates};
 use crate::api::Model;
 use crate::runtime::segments::Reporting;
 use std::collections::HashMap;
@@ -18,7 +18,9 @@ pub struct Plot<'a> {
     pub(super) values: Vec<(usize, Bins)>,
     /// The bases of each position, while the plot is one record in genome coordinates.
     pub(super) coordinates: Option<Coordinates>,
-    pub(super) annotation: Option<Truth<'a>>,
+    pub(super) annotation: Option<&'a Annotation>,
+    /// The annotation's records by their names.
+    pub(super) annotated: HashMap<&'a str, &'a AnnotatedRecord>,
     /// The annotation's intervals that belong to no panel.
     pub(super) other_truth: Lane,
     pub(super) gaps: Lane,
@@ -36,11 +38,6 @@ pub struct Tracks {
     pub(super) posterior: Bins,
     pub(super) decoded: Lane,
     pub(super) truth: Lane,
-}
-
-pub struct Truth<'a> {
-    pub(super) format: Format,
-    pub(super) records: HashMap<&'a str, &'a AnnotatedRecord>,
 }
 
 /// Where a record lies in the plot.

@@ -1,6 +1,6 @@
 //! The panels of a plot, its axis and its legend.
 
-use super::bins::{Bin, Lane, Mark};
+use super::bins::{Lane, Mark};
 use super::contents::{Plot, Tracks};
 use super::panels::Panel;
 use super::sheet::{LANE_GAP, Sheet, WIDTH};
@@ -21,121 +21,100 @@ const POINT_LENGTH: f64 = 5.0;
 const MEAN: f64 = 0.6;
 const HIGHEST: f64 = 0.25;
 
-pub fn picture(plot: &Plot) -> Picture {
-    let mut sheet = Sheet {
-        plot,
-        canvas: Canvas::default(),
-        top: 0.0,
-        has_shares: false,
-        captions: Vec::new(),
-    };
-    for (panel, tracks) in plot.panels.list.iter().zip(&plot.tracks) {
-        sheet.panel(panel, tracks);
-    }
-    if !plot.other_truth.is_empty() {
-        sheet.top += 2.0 * LANE_GAP;
-        sheet.lane("annotation", &plot.other_truth, INK);
-    }
-    values::draw(&mut sheet);
-    sheet.axis();
-    sheet.legend();
-    let place = match &plot.stretches[..] {
-        [only] if plot.records == 1 => {
-            let bases = match &plot.coordinates {
-                Some(coordinates) => coordinates.bases(&only.range),
-                None => only.offset..only.offset + only.range.len(),
-            };
-            let (from, to) = (bases.start + 1, bases.end);
-            let is_unnamed =
-                only.name == "1" && plot.coordinates.is_none() && !plot.values.is_empty();
-            match is_unnamed {
-                true => format!("rows {}-{}", grouped(from), grouped(to)),
-                false => format!("{}:{}-{}", shown(&only.name), grouped(from), grouped(to)),
-            }
+impl Plot<'_> {
+    /// Draws the records that were added.
+    pub fn picture(&self) -> Picture {
+        let mut sheet = Sheet {
+            plot: self,
+            canvas: Canvas::default(),
+            top: 0.0,
+            has_shares: false,
+            captions: Vec::new(),
+        };
+        for (panel, tracks) in self.panels.list.iter().zip(&self.tracks) {
+            sheet.panel(panel, tracks);
         }
-        _ => format!(
-            "{}, {}",
-            counted(plot.records, "record"),
-            counted(plot.length, sheet.unit())
-        ),
-    };
-    sheet
-        .canvas
-        .finish(&format!("{} on {place}", shown(&plot.model.tables().name)))
+        if !self.other_truth.is_empty() {
+            sheet.top += 2.0 * LANE_GAP;
+            sheet.lane("annotation", &self.other_truth, INK);
+        }
+        let shares =
+            "Where intervals are too many to draw, the height is the share that they cover.";
+        sheet.note(sheet.has_shares, shares);
+        values::draw(&mut sheet);
+        sheet.axis();
+        sheet.legend();
+        let title = format!("{} on {}", shown(&self.model.tables().name), sheet.place());
+        sheet.canvas.finish(&title)
+    }
 }
 
 impl Sheet<'_> {
+    /// What the title says that the plot is of.
+    fn place(&self) -> String {
+        let plot = self.plot;
+        let ([only], 1) = (&plot.stretches[..], plot.records) else {
+            let records = counted(plot.records, "record");
+            return format!("{records}, {}", counted(plot.length, self.unit()));
+        };
+        let bases = match &plot.coordinates {
+            Some(coordinates) => coordinates.bases(&only.range),
+            None => only.offset..only.offset + only.range.len(),
+        };
+        let (from, to) = (grouped(bases.start + 1), grouped(bases.end));
+        match only.name == "1" && plot.coordinates.is_none() && !plot.values.is_empty() {
+            true => format!("rows {from}-{to}"),
+            false => format!("{}:{from}-{to}", shown(&only.name)),
+        }
+    }
+
     fn panel(&mut self, panel: &Panel, tracks: &Tracks) {
+        let (plot, color) = (self.plot, panel.color);
         let strand = match panel.strand {
             Strand::None => "",
             Strand::Plus => ", plus strand",
             Strand::Minus => ", minus strand",
         };
-        self.canvas.text(
-            at(0.0, self.top + 18.0),
-            &(shown(&panel.name) + strand),
-            NAME,
-        );
+        let title = shown(&panel.name) + strand;
+        self.canvas.text(at(0.0, self.top + 18.0), &title, NAME);
         let frame = Rect::new(at(0.0, self.top + 31.0), at(WIDTH, POSTERIOR_HEIGHT));
-        self.gaps(frame);
+        if !plot.gaps.is_empty() {
+            let is_gap = |bin| f64::from(2 * plot.gaps.cover.get(bin).count >= plot.width);
+            self.area(frame, is_gap, FAINT.tint(0.5));
+        }
+        let canvas = &mut self.canvas;
         for (share, text) in [(0.0, "1"), (0.5, ""), (1.0, "0")] {
             let y = frame.min.y + share * POSTERIOR_HEIGHT;
-            self.canvas.line(
-                &[at(0.0, y), at(WIDTH, y)],
-                Paint::line(FAINT.tint(0.6), 1.0),
-            );
-            self.canvas
-                .text(at(-8.0, y + 3.0 - 6.0 * share), text, SMALL.right());
+            canvas.gridline(y, WIDTH, "");
+            canvas.text(at(-8.0, y + 3.0 - 6.0 * share), text, SMALL.right());
         }
-        self.canvas
-            .text(at(-8.0, frame.centre().y), "posterior", SMALL.right());
-        if self.plot.width > 1 {
-            self.area(
-                frame,
-                |bin| tracks.posterior.get(bin).highest,
-                panel.color.tint(HIGHEST),
-            );
+        canvas.text(at(-8.0, frame.centre().y), "posterior", SMALL.right());
+        let posterior = &tracks.posterior;
+        if plot.width > 1 {
+            self.area(frame, |bin| posterior.get(bin).highest, color.tint(HIGHEST));
         }
-        self.area(
-            frame,
-            |bin| Bin::mean(tracks.posterior.get(bin)),
-            panel.color.tint(MEAN),
-        );
+        self.area(frame, |bin| posterior.get(bin).mean(), color.tint(MEAN));
         self.top = frame.max.y;
-        self.lane("Viterbi", &tracks.decoded, panel.color);
-        // An empty lane says that this strand has nothing, where the other has.
-        let mut panels = self.plot.panels.list.iter().zip(&self.plot.tracks);
+        self.lane("Viterbi", &tracks.decoded, color);
+        // If only the other strand is annotated, this one gets an empty lane.
+        let mut panels = plot.panels.list.iter().zip(&plot.tracks);
         if panels.any(|(other, tracks)| other.name == panel.name && !tracks.truth.is_empty()) {
             self.lane("annotation", &tracks.truth, INK);
         }
     }
 
-    fn gaps(&mut self, frame: Rect) {
-        let (gaps, width) = (&self.plot.gaps.cover, self.plot.width);
-        if !self.plot.gaps.is_empty() {
-            self.area(
-                frame,
-                |bin| f64::from(2 * gaps.get(bin).count >= width),
-                FAINT.tint(0.5),
-            );
-        }
-    }
-
     fn lane(&mut self, name: &str, lane: &Lane, color: Color) {
-        let frame = self.start_lane(name);
-        match lane.marks() {
-            Some(marks) => marks.iter().for_each(|mark| self.mark(mark, frame, color)),
-            None => {
-                let (width, length) = (self.plot.width, self.plot.length);
-                let share = |bin: usize| {
-                    lane.cover.get(bin).count as f64 / width.min(length - bin * width) as f64
-                };
-                // A bin that holds anything at all shows.
-                let least = |share: f64| if share > 0.0 { share.max(0.1) } else { 0.0 };
-                self.area(frame, |bin| least(share(bin)), color);
-                self.has_shares = true;
-            }
+        let (frame, Plot { width, length, .. }) = (self.start_lane(name), self.plot);
+        if let Some(marks) = lane.marks() {
+            return marks.iter().for_each(|mark| self.mark(mark, frame, color));
         }
+        // A bin that holds anything at all shows.
+        let share = |bin: usize| match lane.cover.get(bin).count {
+            0 => 0.0,
+            count => (count as f64 / (length - bin * width).min(*width) as f64).max(0.1),
+        };
+        self.area(frame, share, color);
+        self.has_shares = true;
     }
 
     /// A box that points along its strand, with a line back to the part before it.
@@ -144,21 +123,15 @@ impl Sheet<'_> {
         let right = self.x(mark.range.end).max(left + NARROWEST);
         let (top, middle, bottom) = (frame.min.y, frame.centre().y, frame.max.y);
         if let Some(end) = mark.joined_to {
-            self.canvas.line(
-                &[at(self.x(end), middle), at(left, middle)],
-                Paint::line(color, 1.0),
-            );
+            (self.canvas).rule(at(self.x(end), middle), at(left, middle), color);
         }
         let is_wide = right - left > POINT_LENGTH;
         let (tail, neck, tip) = match mark.strand {
             Strand::Plus if is_wide => (left, right - POINT_LENGTH, right),
             Strand::Minus if is_wide => (right, left + POINT_LENGTH, left),
             _ => {
-                let rect = Rect {
-                    min: at(left, top),
-                    max: at(right, bottom),
-                };
-                return self.canvas.rect(rect, 0.0, Paint::fill(color));
+                let (min, max) = (at(left, top), at(right, bottom));
+                return self.canvas.fill(Rect { min, max }, color);
             }
         };
         let corners = [
@@ -178,17 +151,13 @@ impl Sheet<'_> {
         let pitch = WIDTH / plot.length as f64;
         if plot.letters.len() == plot.length && PLAIN.widest(&plot.letters) < pitch + 0.6 {
             for (index, letter) in plot.letters.iter().enumerate() {
-                self.canvas.text(
-                    at((index as f64 + 0.5) * pitch, self.top + 14.0),
-                    letter,
-                    SMALL.colored(INK).centred(),
-                );
+                let place = at((index as f64 + 0.5) * pitch, self.top + 14.0);
+                (self.canvas).text(place, letter, SMALL.colored(INK).centred());
             }
             self.top += 16.0;
         }
         let y = self.top + 10.0;
-        self.canvas
-            .line(&[at(0.0, y), at(WIDTH, y)], Paint::line(GREY, 1.0));
+        self.canvas.rule(at(0.0, y), at(WIDTH, y), GREY);
         if let Some(coordinates) = &plot.coordinates {
             return self.genome_ticks(coordinates, y);
         }
@@ -227,8 +196,7 @@ impl Sheet<'_> {
     }
 
     fn tick(&mut self, place: Point, text: &str) {
-        self.canvas
-            .line(&[place, place + at(0.0, 5.0)], Paint::line(GREY, 1.0));
+        self.canvas.rule(place, place + at(0.0, 5.0), GREY);
         self.canvas
             .text(place + at(0.0, 15.0), text, SMALL.centred());
     }
@@ -236,39 +204,26 @@ impl Sheet<'_> {
     fn legend(&mut self) {
         let plot = self.plot;
         let color = plot.panels.list.first().map_or(GREY, |panel| panel.color);
-        let is_binned = plot.width > 1;
-        let entries = [
-            (!is_binned, "posterior".into(), color.tint(MEAN)),
-            (
-                is_binned,
-                format!("mean posterior of {}", counted(plot.width, self.unit())),
-                color.tint(MEAN),
-            ),
-            (is_binned, "highest among them".into(), color.tint(HIGHEST)),
-            (true, "Viterbi path".into(), color),
-            (plot.shows_annotation(), "annotation".into(), INK),
-            (
-                !plot.gaps.is_empty(),
-                "assembly gap".into(),
-                FAINT.tint(0.5),
-            ),
-        ];
-        let entries = entries.into_iter().filter(|&(applies, ..)| applies);
-        self.canvas
-            .legend(entries.map(|(_, text, color)| (text, Paint::fill(color))));
-        if self.has_shares {
-            self.canvas.caption(
-                "Where intervals are too many to draw, the height is the share that they cover.",
-                SMALL,
-            );
+        let mut entries = Vec::new();
+        let mut add = |text: &str, color| entries.push((text.to_owned(), Paint::fill(color)));
+        if plot.width > 1 {
+            let bin = counted(plot.width, self.unit());
+            add(&format!("mean posterior of {bin}"), color.tint(MEAN));
+            add("highest among them", color.tint(HIGHEST));
+        } else {
+            add("posterior", color.tint(MEAN));
         }
+        add("Viterbi path", color);
+        if plot.shows_annotation() {
+            add("annotation", INK);
+        }
+        if !plot.gaps.is_empty() {
+            add("assembly gap", FAINT.tint(0.5));
+        }
+        self.canvas.legend(entries);
+        let more = counted(plot.panels.left_out, "more panel");
+        let more = format!("There is no room for {more}; --only chooses among them.");
+        self.note(plot.panels.left_out > 0, &more);
         (self.captions.iter()).for_each(|text| self.canvas.caption(text, SMALL));
-        if plot.panels.left_out > 0 {
-            let more = counted(plot.panels.left_out, "more panel");
-            self.canvas.caption(
-                &format!("There is no room for {more}; --only chooses among them."),
-                SMALL,
-            );
-        }
     }
 }

@@ -10,17 +10,16 @@ mod panels;
 mod sheet;
 mod values;
 
-use super::canvas::Picture;
 use crate::annotation::{Annotation, Format};
 use crate::api::Model;
 use crate::error::Error;
 use crate::formats::sequences::{Record, evidence};
-use crate::runtime::segments::{Report, Segment};
-use crate::runtime::{Engine, Evidence, Groups, NoPath, Path, Rows};
+use crate::runtime::segments::Report;
+use crate::runtime::{Engine, Evidence, NoPath, Path, Rows};
 use crate::tables::{Strand, TrackKind};
-use bins::{Bins, Digest, Lane, Mark};
+use bins::{Bins, Digest, Lane};
 pub use contents::Plot;
-use contents::{Stretch, Tracks, Truth};
+use contents::{Stretch, Tracks};
 use panels::Panels;
 use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
@@ -39,19 +38,8 @@ impl<'a> Plot<'a> {
         annotation: Option<&'a Annotation>,
     ) -> Result<Self, Error> {
         let reporting = model.reporting(report, Report::Features, only)?;
-        let panels = Panels::new(
-            model.tables(),
-            reporting.segmenter(),
-            &reporting.filter.names,
-        );
-        let truth = |annotation: &'a Annotation| Truth {
-            format: annotation.format,
-            records: annotation
-                .records
-                .iter()
-                .map(|record| (&*record.name, record))
-                .collect(),
-        };
+        let panels = Panels::new(model.tables(), &reporting);
+        let annotated = annotation.into_iter().flat_map(|it| &it.records);
         let tracks = model.tables().tracks.iter().enumerate();
         let drawn = tracks.filter(|(_, track)| !matches!(track.kind, TrackKind::Symbols(_)));
         Ok(Self {
@@ -61,7 +49,8 @@ impl<'a> Plot<'a> {
             panels,
             values: drawn.map(|(index, _)| (index, Bins::default())).collect(),
             coordinates: None,
-            annotation: annotation.map(truth),
+            annotation,
+            annotated: annotated.map(|it| (&*it.name, it)).collect(),
             other_truth: Lane::default(),
             gaps: Lane::default(),
             stretches: Vec::new(),
@@ -74,10 +63,7 @@ impl<'a> Plot<'a> {
 
     /// Decodes some records, and adds them after those before. One without a path is left blank.
     pub fn add(&mut self, records: &[Record]) -> Result<Vec<Result<(), NoPath>>, Error> {
-        let starts: Vec<usize> = records
-            .iter()
-            .map(|record| self.make_room(record))
-            .collect();
+        let starts = Vec::from_iter(records.iter().map(|record| self.make_room(record)));
         let evidence = evidence(records);
         // Each position is run twice: for its posteriors, and for its path.
         let paths = self.model.run(&evidence, 0.5, |engine, _| {
@@ -103,10 +89,6 @@ impl<'a> Plot<'a> {
         !self.other_truth.is_empty() || self.tracks.iter().any(|tracks| !tracks.truth.is_empty())
     }
 
-    pub fn picture(&self) -> Picture {
-        draw::picture(self)
-    }
-
     /// Returns where the record starts.
     fn make_room(&mut self, record: &Record) -> usize {
         let range = self.length..self.length + record.len();
@@ -125,13 +107,8 @@ impl<'a> Plot<'a> {
         self.coordinates = record.coordinates().filter(|_| self.records == 1).cloned();
         if self.length <= MOST_LETTERS {
             let alphabet = &self.model.tables().alphabet;
-            self.letters.extend(
-                record
-                    .symbols
-                    .view()
-                    .iter()
-                    .map(|code| alphabet.spell(code).to_owned()),
-            );
+            let letters = record.symbols.view().iter().map(|it| alphabet.spell(it));
+            self.letters.extend(letters.map(str::to_owned));
         }
         self.stretches.push(Stretch {
             name: record.name.clone(),
@@ -147,13 +124,12 @@ impl<'a> Plot<'a> {
         let (groups, members) = (&self.panels.columns.groups, &self.panels.columns.of_sum);
         let width = self.width;
         let digest = |rows: Rows| {
-            digests(
-                rows,
-                starts[rows.record] + rows.start,
-                width,
-                groups,
-                members,
-            )
+            let start = starts[rows.record] + rows.start;
+            Vec::from_iter(members.iter().map(|columns| {
+                let value = |row: &[f64]| columns.iter().map(|&column| row[column]).sum();
+                let values = rows.values.chunks_exact(groups.count).map(value);
+                Digest::new(start, width, values)
+            }))
         };
         engine.stream_posteriors(evidence, groups, digest, |digests| {
             (self.tracks.iter_mut().zip(digests))
@@ -166,33 +142,16 @@ impl<'a> Plot<'a> {
         let moved = |range: &Range<usize>| start + range.start..start + range.end;
         let mut covered = 0;
         for piece in path.pieces.iter().chain([&(path.nodes.len()..0)]) {
-            self.gaps.add(
-                Mark::new(moved(&(covered..piece.start)), Strand::None),
-                self.width,
-            );
+            (self.gaps).add_range(moved(&(covered..piece.start)), self.width);
             covered = piece.end;
         }
         // For each parent and panel, where the last child so far ends.
         let mut ends = HashMap::new();
-        for Segment {
-            name,
-            range,
-            strand,
-            parent,
-            ..
-        } in self.reporting.segmenter().segments(path)
-        {
-            if let Some(panel) = self.panels.of_name(name as usize, strand) {
-                let range = moved(&range);
-                let joined_to = parent.and_then(|parent| ends.insert((parent, panel), range.end));
-                self.tracks[panel].decoded.add(
-                    Mark {
-                        range,
-                        strand,
-                        joined_to,
-                    },
-                    self.width,
-                );
+        for segment in self.reporting.segmenter().segments(path) {
+            if let Some(panel) = self.panels.of_name(segment.name as usize, segment.strand) {
+                let (range, lane) = (moved(&segment.range), &mut self.tracks[panel].decoded);
+                let joined_to = (segment.parent).and_then(|it| ends.insert((it, panel), range.end));
+                lane.add(range, segment.strand, joined_to, self.width);
             }
         }
     }
@@ -215,19 +174,16 @@ impl<'a> Plot<'a> {
         let panels = Vec::from_iter(names.iter().map(panel_of));
         for (label, at) in labels.view().iter().zip(start..) {
             if let Some(&Some(panel)) = panels.get(label as usize) {
-                let mark = Mark::new(at..at + 1, Strand::None);
-                self.tracks[panel].truth.add(mark, self.width);
+                self.tracks[panel].truth.add_range(at..at + 1, self.width);
             }
         }
     }
 
     fn add_truth(&mut self, record: &Record, start: usize) {
-        let Some(truth) = &self.annotation else {
+        let Some(annotated) = self.annotated.get(&*record.name) else {
             return;
         };
-        let Some(annotated) = truth.records.get(&*record.name) else {
-            return;
-        };
+        let is_gff = self.annotation.is_some_and(|it| it.format == Format::Gff);
         let converted = record.coordinates().map(|it| it.convert(annotated));
         let annotated = converted.as_ref().unwrap_or(annotated);
         let place =
@@ -235,42 +191,16 @@ impl<'a> Plot<'a> {
         for feature in &annotated.features {
             let lane = match self.panels.of_interval(&feature.name, feature.strand) {
                 Some(panel) => &mut self.tracks[panel].truth,
-                // A GFF3 file is full of types that the model has nothing to say of.
-                None if truth.format == Format::Gff || self.panels.knows(&feature.name) => continue,
+                // A GFF3 file has many types that the model does not know.
+                None if is_gff || self.panels.knows(&feature.name) => continue,
                 None => &mut self.other_truth,
             };
-            let mut joined_to = None;
+            let mut last_end = None;
             for span in feature.spans.iter().flat_map(|it| annotated.parts(it)) {
                 let range = place(span.start)..place(span.end);
-                lane.add(
-                    Mark {
-                        range: range.clone(),
-                        strand: feature.strand,
-                        joined_to: joined_to.filter(|&end| end <= range.start),
-                    },
-                    self.width,
-                );
-                joined_to = Some(range.end);
+                let joined_to = last_end.replace(range.end).filter(|&it| it <= range.start);
+                lane.add(range, feature.strand, joined_to, self.width);
             }
         }
     }
-}
-
-/// The bins of a block of posteriors that starts at `start` in the plot, for each panel.
-fn digests(
-    rows: Rows,
-    start: usize,
-    width: usize,
-    groups: &Groups,
-    members: &[Vec<usize>],
-) -> Vec<Digest> {
-    let digest = |columns: &Vec<usize>| {
-        let value = |row: &[f64]| columns.iter().map(|&column| row[column]).sum();
-        Digest::new(
-            start,
-            width,
-            rows.values.chunks_exact(groups.count).map(value),
-        )
-    };
-    members.iter().map(digest).collect()
 }

@@ -1,8 +1,9 @@
 //! What each panel of a plot stands for.
 
 use crate::render::palette::{Color, Palette, family};
-use crate::runtime::segments::{Columns, Report, Segmenter};
+use crate::runtime::segments::{Columns, Report, Reporting, Segmenter};
 use crate::tables::{Strand, Tables};
+use itertools::Itertools;
 use std::collections::HashMap;
 
 /// Past this many, a panel stands for a family of names; and if those are too many, the rest go.
@@ -28,49 +29,48 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(tables: &Tables, segmenter: &Segmenter, kept: &[bool]) -> Self {
+    pub fn new(tables: &Tables, reporting: &Reporting) -> Self {
+        let (segmenter, kept) = (reporting.segmenter(), &reporting.filter.names);
         let (names, report) = (segmenter.names(), segmenter.report());
-        let aliases = aliases(tables, segmenter);
         let is_whole = kept.iter().all(|&is_kept| is_kept);
         let is_pooled = is_whole && names.len() > MOST_PANELS;
         let palette = Palette::new(&tables.labels);
         let (mut list, mut numbers, mut by_name) =
             (Vec::new(), HashMap::new(), vec![Vec::new(); names.len()]);
         for name in (0..names.len()).filter(|&name| kept[name]) {
-            let title = if is_pooled {
-                family(names[name])
-            } else {
-                names[name].to_owned()
+            let title = match is_pooled {
+                true => family(names[name]),
+                false => names[name].to_owned(),
             };
             for strand in strands(tables, report, name) {
-                by_name[name].push(*numbers.entry((title.clone(), strand)).or_insert_with(|| {
-                    let color = match report {
-                        Report::Labels => palette.of(names[name]),
-                        Report::States => {
-                            palette.of(&tables.labels[tables.states[name].label as usize])
-                        }
-                        _ => Color::numbered(list.len()),
-                    };
+                let color = match report {
+                    Report::Labels => palette.of(names[name]),
+                    Report::States => {
+                        palette.of(&tables.labels[tables.states[name].label as usize])
+                    }
+                    _ => Color::numbered(list.len()),
+                };
+                let number = *numbers.entry((title.clone(), strand)).or_insert(list.len());
+                by_name[name].push(number);
+                if number == list.len() {
+                    let name = title.clone();
                     list.push(Panel {
-                        name: title.clone(),
+                        name,
                         strand,
                         color,
                     });
-                    list.len() - 1
-                }));
+                }
             }
         }
         list.truncate(if is_whole { MOST_PANELS } else { list.len() });
-        by_name
-            .iter_mut()
-            .for_each(|panels| panels.retain(|&panel| panel < list.len()));
+        (by_name.iter_mut()).for_each(|panels| panels.retain(|&panel| panel < list.len()));
         let panel = |(name, strand)| panel_of(&list, &by_name[name as usize], strand);
         Self {
             left_out: numbers.len() - list.len(),
             columns: Columns::new(segmenter, list.len(), panel),
             list,
             by_name,
-            aliases,
+            aliases: aliases(tables, segmenter),
         }
     }
 
@@ -99,34 +99,18 @@ fn panel_of(list: &[Panel], panels: &[usize], strand: Strand) -> Option<usize> {
 }
 
 fn strands(tables: &Tables, report: Report, name: usize) -> Vec<Strand> {
-    let layers = tables
-        .features
-        .layers
-        .iter()
-        .filter(|layer| layer.kind as usize == name);
-    let mut strands: Vec<Strand> = match report {
-        Report::Features => layers.map(|layer| layer.strand).collect(),
+    let layers = tables.features.layers.iter();
+    let own = layers.filter(|layer| layer.kind as usize == name);
+    match report {
+        Report::Features => own.map(|layer| layer.strand).sorted().dedup().collect(),
         _ => vec![Strand::None],
-    };
-    strands.sort_unstable();
-    strands.dedup();
-    strands
+    }
 }
 
-/// Each name, and in a plot of labels each state too, as a file of paths names states.
+/// Each name, and in a plot of labels each state too, since a file of paths names states.
 fn aliases(tables: &Tables, segmenter: &Segmenter) -> HashMap<String, usize> {
-    let states = tables
-        .states
-        .iter()
-        .filter(|_| segmenter.report() == Report::Labels);
+    let states = (tables.states.iter()).filter(|_| segmenter.report() == Report::Labels);
     let states = states.map(|state| (state.name.clone(), state.label as usize));
-    states
-        .chain(
-            segmenter
-                .names()
-                .iter()
-                .map(|&name| name.to_owned())
-                .zip(0..),
-        )
-        .collect()
+    let names = segmenter.names().iter().map(|&name| name.to_owned());
+    states.chain(names.zip(0..)).collect()
 }

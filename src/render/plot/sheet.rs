@@ -32,11 +32,16 @@ impl Sheet<'_> {
         }
     }
 
+    /// Keeps a line for under the legend, if it `applies`.
+    pub fn note(&mut self, applies: bool, text: &str) {
+        self.captions.extend(applies.then(|| text.to_owned()));
+    }
+
     /// Adds an empty lane, and returns its frame.
     pub fn start_lane(&mut self, name: &str) -> Rect {
         let frame = Rect::new(at(0.0, self.top + LANE_GAP), at(WIDTH, LANE_HEIGHT));
         (self.canvas).text(at(-8.0, frame.centre().y), name, SMALL.right());
-        self.canvas.rect(frame, 0.0, Paint::fill(FAINT.tint(0.15)));
+        self.canvas.fill(frame, FAINT.tint(0.15));
         self.top = frame.max.y;
         frame
     }
@@ -45,12 +50,8 @@ impl Sheet<'_> {
     pub fn area(&mut self, frame: Rect, share: impl Fn(usize) -> f64, color: Color) {
         let (mut data, mut level) = (format!("M0 {}", rounded(frame.max.y)), rounded(frame.max.y));
         let count = self.plot.length.div_ceil(self.plot.width);
-        for bin in 0..=count {
-            let height = if bin < count {
-                share(bin).min(1.0) * frame.size().y
-            } else {
-                0.0
-            };
+        let heights = (0..count).map(|bin| share(bin).min(1.0) * frame.size().y);
+        for (bin, height) in heights.chain([0.0]).enumerate() {
             let next = rounded(frame.max.y - height);
             if next != level {
                 data += &format!("H{}V{next}", rounded(self.x(bin * self.plot.width)));

@@ -32,10 +32,7 @@ struct Scale {
 
 pub fn draw(sheet: &mut Sheet) {
     let (plot, tracks) = (sheet.plot, &sheet.plot.model.tables().tracks);
-    let all = plot
-        .values
-        .iter()
-        .map(|(index, bins)| (&tracks[*index], bins));
+    let all = plot.values.iter().map(|it| (&tracks[it.0], &it.1));
     let (flags, numbers): (Vec<_>, Vec<_>) = all.partition(|it| it.0.kind == TrackKind::Flag);
     let mut is_cut = false;
     for (track, bins) in numbers.iter().take(MOST_NUMBERS) {
@@ -55,32 +52,18 @@ pub fn draw(sheet: &mut Sheet) {
     let bin = counted(plot.width, "position");
     let left_out =
         numbers.len().saturating_sub(MOST_NUMBERS) + flags.len().saturating_sub(MOST_FLAGS);
-    let captions = [
-        (
-            !numbers.is_empty() && plot.width == 1,
-            "Each value has the colour of the Viterbi path.".into(),
+    let points = match plot.width {
+        1 => "Each value has the colour of the Viterbi path.".into(),
+        _ => format!(
+            "A point is the mean of {bin}, in the colour of the Viterbi path. Its bar goes from the lowest to the highest."
         ),
-        (
-            !numbers.is_empty() && plot.width > 1,
-            format!(
-                "A point is the mean of {bin}, in the colour of the Viterbi path. Its bar goes from the lowest to the highest."
-            ),
-        ),
-        (
-            is_cut,
-            "Values beyond a scale are drawn at its edge.".into(),
-        ),
-        (
-            !flags.is_empty() && plot.width > 1,
-            format!("The height of a flag is the share of {bin} in which it is 1."),
-        ),
-        (
-            left_out > 0,
-            format!("There is no room for {}.", counted(left_out, "more track")),
-        ),
-    ];
-    let captions = captions.into_iter().filter(|&(applies, _)| applies);
-    sheet.captions.extend(captions.map(|(_, text)| text));
+    };
+    sheet.note(!numbers.is_empty(), &points);
+    sheet.note(is_cut, "Values beyond a scale are drawn at its edge.");
+    let heights = format!("The height of a flag is the share of {bin} in which it is 1.");
+    sheet.note(!flags.is_empty() && plot.width > 1, &heights);
+    let more = counted(left_out, "more track");
+    sheet.note(left_out > 0, &format!("There is no room for {more}."));
 }
 
 /// Draws one track of numbers. Returns whether any value is beyond its scale.
@@ -96,10 +79,7 @@ fn panel(sheet: &mut Sheet, name: &str, bins: &Bins, is_count: bool) -> bool {
         return false;
     };
     for (value, text) in ticks(scale.low, scale.high, TICKS, f64::from(is_count)) {
-        let y = scale.y(value);
-        let paint = Paint::line(FAINT.tint(0.6), 1.0);
-        sheet.canvas.line(&[at(0.0, y), at(WIDTH, y)], paint);
-        sheet.canvas.text(at(-8.0, y), &text, SMALL.right());
+        sheet.canvas.gridline(scale.y(value), WIDTH, &text);
     }
     points(sheet, &filled, scale);
     (filled.iter()).any(|(_, bin)| bin.lowest < scale.low || bin.highest > scale.high)
@@ -108,12 +88,8 @@ fn panel(sheet: &mut Sheet, name: &str, bins: &Bins, is_count: bool) -> bool {
 fn points(sheet: &mut Sheet, bins: &[(usize, Bin)], scale: Scale) {
     let width = sheet.plot.width;
     let pitch = sheet.x(width);
-    let place = |index: usize| {
-        sheet
-            .x(index * width)
-            .midpoint(sheet.x((index + 1) * width))
-    };
-    let places = Vec::from_iter(bins.iter().map(|&(index, _)| place(index)));
+    let edge = |index: usize| sheet.x(index * width);
+    let places = Vec::from_iter(bins.iter().map(|it| edge(it.0).midpoint(edge(it.0 + 1))));
     // For each colour, the path data of its bars and of its points.
     let mut drawn: Vec<(Color, String, String)> = Vec::new();
     let radius = rounded((0.4 * pitch).clamp(1.1, 3.5));

@@ -8,6 +8,8 @@ use crate::render::canvas::shown;
 use crate::render::diagram::lasts;
 use crate::render::grid::Grid;
 use crate::tables::CodesRef;
+use itertools::chain;
+use std::mem::take;
 
 /// In a summary, a table with more contexts or symbols than this is described and not printed.
 const MOST_CONTEXTS: usize = 16;
@@ -15,7 +17,8 @@ const MOST_SYMBOLS: usize = 26;
 
 /// A number for each symbol in each context, or for each word.
 pub enum Numbers<'a> {
-    Symbols { order: u32, values: Vec<f64> },
+    /// With the order of the table.
+    Symbols(u32, Vec<f64>),
     Words(Vec<(&'a [u32], f64)>),
 }
 
@@ -25,20 +28,14 @@ impl<'a> Numbers<'a> {
             Table::Symbols {
                 order,
                 probabilities,
-            } => Self::Symbols {
-                order: *order,
-                values: probabilities.clone(),
-            },
+            } => Self::Symbols(*order, probabilities.clone()),
             Table::Words {
                 words,
                 probabilities,
-            } => Self::Words(
-                words
-                    .iter()
-                    .map(Vec::as_slice)
-                    .zip(probabilities.iter().copied())
-                    .collect(),
-            ),
+            } => {
+                let words = words.iter().map(Vec::as_slice);
+                Self::Words(words.zip(probabilities.iter().copied()).collect())
+            }
         }
     }
 
@@ -46,30 +43,18 @@ impl<'a> Numbers<'a> {
     pub fn bits(overview: &Overview<'a>, emission: usize) -> Option<Self> {
         let (null, alphabet) = (overview.tables.null.as_ref()?, &overview.model.alphabet);
         Some(match Self::probabilities(overview.model, emission) {
-            Self::Symbols { order, values } => {
+            Self::Symbols(order, values) => {
                 let entries = values.len().max(null.probabilities.len());
-                let ratios = values
-                    .iter()
-                    .cycle()
-                    .zip(null.probabilities.iter().cycle())
-                    .take(entries);
-                Self::Symbols {
-                    order: order.max(null.order),
-                    values: ratios.map(|(p, q)| (p / q).log2()).collect(),
-                }
+                let pairs = values.iter().cycle().zip(null.probabilities.iter().cycle());
+                let bits = pairs.take(entries).map(|(p, q)| (p / q).log2());
+                Self::Symbols(order.max(null.order), bits.collect())
             }
-            Self::Words(words) => {
-                let chance = |word: &[u32]| -> f64 {
-                    let symbol =
-                        |place| trellis::emission(alphabet, null, CodesRef::U32(word), place);
-                    (0..word.len()).map(symbol).product()
-                };
-                Self::Words(
-                    words
-                        .into_iter()
-                        .map(|(word, p)| (word, (p / chance(word)).log2()))
-                        .collect(),
-                )
+            Self::Words(mut words) => {
+                for (word, p) in &mut words {
+                    let symbol = |at| trellis::emission(alphabet, null, CodesRef::U32(word), at);
+                    *p = (*p / (0..word.len()).map(symbol).product::<f64>()).log2();
+                }
+                Self::Words(words)
             }
         })
     }
@@ -77,36 +62,25 @@ impl<'a> Numbers<'a> {
 
 impl<'a> Overview<'a> {
     pub(super) fn emissions(&self) -> Vec<String> {
-        let mut lines = self.tabulate(
-            |emission| Some(Numbers::probabilities(self.model, emission)),
-            true,
-            short,
-        );
-        let mut grid = Grid::new(2);
-        let states = self.emitting();
-        for (state, _) in &states[..self.sample(states.len(), "state").0] {
+        let numbers = |emission| Some(Numbers::probabilities(self.model, emission));
+        let (states, mut grid) = (self.emitting(), Grid::new(2));
+        for (state, _) in self.sample(&states, "state").0 {
             for (name, part) in parts(state).filter(|(_, part)| !part.except.is_empty()) {
                 let words = self.list(part.except.iter().map(|word| self.word(word)));
                 grid.push([name, format!("except {words}, with its rows rescaled")]);
             }
             if let Some(duration) = state.duration {
-                grid.push([
-                    shown(&state.name),
-                    lasts(&self.model.durations[duration].lengths),
-                ]);
+                let lengths = &self.model.durations[duration].lengths;
+                grid.push([shown(&state.name), lasts(lengths)]);
             }
         }
-        lines.extend(grid.lines());
-        lines
+        [self.tabulate(numbers, self.model.null, short), grid.lines()].concat()
     }
 
     pub(super) fn scores(&self) -> Vec<String> {
+        let numbers = |emission| Numbers::bits(self, emission);
         match self.model.null {
-            Some(_) => self.tabulate(
-                |emission| Numbers::bits(self, emission),
-                false,
-                |bits| fixed(bits, 3),
-            ),
+            Some(_) => self.tabulate(numbers, None, |bits| fixed(bits, 3)),
             None => Vec::new(),
         }
     }
@@ -115,132 +89,61 @@ impl<'a> Overview<'a> {
         shown(&self.model.alphabet.text(CodesRef::U32(codes)))
     }
 
-    /// One matrix of the tables that fit in it, and then a line for each of the others.
+    /// One matrix of the tables that fit in it, and then a line for each of the others. The
+    /// emission of the `null` comes last.
     fn tabulate(
         &self,
         numbers: impl Fn(usize) -> Option<Numbers<'a>>,
-        with_null: bool,
+        null: Option<usize>,
         text: fn(f64) -> String,
     ) -> Vec<String> {
-        let alphabet = &self.model.alphabet;
+        let (alphabet, size) = (&self.model.alphabet, self.model.alphabet.size());
         if alphabet.is_absent() {
             return Vec::new();
         }
-        let mut uses: Vec<(String, usize)> = self
-            .model
-            .states
-            .iter()
-            .flat_map(parts)
-            .map(|(name, part)| (name, part.emission))
-            .collect();
-        let (count, rest) = self.sample(uses.len(), "table");
-        uses.truncate(count);
-        uses.extend(
-            self.model
-                .null
-                .filter(|_| with_null)
-                .map(|null| ("null".into(), null)),
-        );
-        let most_contexts = if uses.len() <= super::SAMPLE_ROWS / 2 {
-            MOST_CONTEXTS
-        } else {
-            MOST_CONTEXTS / 4
+        let all = self.model.states.iter().flat_map(parts);
+        let all = Vec::from_iter(all.map(|(name, part)| (name, part.emission)));
+        let (uses, rest) = self.sample(&all, "table");
+        let uses = [uses, null.map(|it| ("null".into(), it)).as_slice()].concat();
+        let is_short = uses.len() <= super::SAMPLE_ROWS / 2;
+        let most_contexts = MOST_CONTEXTS / if is_short { 1 } else { 4 };
+        let fits = |values: &[f64]| size <= MOST_SYMBOLS && values.len() <= most_contexts * size;
+        let symbols = || alphabet.symbols.iter().map(|symbol| shown(symbol));
+        let highest = |mut entries: Vec<(String, f64)>| {
+            entries.sort_by(|a, b| b.1.total_cmp(&a.1));
+            self.list(entries.iter().map(|it| format!("{} {}", it.0, text(it.1))))
         };
         let (mut rows, mut others) = (Vec::new(), Grid::new(2));
-        for (name, numbers) in uses
-            .into_iter()
-            .filter_map(|(name, emission)| Some((name, numbers(emission)?)))
-        {
-            match numbers {
-                Numbers::Symbols { order, values }
-                    if self.is_whole
-                        || alphabet.size() <= MOST_SYMBOLS
-                            && values.len() <= most_contexts * alphabet.size() =>
-                {
-                    for (row, values) in values.chunks(alphabet.size()).enumerate() {
-                        let keys = [
-                            if row == 0 {
-                                name.clone()
-                            } else {
-                                String::new()
-                            },
-                            self.word(&alphabet.context(row, order)),
-                        ];
-                        rows.push(
-                            keys.into_iter()
-                                .chain(values.iter().copied().map(text))
-                                .collect::<Vec<_>>(),
-                        );
+        for (mut name, emission) in uses {
+            let summary = match numbers(emission) {
+                Some(Numbers::Symbols(order, values)) if self.is_whole || fits(&values) => {
+                    for (row, values) in values.chunks(size).enumerate() {
+                        // Only the first row has the name.
+                        let keys = [take(&mut name), self.word(&alphabet.context(row, order))];
+                        let cells = values.iter().copied().map(text);
+                        rows.push(Vec::from_iter(keys.into_iter().chain(cells)));
                     }
+                    continue;
                 }
-                Numbers::Symbols { order: 0, values } => {
-                    others.push([
-                        name,
-                        self.highest(
-                            alphabet
-                                .symbols
-                                .iter()
-                                .map(|symbol| shown(symbol))
-                                .zip(values),
-                            text,
-                        ),
-                    ]);
+                Some(Numbers::Symbols(0, values)) => highest(symbols().zip(values).collect()),
+                Some(Numbers::Symbols(order, values)) => {
+                    format!("order {order}: {}", counted(values.len() / size, "row"))
                 }
-                Numbers::Symbols { order, values } => {
-                    others.push([
-                        name,
-                        format!(
-                            "order {order}: {}",
-                            counted(values.len() / alphabet.size(), "row")
-                        ),
-                    ]);
+                Some(Numbers::Words(words)) => {
+                    highest(words.iter().map(|it| (self.word(it.0), it.1)).collect())
                 }
-                Numbers::Words(words) => {
-                    others.push([
-                        name,
-                        self.highest(
-                            words
-                                .into_iter()
-                                .map(|(word, value)| (self.word(word), value)),
-                            text,
-                        ),
-                    ]);
-                }
-            }
+                None => continue,
+            };
+            others.push([name, summary]);
         }
         let mut matrix = Grid::new(2);
         if !rows.is_empty() {
-            let after = if rows.iter().any(|row| !row[1].is_empty()) {
-                "after"
-            } else {
-                ""
-            };
-            matrix.row(
-                &["state", after],
-                alphabet.symbols.iter().map(|symbol| shown(symbol)),
-            );
+            let has_contexts = rows.iter().any(|row| !row[1].is_empty());
+            let after = if has_contexts { "after" } else { "" };
+            matrix.row(&["state", after], symbols());
         }
         rows.into_iter().for_each(|row| matrix.push(row));
-        matrix
-            .lines()
-            .into_iter()
-            .chain(others.lines())
-            .chain(rest)
-            .collect()
-    }
-
-    fn highest(
-        &self,
-        entries: impl Iterator<Item = (String, f64)>,
-        text: fn(f64) -> String,
-    ) -> String {
-        let mut entries: Vec<(String, f64)> = entries.collect();
-        entries.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.list(
-            entries
-                .iter()
-                .map(|(key, value)| format!("{key} {}", text(*value))),
-        )
+        chain!(matrix.lines(), others.lines(), rest).collect()
     }
 }
 

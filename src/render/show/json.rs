@@ -5,6 +5,7 @@ use super::emissions::Numbers;
 use crate::analysis::properties::Stay;
 use crate::model::State;
 use crate::tables::CodesRef;
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 impl Overview<'_> {
@@ -13,31 +14,19 @@ impl Overview<'_> {
         let tables = self.tables;
         let stay =
             |stay: Stay| json!({"expected_length": stay.expected_length, "share": stay.share});
-        let states = self
-            .emitting()
-            .into_iter()
-            .map(|(state, values)| (state.name.clone(), stay(values)));
-        let label = |(index, name): (usize, &String)| {
-            (name.clone(), stay(self.properties.label(tables, index)))
-        };
-        let mut keys = Map::new();
-        keys.insert("state_properties".into(), states.collect());
-        if tables.labels.len() < self.emitting().len() {
-            keys.insert(
-                "label_properties".into(),
-                tables.labels.iter().enumerate().map(label).collect(),
-            );
+        let (states, mut keys) = (self.emitting(), Map::new());
+        let of_states = states.iter().map(|it| (&it.0.name, stay(it.1)));
+        keys.insert("state_properties".into(), of_states.collect());
+        if tables.labels.len() < states.len() {
+            let label = |(index, name)| (name, stay(self.properties.label(tables, index)));
+            let of_labels = tables.labels.iter().enumerate().map(label);
+            keys.insert("label_properties".into(), of_labels.collect());
         }
-        keys.extend(
-            self.properties
-                .sequence_length
-                .map(|length| ("expected_length".into(), length.into())),
-        );
+        if let Some(length) = self.properties.sequence_length {
+            keys.insert("expected_length".into(), length.into());
+        }
         if tables.null.is_some() && !tables.alphabet.is_absent() {
-            let scores = self
-                .emitting()
-                .into_iter()
-                .map(|(state, _)| (state.name.clone(), self.bits(state)));
+            let scores = states.iter().map(|it| (&it.0.name, self.bits(it.0)));
             keys.insert("bits".into(), scores.collect());
         }
         let compiled = json!({
@@ -58,34 +47,16 @@ impl Overview<'_> {
     fn bits(&self, state: &State) -> Value {
         let alphabet = &self.model.alphabet;
         let word = |codes: &[u32]| alphabet.text(CodesRef::U32(codes));
-        let row = |values: &[f64]| {
-            alphabet
-                .symbols
-                .iter()
-                .zip(values.iter().copied())
-                .collect::<Value>()
-        };
+        let row = |values: &[f64]| Value::from_iter(alphabet.symbols.iter().zip(values.to_vec()));
         let table = |numbers| match numbers {
-            Numbers::Symbols { order: 0, values } => row(&values),
-            Numbers::Symbols { order, values } => {
-                let rows = values.chunks(alphabet.size()).enumerate();
-                rows.map(|(index, values)| (word(&alphabet.context(index, order)), row(values)))
-                    .collect()
+            Numbers::Symbols(0, values) => row(&values),
+            Numbers::Symbols(order, values) => {
+                let contexts = (0..).map(|index| word(&alphabet.context(index, order)));
+                Value::from_iter(contexts.zip(values.chunks(alphabet.size()).map(row)))
             }
-            Numbers::Words(words) => words
-                .into_iter()
-                .map(|(codes, bits)| (word(codes), bits))
-                .collect(),
+            Numbers::Words(words) => words.iter().map(|it| (word(it.0), it.1)).collect(),
         };
-        let parts = state
-            .parts
-            .iter()
-            .filter_map(|part| Numbers::bits(self, part.emission));
-        let mut tables: Vec<Value> = parts.map(table).collect();
-        if tables.len() == 1 {
-            tables.remove(0)
-        } else {
-            tables.into()
-        }
+        let parts = (state.parts.iter()).filter_map(|part| Numbers::bits(self, part.emission));
+        (parts.map(table).exactly_one()).unwrap_or_else(Value::from_iter)
     }
 }

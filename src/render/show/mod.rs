@@ -1,4 +1,4 @@
-//! A model's numbers, what they come to, and what the compiler made of them.
+//! A model's numbers, what follows from them, and what the compiler made of them.
 
 mod emissions;
 mod json;
@@ -11,6 +11,7 @@ use crate::analysis::properties::{Properties, Stay};
 use crate::model::{Begin, SourceModel, State, Target, Transitions, keyword_of};
 use crate::runtime::{InstructionSet, KernelChoice};
 use crate::tables::{AlphabetKind, Tables};
+use itertools::chain;
 
 /// A summary has at most this many rows in a table, and items in a list.
 const MOST_ROWS: usize = 40;
@@ -19,6 +20,9 @@ const MOST_ITEMS: usize = 6;
 const SAMPLE_ROWS: usize = 12;
 /// Transitions are a matrix up to this many states, and then a list.
 const MOST_COLUMNS: usize = 10;
+
+/// The headings of a [`Stay`].
+const STAY: [&str; 2] = ["expected length", "long-run share"];
 
 /// Everything that is known of a model.
 pub struct Overview<'a> {
@@ -62,67 +66,50 @@ impl<'a> Overview<'a> {
         let mut lines = self.heading();
         for (title, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
             lines.extend([String::new(), title.to_owned()]);
-            lines.extend(
-                body.iter()
-                    .map(|line| format!("  {line}").trim_end().to_owned()),
-            );
+            let indented = |line| format!("  {line}").trim_end().to_owned();
+            lines.extend(body.iter().map(indented));
         }
         lines.join("\n") + "\n"
     }
 
-    /// How many of `count` rows are shown, and a line that owns up to the rest.
-    fn sample(&self, count: usize, noun: &str) -> (usize, Option<String>) {
-        if self.is_whole || count <= MOST_ROWS {
-            return (count, None);
+    /// The rows that are shown, and a line that counts the others.
+    fn sample<'r, T>(&self, rows: &'r [T], noun: &str) -> (&'r [T], Option<String>) {
+        if self.is_whole || rows.len() <= MOST_ROWS {
+            return (rows, None);
         }
-        let more = counted(count - SAMPLE_ROWS, &format!("more {noun}"));
-        (SAMPLE_ROWS, Some(format!("… and {more}; --all shows them")))
+        let more = counted(rows.len() - SAMPLE_ROWS, &format!("more {noun}"));
+        let line = format!("… and {more}; --all shows them");
+        (&rows[..SAMPLE_ROWS], Some(line))
     }
 
     fn list(&self, items: impl ExactSizeIterator<Item = String>) -> String {
-        first_of(
-            items,
-            if self.is_whole {
-                usize::MAX
-            } else {
-                MOST_ITEMS
-            },
-        )
+        let all = items.len();
+        first_of(items, if self.is_whole { all } else { MOST_ITEMS })
     }
 
     fn heading(&self) -> Vec<String> {
         let (model, alphabet) = (self.model, &self.model.alphabet);
-        let silent = model
-            .states
-            .iter()
-            .filter(|state| state.parts.is_empty())
-            .count();
-        let mut size = vec![counted(model.states.len() - silent, "state")];
+        let emitting = self.emitting().len();
+        let (silent, mut size) = (
+            model.states.len() - emitting,
+            vec![counted(emitting, "state")],
+        );
         size.extend((silent > 0).then(|| counted(silent, "silent state")));
-        let transitions = model
-            .states
-            .iter()
-            .map(|state| state.transitions.targets.len())
-            .sum();
-        size.push(counted(transitions, "transition"));
-        let symbols = match alphabet.kind {
+        let transitions = model.states.iter().map(|it| it.transitions.targets.len());
+        size.push(counted(transitions.sum(), "transition"));
+        let mut symbols = match alphabet.kind {
             AlphabetKind::Dna => "dna".into(),
             AlphabetKind::Rna => "rna".into(),
             AlphabetKind::Protein => "protein".into(),
             AlphabetKind::Custom => self.list(alphabet.symbols.iter().map(|symbol| shown(symbol))),
         };
-        let other = alphabet
-            .other()
-            .map(|code| format!("; any other is read as {}", shown(alphabet.spell(code))));
+        if let Some(code) = alphabet.other() {
+            symbols += &format!("; any other is read as {}", shown(alphabet.spell(code)));
+        }
         let mut lines = vec![format!("{}: {}", shown(&model.name), size.join(", "))];
-        lines.extend(
-            (!alphabet.is_absent())
-                .then(|| format!("alphabet: {symbols}{}", other.unwrap_or_default())),
-        );
-        let tracks = model
-            .tracks
-            .iter()
-            .map(|it| format!("{} ({})", shown(&it.name), keyword_of(&it.kind)));
+        lines.extend((!alphabet.is_absent()).then(|| format!("alphabet: {symbols}")));
+        let tracks = model.tracks.iter();
+        let tracks = tracks.map(|it| format!("{} ({})", shown(&it.name), keyword_of(&it.kind)));
         lines.extend((tracks.len() > 0).then(|| format!("tracks: {}", self.list(tracks))));
         let features = self.tables.features.types.iter().map(|name| shown(name));
         lines.extend((features.len() > 0).then(|| format!("features: {}", self.list(features))));
@@ -132,14 +119,8 @@ impl<'a> Overview<'a> {
     }
 
     fn emitting(&self) -> Vec<(&State, Stay)> {
-        let states = self
-            .model
-            .states
-            .iter()
-            .zip(self.properties.states.iter().copied());
-        states
-            .filter(|(state, _)| !state.parts.is_empty())
-            .collect()
+        let states = (self.model.states.iter()).zip(self.properties.states.iter().copied());
+        states.filter(|it| !it.0.parts.is_empty()).collect()
     }
 
     fn states(&self) -> Vec<String> {
@@ -148,15 +129,9 @@ impl<'a> Overview<'a> {
         let has_labels = states.iter().any(|(state, _)| state.label != state.name);
         let strands = heading("strands", !self.model.mirrors.is_empty());
         let mut grid = Grid::new(3);
-        grid.push([
-            "state",
-            heading("label", has_labels),
-            strands,
-            "expected length",
-            "long-run share",
-        ]);
-        let (count, rest) = self.sample(states.len(), "state");
-        for &(state, stay) in &states[..count] {
+        grid.row(&["state", heading("label", has_labels), strands], STAY);
+        let (some, rest) = self.sample(&states, "state");
+        for &(state, stay) in some {
             let strands = heading("both", state.mirror.is_some());
             let label = if has_labels { &state.label } else { "" };
             grid.row(&[&shown(&state.name), &shown(label), strands], cells(stay));
@@ -165,11 +140,7 @@ impl<'a> Overview<'a> {
         let unsettled = is_unsettled.then(|| {
             "There are no long-run shares: they depend on which way a path first goes.".into()
         });
-        grid.lines()
-            .into_iter()
-            .chain(rest)
-            .chain(unsettled)
-            .collect()
+        chain!(grid.lines(), rest, unsettled).collect()
     }
 
     /// The labels say something new only if one has several states.
@@ -179,44 +150,31 @@ impl<'a> Overview<'a> {
             return Vec::new();
         }
         let mut grid = Grid::new(1);
-        grid.push(["label", "expected length", "long-run share"]);
-        let (count, rest) = self.sample(labels.len(), "label");
-        for (index, label) in labels[..count].iter().enumerate() {
-            grid.row(
-                &[&shown(label)],
-                cells(self.properties.label(self.tables, index)),
-            );
+        grid.row(&["label"], STAY);
+        let (labels, rest) = self.sample(labels, "label");
+        for (index, label) in labels.iter().enumerate() {
+            let stay = self.properties.label(self.tables, index);
+            grid.row(&[&shown(label)], cells(stay));
         }
-        grid.lines().into_iter().chain(rest).collect()
+        chain!(grid.lines(), rest).collect()
     }
 
     fn transitions(&self) -> Vec<String> {
         let states = &self.model.states;
-        let (begin, stationary) = match &self.model.begin {
-            Begin::Transitions(row) => (Some(("begin", row)), None),
-            Begin::Stationary(_) => (
-                None,
-                Some("begin is stationary: a path starts by the long-run shares".into()),
-            ),
+        let mut rows = Vec::from_iter(states.iter().map(|it| (&*it.name, &it.transitions)));
+        let mut note = None;
+        match &self.model.begin {
+            Begin::Transitions(row) => rows.insert(0, ("begin", row)),
+            Begin::Stationary(_) => {
+                note = Some("begin is stationary: a path starts by the long-run shares".into())
+            }
+        }
+        let (some, rest) = self.sample(&rows, "row");
+        let grid = match states.len() <= MOST_COLUMNS && rows.iter().all(|it| !it.1.mirrored) {
+            true => self.matrix(&rows),
+            false => self.lists(some),
         };
-        let rows = begin.into_iter().chain(
-            states
-                .iter()
-                .map(|state| (&*state.name, &state.transitions)),
-        );
-        let rows: Vec<(&str, &Transitions)> = rows.collect();
-        let (count, rest) = self.sample(rows.len(), "row");
-        let is_matrix = states.len() <= MOST_COLUMNS && rows.iter().all(|(_, row)| !row.mirrored);
-        let grid = if is_matrix {
-            self.matrix(&rows)
-        } else {
-            self.lists(&rows[..count])
-        };
-        grid.lines()
-            .into_iter()
-            .chain(rest)
-            .chain(stationary)
-            .collect()
+        chain!(grid.lines(), rest, note).collect()
     }
 
     fn target(&self, target: Target) -> String {
@@ -228,22 +186,13 @@ impl<'a> Overview<'a> {
 
     fn matrix(&self, rows: &[(&str, &Transitions)]) -> Grid {
         let states = (0..self.model.states.len()).map(Target::State);
-        let targets: Vec<Target> = states
-            .chain(self.tables.has_end.then_some(Target::End))
-            .collect();
+        let targets = states.chain(self.tables.has_end.then_some(Target::End));
         let mut grid = Grid::new(1);
-        grid.row(
-            &["from \\ to"],
-            targets.iter().map(|&target| self.target(target)),
-        );
+        grid.row(&["from \\ to"], targets.clone().map(|it| self.target(it)));
         for (name, row) in rows {
-            let entry = |&target: &Target| row.targets.iter().find(|entry| entry.0 == target);
-            grid.row(
-                &[&shown(name)],
-                targets
-                    .iter()
-                    .map(|target| short(entry(target).map_or(0.0, |entry| entry.1))),
-            );
+            let entry = |target| row.targets.iter().find(|entry| entry.0 == target);
+            let cell = |target| short(entry(target).map_or(0.0, |entry| entry.1));
+            grid.row(&[&shown(name)], targets.clone().map(cell));
         }
         grid
     }
@@ -253,15 +202,10 @@ impl<'a> Overview<'a> {
         for (name, row) in rows {
             let mut targets = row.targets.clone();
             targets.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let list = self.list(
-                targets
-                    .iter()
-                    .map(|&(target, p)| format!("{} {}", self.target(target), short(p))),
-            );
-            grid.push([
-                shown(name),
-                format!("→ {}{list}", if row.mirrored { "mirror " } else { "" }),
-            ]);
+            let entry = |(target, p)| format!("{} {}", self.target(target), short(p));
+            let list = self.list(targets.into_iter().map(entry));
+            let mirror = if row.mirrored { "mirror " } else { "" };
+            grid.push([shown(name), format!("→ {mirror}{list}")]);
         }
         grid
     }
@@ -270,21 +214,16 @@ impl<'a> Overview<'a> {
         let mut grid = Grid::new(1);
         grid.push(["pass", "nodes", "silent", "edges", "emissions"]);
         for pass in &self.tables.passes {
-            grid.row(
-                &[&pass.name],
-                [pass.nodes, pass.silent, pass.edges, pass.emissions].map(grouped),
-            );
+            let sizes = [pass.nodes, pass.silent, pass.edges, pass.emissions];
+            grid.row(&[&pass.name], sizes.map(grouped));
         }
-        let choice = self.kernel.iter().flat_map(|choice| {
-            [
-                format!("kernel: {}, on {}", choice.kernel, instructions(choice)),
-                format!("reason: {}", choice.reason),
-            ]
-        });
-        grid.lines()
-            .into_iter()
-            .chain(choice.flat_map(|line| wrapped(&line)))
-            .collect()
+        let mut lines = grid.lines();
+        if let Some(choice) = &self.kernel {
+            let kernel = format!("kernel: {}, on {}", choice.kernel, instructions(choice));
+            lines.extend(wrapped(&kernel));
+            lines.extend(wrapped(&format!("reason: {}", choice.reason)));
+        }
+        lines
     }
 }
 

@@ -4,10 +4,11 @@ use super::Overview;
 use super::emissions::parts;
 use crate::analysis::number::short;
 use crate::families::Family;
-use crate::model::{Assignment, Binding, Component, Part};
+use crate::model::{Assignment, Binding, Component};
 use crate::render::canvas::shown;
 use crate::render::grid::Grid;
 use crate::render::tracks::{entries, names, parameter};
+use itertools::{Itertools, chain};
 
 impl Overview<'_> {
     /// A matrix of the tracks that have one family in every state, and a line for each of the rest.
@@ -16,42 +17,27 @@ impl Overview<'_> {
         if model.tracks.is_empty() {
             return Vec::new();
         }
-        let assignments = |(name, part): (String, &Part)| (name, part.assignments.clone());
-        let mut rows: Vec<_> = model
-            .states
-            .iter()
-            .flat_map(parts)
-            .map(assignments)
-            .collect();
-        let (count, rest) = self.sample(rows.len(), "state");
-        rows.truncate(count);
-        rows.extend(
-            model
-                .null
-                .map(|_| ("null".into(), model.null_assignments.clone())),
-        );
-        let (count, more_tracks) = self.sample(model.tracks.len(), "track");
+        let all = model.states.iter().flat_map(parts);
+        let all = Vec::from_iter(all.map(|(name, part)| (name, &part.assignments)));
+        let (rows, rest) = self.sample(&all, "state");
+        let null = model.null.map(|_| ("null".into(), &model.null_assignments));
+        let rows = [rows, null.as_slice()].concat();
+        let (tracks, more_tracks) = self.sample(&model.tracks, "track");
         let (mut columns, mut others) = (Vec::new(), Grid::new(3));
-        for track in 0..count as u32 {
+        for track in 0..tracks.len() as u32 {
             let own = rows.iter().map(|(name, indexes)| {
                 let mut all = indexes.iter().map(|&it| &model.assignments[it as usize]);
                 Some((name, all.find(|it| it.tracks[0] == track)?))
             });
             let own: Vec<_> = own.flatten().collect();
-            let alone: Vec<_> = own
-                .iter()
-                .map_while(|(_, it)| self.lone_family(it))
-                .collect();
+            let alone = Vec::from_iter(own.iter().map_while(|(_, it)| self.lone_family(it)));
             if alone.len() == rows.len() && alone.iter().all(|it| it.family == alone[0].family) {
                 columns.push((track, alone));
                 continue;
             }
             for (state, assignment) in own {
-                others.push([
-                    state.clone(),
-                    names(model, assignment),
-                    format!("~ {}", self.law(assignment)),
-                ]);
+                let law = format!("~ {}", self.law(assignment));
+                others.row(&[state], [names(model, assignment), law]);
             }
         }
         let states: Vec<&str> = rows.iter().map(|(name, _)| &**name).collect();
@@ -61,13 +47,7 @@ impl Overview<'_> {
         let is_bare = self.tables.is_bare();
         let bare =
             is_bare.then(|| "A family without parameters gets them from `hmmc train`.".into());
-        (blocks
-            .join(&String::new())
-            .into_iter()
-            .chain(rest)
-            .chain(more_tracks)
-            .chain(bare))
-        .collect()
+        chain!(blocks.join(&String::new()), rest, more_tracks, bare).collect()
     }
 
     /// The family of one track, if it has its numbers and is not in a mixture.
@@ -110,29 +90,20 @@ impl Overview<'_> {
         if entries.len() > super::MOST_ITEMS && !self.is_whole {
             entries.sort_by(|a, b| b.1.total_cmp(&a.1));
         }
-        format!(
-            "{{{}}}",
-            self.list(
-                entries
-                    .iter()
-                    .map(|(key, p)| format!("{key}: {}", short(*p)))
-            )
-        )
+        let entry = |(key, p)| format!("{key}: {}", short(p));
+        format!("{{{}}}", self.list(entries.into_iter().map(entry)))
     }
 
     pub(super) fn tied(&self) -> Vec<String> {
-        let (count, rest) = self.sample(self.model.tied.len(), "tied number");
+        let (all, rest) = self.sample(&self.model.tied, "tied number");
         let mut grid = Grid::new(2);
-        for tied in &self.model.tied[..count] {
-            let turn = tied.turn.iter().map(|(name, value)| match value {
+        for tied in all {
+            let mut turn = tied.turn.iter().map(|(name, value)| match value {
                 Binding::Number(number) => format!("{name} = {}", parameter(*number)),
                 Binding::Symbol(symbol) => format!("{name} = {}", shown(symbol)),
             });
-            grid.row(
-                &[&shown(&tied.name), &turn.collect::<Vec<_>>().join(", ")],
-                [parameter(tied.value)],
-            );
+            grid.push([shown(&tied.name), turn.join(", "), parameter(tied.value)]);
         }
-        grid.lines().into_iter().chain(rest).collect()
+        chain!(grid.lines(), rest).collect()
     }
 }
