@@ -27,19 +27,19 @@ impl Observations {
             return Self::Symbols(symbols);
         };
         let width = model.column_names().len();
+        let (format, missing) = (model.row_format(), tables.alphabet.any());
         let mut values = Vec::with_capacity(record.len() * width);
         for row in 0..record.len() {
             let symbol = (width > tables.tracks.len()).then(|| record.symbols.get(row));
-            values.extend(symbol.map(|code| {
-                if code < tables.alphabet.any() {
+            let known = |code: u32| {
+                if code < missing {
                     code.into()
                 } else {
                     f64::NAN
                 }
-            }));
-            values.extend(
-                (0..tables.tracks.len()).map(|track| model.row_format().value(rows, row, track)),
-            );
+            };
+            values.extend(symbol.map(known));
+            values.extend((0..tables.tracks.len()).map(|track| format.value(rows, row, track)));
         }
         Self::Rows(values, width)
     }
@@ -105,10 +105,8 @@ pub fn from_arrays(
 /// The arguments of `hmmc.from_arrays`.
 #[pyfunction]
 pub fn to_arrays<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
-    let (arrays, dict) = (
-        threads::run_whole(py, || model.inner.to_arrays())?,
-        PyDict::new(py),
-    );
+    let arrays = threads::run_whole(py, || model.inner.to_arrays())?;
+    let dict = PyDict::new(py);
     let (columns, emitted) = match arrays.emissions {
         EmissionArrays::Categorical(table) => ("symbols", vec![("emissions", table)]),
         EmissionArrays::Poisson(rates) => ("tracks", vec![("rates", rates)]),

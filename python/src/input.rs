@@ -16,6 +16,9 @@ use pyo3::types::{PyBool, PyBytes, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 type Object<'py> = Bound<'py, PyAny>;
 
+/// Some records, and the lengths that cut the only one into several.
+pub type Records<'py> = (Vec<Object<'py>>, Option<Vec<usize>>);
+
 /// The objects that one record borrows from.
 pub enum Held<'py> {
     /// Text, an array or a [`Record`].
@@ -44,32 +47,27 @@ pub struct Input<'a> {
 /// tells how much more work the job is than scoring.
 pub fn with_records<T: Send>(
     model: &Bound<Model>,
-    (records, lengths): (&[Object], Option<Vec<usize>>),
+    (records, lengths): Records,
     passes: usize,
     job: impl FnOnce(Input) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let held = hold_all(records, model, false)?;
+    let held = hold_all(&records, model, false)?;
     let data = data_of(&held, model.get())?;
     let read = Vec::from_iter(held.iter().map(Held::record).filter(|_| lengths.is_none()));
-    let positions = data
-        .iter()
-        .map(|it| it.size() + 1)
-        .sum::<usize>()
-        .saturating_mul(passes);
+    let size: usize = data.iter().map(|it| it.size() + 1).sum();
+    let (positions, read) = (size.saturating_mul(passes), &read);
     let (result, warnings) = model.get().run(model.py(), positions, |model| {
         let (observed, warnings) = model.observe(&data)?;
         let records = match (&observed[..], lengths) {
             ([whole], Some(lengths)) => whole.split(&lengths)?,
             _ => observed.iter().map(|it| it.evidence()).collect(),
         };
-        Ok((
-            job(Input {
-                model,
-                records,
-                read: &read,
-            }),
-            warnings,
-        ))
+        let result = job(Input {
+            model,
+            records,
+            read,
+        });
+        Ok((result, warnings))
     })?;
     warn(model.py(), warnings)?;
     result.map_err(exception)
@@ -80,10 +78,8 @@ pub fn hold_all<'py>(
     model: &Bound<'py, Model>,
     are_labels: bool,
 ) -> PyResult<Vec<Held<'py>>> {
-    objects
-        .iter()
-        .map(|object| Held::new(object, model, are_labels))
-        .collect()
+    let hold = |object| Held::new(object, model, are_labels);
+    objects.iter().map(hold).collect()
 }
 
 pub fn data_of<'a>(held: &'a [Held], model: &Model) -> PyResult<Vec<Data<'a>>> {
@@ -105,10 +101,8 @@ impl<'a> Input<'a> {
                 self.model.no_path(self.records[index], place, cause)
             }
         };
-        let outcomes = outcomes.into_iter().enumerate();
-        outcomes
-            .map(|(index, it)| it.map_err(|cause| explain(index, cause)))
-            .collect()
+        let check = |(index, it): (_, Result<T, _>)| it.map_err(|cause| explain(index, cause));
+        outcomes.into_iter().enumerate().map(check).collect()
     }
 }
 
@@ -122,10 +116,7 @@ impl<'py> Held<'py> {
         if is_whole {
             return Ok(Self::Whole(object.clone()));
         }
-        let tokens = object
-            .cast_exact::<PyList>()
-            .ok()
-            .map(|list| list.to_tuple());
+        let tokens = object.cast_exact::<PyList>().ok().map(|it| it.to_tuple());
         if let Some(tokens) = tokens.filter(|all| all.iter_borrowed().all(|it| token(it).is_ok())) {
             return Ok(Self::Columns(vec![Column::Tokens(tokens)]));
         }

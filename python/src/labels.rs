@@ -23,14 +23,9 @@ impl<'py> Labels<Held<'py>> {
     }
 
     pub fn data(&self, model: &Model) -> PyResult<Labels<Data<'_>>> {
-        Ok(Labels {
-            file: self.file.clone(),
-            columns: self
-                .columns
-                .as_ref()
-                .map(|it| data_of(it, model))
-                .transpose()?,
-        })
+        let columns = self.columns.as_ref().map(|it| data_of(it, model));
+        let (file, columns) = (self.file.clone(), columns.transpose()?);
+        Ok(Labels { file, columns })
     }
 }
 
@@ -56,10 +51,8 @@ impl Labels<Data<'_>> {
         let records = Vec::from_iter(input.records.iter().enumerate().map(sequence));
         let annotation = match (&self.columns, &self.file) {
             (Some(columns), _) => Some(input.model.labels_for(&records, columns)?),
-            (None, file) => file
-                .as_ref()
-                .map(|it| input.model.read_labels(it))
-                .transpose()?,
+            (None, Some(file)) => Some(input.model.read_labels(file)?),
+            (None, None) => None,
         };
         Ok((records, annotation))
     }

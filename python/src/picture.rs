@@ -1,10 +1,10 @@
 //! Diagrams, tables and plots.
 
 use crate::errors::choose;
-use crate::input::with_records;
+use crate::input::{Records, with_records};
 use crate::labels::{Given, Labels};
 use crate::model::Model;
-use crate::run::{Records, report};
+use crate::run::report;
 use crate::threads::{self, LONG};
 use hmmc::Error;
 use hmmc::render::diagram::{Arrows, Detail, Diagram};
@@ -51,12 +51,8 @@ pub fn diagram(
     });
     let arrows = min_probability.map_or(Arrows::Readable, Arrows::AtLeast);
     threads::run_whole(py, || {
-        let diagram = Diagram::new(
-            model.inner.source_model()?,
-            model.inner.tables(),
-            detail,
-            arrows,
-        );
+        let (source, tables) = (model.inner.source_model()?, model.inner.tables());
+        let diagram = Diagram::new(source, tables, detail, arrows);
         let refusal =
             |cause| Error::Model(format!("{cause}; hide weak arrows with min_probability"));
         diagram.picture().map(Picture).map_err(refusal)
@@ -80,7 +76,7 @@ pub fn explain(
         scale: choose("scale", scale, &SCALES)?,
         ..ExplainOptions::default()
     };
-    with_records(model, (&[x], None), LONG, |input| {
+    with_records(model, (vec![x], None), LONG, |input| {
         options.offset = input.read(0).map_or(0, |it| it.inner.offset);
         let explanation = input.model.explain(input.records[0], &options)?;
         Ok((Picture(explanation.picture()), explanation.text()))
@@ -97,7 +93,7 @@ pub fn plot<'py>(
 ) -> PyResult<Picture> {
     let ((states, only), held) = (shown, Labels::hold(labels, model)?);
     let labels = held.data(model.get())?;
-    with_records(model, (&x.0, x.1), LONG, |input| {
+    with_records(model, x, LONG, |input| {
         let (_, mut annotation) = labels.apply(&input)?;
         if let Some(annotation) = &mut annotation {
             rename.iter().for_each(|name| annotation.rename(name));
@@ -110,12 +106,8 @@ pub fn plot<'py>(
             Some(read) => Ok((*read.inner).clone()),
             None => input.model.record((index + 1).to_string(), evidence),
         };
-        let records = input
-            .records
-            .iter()
-            .enumerate()
-            .map(record)
-            .collect::<Result<Vec<_>, _>>()?;
+        let records = input.records.iter().enumerate().map(record);
+        let records = records.collect::<Result<Vec<_>, _>>()?;
         let mut plot = Plot::new(input.model, report(states), &only, annotation.as_ref())?;
         input.all(plot.add(&records)?)?;
         match plot.is_empty() {

@@ -2,7 +2,7 @@
 
 use crate::arrays::{Observations, matrix};
 use crate::errors::choose;
-use crate::input::with_records;
+use crate::input::{Records, with_records};
 use crate::model::Model;
 use crate::path::Path;
 use crate::threads::LONG;
@@ -10,8 +10,6 @@ use hmmc::{DecodeMethod, DecodeOptions, Error, FilterOptions, Report};
 use numpy::PyArray2;
 use pyo3::prelude::*;
 
-/// The records, and the lengths that cut the only one into several.
-pub type Records<'py> = (Vec<Bound<'py, PyAny>>, Option<Vec<usize>>);
 type Table<'py> = Bound<'py, PyArray2<f64>>;
 
 /// `method`, `states`, `only`, `min_length`, `min_posterior`, `confidence` and `circular`.
@@ -23,24 +21,19 @@ pub fn report(states: bool) -> Option<Report> {
 
 #[pyfunction]
 pub fn score(model: &Bound<Model>, x: Records, path: Option<&str>) -> PyResult<Vec<f64>> {
-    with_records(model, (&x.0, x.1), 1, |input| {
-        match (path, &input.records[..]) {
-            (Some(path), &[record]) => Ok(vec![input.model.score_path(record, path)?]),
-            (_, records) => input.model.score_all(records),
-        }
+    with_records(model, x, 1, |input| match (path, &input.records[..]) {
+        (Some(path), &[record]) => Ok(vec![input.model.score_path(record, path)?]),
+        (_, records) => input.model.score_all(records),
     })
 }
 
 #[pyfunction]
 pub fn log_odds(model: &Bound<Model>, x: Records, null: Option<&Model>) -> PyResult<Vec<f64>> {
-    with_records(model, (&x.0, x.1), null.map_or(2, |_| LONG), |input| {
-        let model = null.map_or(Ok(input.model.clone()), |null| {
-            input.model.with_null(&null.inner)
-        })?;
-        let bits = model
-            .log_odds_all(&input.records)?
-            .into_iter()
-            .map(|score| score.bits);
+    with_records(model, x, null.map_or(2, |_| LONG), |input| {
+        let other = null.map(|null| input.model.with_null(&null.inner));
+        let model = other.unwrap_or_else(|| Ok(input.model.clone()))?;
+        let scores = model.log_odds_all(&input.records)?;
+        let bits = scores.iter().map(|score| score.bits);
         let cause =
             "log-odds need a `null` in the model or the argument null, and cannot use likelihoods";
         bits.collect::<Option<_>>()
@@ -58,34 +51,25 @@ pub fn decode(
     several: Option<(usize, Option<u64>)>,
 ) -> PyResult<Vec<Path>> {
     let passes = several.map_or(1, |(count, _)| count.saturating_mul(4));
-    let options = match several {
-        Some((count, seed)) => Some(DecodeOptions {
-            method: seed.map_or(DecodeMethod::Best(count), |seed| DecodeMethod::Sample {
-                count,
-                seed,
-            }),
-            ..DecodeOptions::default()
-        }),
-        None => options.map(decode_options).transpose()?,
-    };
-    with_records(model, (&x.0, x.1), passes, |input| {
+    let several = several.map(|(count, seed)| DecodeOptions {
+        method: match seed {
+            Some(seed) => DecodeMethod::Sample { count, seed },
+            None => DecodeMethod::Best(count),
+        },
+        ..DecodeOptions::default()
+    });
+    let options = several.or(options.map(decode_options).transpose()?);
+    with_records(model, x, passes, |input| {
         let (model, records) = (input.model, &input.records);
-        let path =
-            |index, decoded| Path::new(decoded, input.read(index).map(|it| it.inner.clone()));
+        let path = |(index, it)| Path::new(it, input.read(index).map(|it| it.inner.clone()));
         let Some(options) = options else {
-            let all = input
-                .all(model.decode_all(records)?)?
-                .into_iter()
-                .enumerate();
-            return Ok(all.map(|(index, decoded)| path(index, decoded)).collect());
+            let all = input.all(model.decode_all(records)?)?;
+            return Ok(all.into_iter().enumerate().map(path).collect());
         };
-        let all = input
-            .all(model.decoder(&options)?.decode_all(records)?)?
-            .into_iter()
-            .enumerate();
-        Ok(all
-            .flat_map(|(index, paths)| paths.into_iter().map(move |it| path(index, it)))
-            .collect())
+        let all = input.all(model.decoder(&options)?.decode_all(records)?)?;
+        let numbered = |(index, paths)| std::iter::repeat(index).zip(paths);
+        let all = all.into_iter().enumerate().flat_map(numbered);
+        Ok(all.map(path).collect())
     })
 }
 
@@ -115,15 +99,12 @@ pub fn posterior<'py>(
     states: bool,
     only: Option<String>,
 ) -> PyResult<(Table<'py>, Vec<usize>)> {
-    let (values, width, lengths) = with_records(model, (&x.0, x.1), 2, |input| {
+    let (values, width, lengths) = with_records(model, x, 2, |input| {
         let posteriors = input.model.posteriors(report(states), only.as_slice())?;
         let (values, outcomes) = posteriors.joined(&input.records)?;
         input.all(outcomes)?;
-        Ok((
-            values,
-            posteriors.names().len(),
-            input.records.iter().map(|it| it.len()).collect(),
-        ))
+        let lengths = input.records.iter().map(|it| it.len()).collect();
+        Ok((values, posteriors.names().len(), lengths))
     })?;
     Ok((matrix(model.py(), values, width), lengths))
 }
@@ -141,21 +122,18 @@ pub fn filter<'py>(
         only: Vec::new(),
         next,
     };
-    let (table, names, labels) = with_records(model, (&[x], None), 2, |input| {
+    let (table, names, labels) = with_records(model, (vec![x], None), 2, |input| {
         let filter = input.model.filter_with(&options)?;
         let table = input.all(filter.table_all(&input.records)?)?.remove(0);
         Ok((table, filter.names().to_vec(), filter.labels()))
     })?;
-    Ok((
-        matrix(model.py(), table.values, table.columns),
-        names,
-        labels,
-    ))
+    let table = matrix(model.py(), table.values, table.columns);
+    Ok((table, names, labels))
 }
 
 #[pyfunction]
 pub fn transition_counts<'py>(model: &Bound<'py, Model>, x: Records) -> PyResult<Table<'py>> {
-    let counts = with_records(model, (&x.0, x.1), 4, |input| {
+    let counts = with_records(model, x, 4, |input| {
         input.model.transition_counts_all(&input.records)
     })?;
     let states = model.get().inner.tables().states.len();
@@ -179,21 +157,13 @@ pub fn generate(
     seed: u64,
     count: usize,
 ) -> PyResult<Vec<(Observations, Path)>> {
-    model.run(
-        py,
-        length.map_or(LONG, |it| it.saturating_add(1).saturating_mul(count)),
-        |model| {
-            let parts = |it: hmmc::Generated| {
-                (
-                    Observations::new(model, (&it).into()),
-                    Path::new(it.path, None),
-                )
-            };
-            Ok(model
-                .generate_all(length, seed, count)?
-                .into_iter()
-                .map(parts)
-                .collect())
-        },
-    )
+    let positions = length.map_or(LONG, |it| it.saturating_add(1).saturating_mul(count));
+    model.run(py, positions, |model| {
+        let parts = |drawn: hmmc::Generated| {
+            let data = Observations::new(model, (&drawn).into());
+            (data, Path::new(drawn.path, None))
+        };
+        let all = model.generate_all(length, seed, count)?;
+        Ok(all.into_iter().map(parts).collect())
+    })
 }

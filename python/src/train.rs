@@ -1,13 +1,12 @@
 //! Training.
 
 use crate::errors::{choose, warn};
-use crate::input::with_records;
+use crate::input::{Records, with_records};
 use crate::labels::{Given, Labels};
 use crate::model::Model;
-use crate::run::Records;
 use crate::threads::LONG;
 use hmmc::annotation::{LabelOptions, Unnamed};
-use hmmc::train::{Curve, Ending};
+use hmmc::train::Ending;
 use hmmc::{Method, PriorChoice, TrainOptions};
 use pyo3::prelude::*;
 
@@ -57,7 +56,7 @@ pub fn train<'py>(
 ) -> PyResult<Fit> {
     let (options, held) = (options.checked()?, Labels::hold(labels, model)?);
     let labels = held.data(model.get())?;
-    let mut fit = with_records(model, (&x.0, x.1), LONG, |input| {
+    let mut fit = with_records(model, x, LONG, |input| {
         let (records, labels) = labels.apply(&input)?;
         input
             .model
@@ -69,23 +68,19 @@ pub fn train<'py>(
 
 #[pyfunction]
 pub fn adapt(model: &Bound<Model>, x: Records) -> PyResult<Model> {
-    let adapted = with_records(model, (&x.0, x.1), LONG, |input| {
-        input.model.adapt(input.records)
-    })?;
+    let adapted = with_records(model, x, LONG, |input| input.model.adapt(input.records))?;
     Ok(Model::new(adapted))
 }
 
 impl Options {
     fn checked(self) -> PyResult<TrainOptions> {
+        let unnamed = self.unnamed.map(|it| choose("unnamed", &it, &MEANINGS));
         Ok(TrainOptions {
             label_options: LabelOptions {
                 only: self.only,
                 rename: self.rename,
                 incomplete: self.incomplete,
-                unnamed: self
-                    .unnamed
-                    .map(|it| choose("unnamed", &it, &MEANINGS))
-                    .transpose()?,
+                unnamed: unnamed.transpose()?,
                 ..LabelOptions::default()
             },
             method: choose("method", &self.method, &METHODS)?,
@@ -105,22 +100,17 @@ impl From<hmmc::Fit> for Fit {
     fn from(fit: hmmc::Fit) -> Self {
         let criteria = fit.criteria();
         let last = fit.conditional.as_ref().or(fit.history.get(fit.best));
-        let steps = |curve: &Curve| curve.steps.iter().map(|step| step.ln_p).collect();
+        let tally = fit.tally.iter().map(ToString::to_string);
         Self {
+            starts: fit.ln_p_curves(),
             model: Model::new(fit.model),
             ln_p: fit.ln_p,
             aic: criteria.aic(),
             bic: criteria.bic(),
             parameters: fit.parameters,
             converged: last.is_some_and(|curve| curve.ending == Some(Ending::Converged)),
-            starts: fit.history.iter().map(steps).collect(),
             best: fit.best,
-            notes: fit
-                .tally
-                .iter()
-                .map(ToString::to_string)
-                .chain(fit.notes)
-                .collect(),
+            notes: tally.chain(fit.notes).collect(),
         }
     }
 }
