@@ -5,7 +5,7 @@ use super::model::Model;
 use super::null::{Null, ln_p_or_impossible, score_each};
 use super::progress::Watch;
 use crate::error::Error;
-use crate::runtime::{Engine, Evidence};
+use crate::runtime::{Constraint, Engine, Evidence, Run};
 use std::f64::consts::LN_2;
 use std::ops::{ControlFlow, Range};
 
@@ -107,7 +107,6 @@ impl Model {
                 "--window and --step must be at least 1".into(),
             ));
         }
-        // Windows are scored without the constraint that a mask gives.
         let is_constrained = records.iter().any(|record| record.constraint.is_some());
         if is_constrained && self.tables().mask.is_none() {
             return Err(Error::Usage("--window cannot go with a known path".into()));
@@ -115,7 +114,7 @@ impl Model {
         let mut places = (records.iter().enumerate()).flat_map(|(index, record)| {
             windows(record.len(), size, step).map(move |range| (index, range))
         });
-        let shares_work = size / step >= SHARING_OVERLAP;
+        let shares_work = size / step >= SHARING_OVERLAP && !is_constrained;
         let at_once = match shares_work {
             true => (size / step)
                 .saturating_mul(4)
@@ -152,7 +151,18 @@ impl Model {
     ) -> Result<Vec<Score>, Error> {
         let ((record, first), (last_record, last)) = (&places[0], &places[places.len() - 1]);
         if !shares_work || record != last_record {
-            let windows = places.iter().map(|(at, it)| records[*at].slice(it.clone()));
+            // Each window has its own part of its record's mask.
+            let runs = Vec::from_iter(places.iter().map(|(record, range)| {
+                let whole = records[*record].constraint.map_or(&[][..], |it| it.runs);
+                Vec::from_iter(Run::inside(whole, range))
+            }));
+            let windows = places
+                .iter()
+                .zip(&runs)
+                .map(|((record, range), runs)| Evidence {
+                    constraint: (records[*record].constraint).map(|it| Constraint { runs, ..it }),
+                    ..records[*record].slice(range.clone())
+                });
             return self.scores(engine, watch, &Vec::from_iter(windows), score_each, places);
         }
         let covered = [records[*record].slice(first.start..last.end)];

@@ -10,6 +10,7 @@ use crate::compile::TrainableTables;
 use crate::error::Error;
 use crate::runtime::{Counts, Engine, Evidence, InstructionSet, NoPath, Values};
 use crate::tables::{CodesRef, Tables, each_width};
+use itertools::Itertools;
 use std::cell::LazyCell;
 use std::sync::Arc;
 
@@ -28,7 +29,7 @@ pub struct Data<'a> {
     trellis: Option<Trellis>,
     /// What the engine runs. With `None`, that is each whole sequence.
     windows: Option<Vec<Window>>,
-    /// The sets of nodes that the labels allow somewhere.
+    /// The sets of nodes that the labels, or else the sequences' own constraints, allow somewhere.
     pub(super) sets: Vec<Vec<bool>>,
     pub(super) sample: Sample,
     symbols: usize,
@@ -77,6 +78,8 @@ impl<'a> Data<'a> {
         if symbols == 0 {
             return Err(Error::Input("there are no symbols to train on".into()));
         }
+        let constraints = sequences.iter().filter_map(|it| it.evidence.constraint);
+        let sets = constraints.flat_map(|it| it.sets).unique().cloned();
         Ok(Self {
             sequences,
             gap,
@@ -85,7 +88,7 @@ impl<'a> Data<'a> {
             counter: Counter::Fastest,
             trellis: None,
             windows: None,
-            sets: Vec::new(),
+            sets: sets.collect(),
             sample: Sample::default(),
             symbols,
         })
@@ -228,10 +231,7 @@ impl<'a> Data<'a> {
         let count = self.windows.as_ref().map_or(self.sequences.len(), Vec::len);
         let record = |index: usize| match &self.windows {
             Some(windows) => self.record(&windows[index]),
-            None => Evidence {
-                constraint: None,
-                ..self.sequences[index].evidence
-            },
+            None => self.sequences[index].evidence,
         };
         let mut ln_p = 0.0;
         for first in (0..count).step_by(RECORDS_AT_ONCE) {

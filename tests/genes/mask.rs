@@ -58,5 +58,61 @@ fn excluded_states_avoid_long_runs_of_lower_case_and_n() {
     assert_eq!(coding(&scratch, "m.hmm in.fa --region s:6-12"), ["8-12"]);
     assert_eq!(coding(&scratch, "m.hmm in.fa --circular"), ["8-16"]);
     assert_eq!(coding(&scratch, "m.hmm in.fa --set repeat=5"), ["0-12"]);
-    scratch.run("score m.hmm in.fa --window 6").ok();
+}
+
+/// The number that follows each `key` in a text.
+fn numbers_after(text: &str, key: &str) -> Vec<f64> {
+    let number = |rest: &str| rest.split([',', '}', '\n', ' ']).next()?.parse().ok();
+    text.split(key).skip(1).filter_map(number).collect()
+}
+
+#[track_caller]
+fn assert_within(found: &[f64], wanted: &[f64], tolerance: f64) {
+    let is_near = found
+        .iter()
+        .zip(wanted)
+        .all(|(a, b)| (a - b).abs() < tolerance);
+    assert!(
+        found.len() == wanted.len() && is_near,
+        "{found:?} is not {wanted:?}"
+    );
+}
+
+#[test]
+fn windows_training_and_explain_keep_to_the_mask() {
+    let scratch = Scratch::new();
+    scratch.write("m.hmm", MODEL);
+    let ln_p = |arguments: &str| {
+        let json = scratch
+            .run(&format!("score {arguments} --format json"))
+            .ok();
+        numbers_after(&json, "\"ln_p\":")
+    };
+    let (bases, more) = ("AAAAaaaaaaaaAAAC", "AC".repeat(40));
+    let masked = ln_p(&format!("m.hmm --seq {bases}"));
+    assert!(masked[0] < ln_p(&format!("m.hmm --seq {}", bases.to_uppercase()))[0] - 10.0);
+
+    let halves = ["AAAAaaaa", "aaaaAAAC"].map(|it| ln_p(&format!("m.hmm --seq {it}"))[0]);
+    assert_within(
+        &ln_p(&format!("m.hmm --seq {bases} --window 8")),
+        &halves,
+        1e-6,
+    );
+    // These windows overlap enough to share their work.
+    let overlapping = ln_p(&format!("m.hmm --seq {bases}{more} --window 64 --step 1"));
+    let first = ln_p(&format!("m.hmm --seq {bases}{}", &more[..48]));
+    assert_within(&overlapping[..1], &first, 1e-6);
+
+    let table = format!("explain m.hmm --seq {bases} --method forward --format json");
+    let table = scratch.run(&table).ok().replace(": ", ":");
+    assert_within(&numbers_after(&table, "\"ln_p\":"), &masked, 1e-6);
+
+    let log = scratch.run(&format!("train m.hmm --seq {bases} -o out.hmm"));
+    let steps = numbers_after(&log.stderr, "ln P = ");
+    let trained = ln_p(&format!("out.hmm --seq {bases}"));
+    assert_within(
+        &[steps[0], steps[steps.len() - 1]],
+        &[masked[0], trained[0]],
+        1e-5,
+    );
 }

@@ -9,7 +9,7 @@ use crate::tables::{Alphabet, Codes, Strand};
 #[derive(Clone, Copy, Debug)]
 pub struct Sequence<'a> {
     pub name: &'a str,
-    /// The observations. Any constraint on them is ignored.
+    /// The observations. Labels take the place of any constraint on them.
     pub evidence: Evidence<'a>,
     /// Where the region begins in its record, from 0. `None` for a whole record.
     pub region_start: Option<usize>,

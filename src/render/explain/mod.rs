@@ -46,7 +46,14 @@ impl Model {
         }
         // What compiles also unrolls, unless its unreachable states take it past a limit.
         let unrolled = compile::unroll(model);
-        let tables = unrolled.as_deref().unwrap_or(self.tables());
+        // A mask has a flag for each of the compiled nodes.
+        let nodes = self.tables().nodes.len();
+        let fits = |it: &&Tables| record.constraint.is_none() || it.nodes.len() == nodes;
+        let tables = unrolled
+            .as_deref()
+            .ok()
+            .filter(fits)
+            .unwrap_or(self.tables());
         check_length(tables, record.len())?;
         let path = |text| known_path(tables, text, record.len());
         let path = options.path.as_deref().map(path).transpose()?;
@@ -54,7 +61,7 @@ impl Model {
             Values::None => Vec::new(),
             _ => Engine::new(tables.clone()).ln_emissions(record),
         };
-        let constraint = path.as_ref().map(KnownPath::constraint);
+        let constraint = (path.as_ref().map(KnownPath::constraint)).or(record.constraint);
         let factors = Factors {
             tables,
             evidence: Evidence {

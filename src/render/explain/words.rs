@@ -125,7 +125,12 @@ pub fn death(question: &Question, forward: &Trellis, position: usize) -> String 
             names(question, next),
             names(question, nodes.filter(is_allowed)),
         );
-        format!("{start} the next state can be {next}, but the path asks for {wanted}.")
+        match question.options.path {
+            Some(_) => {
+                format!("{start} the next state can be {next}, but the path asks for {wanted}.")
+            }
+            None => format!("{start} the next state can be {next}, which the mask excludes there."),
+        }
     } else {
         let symbol = in_context(question, &allowed, position);
         let next = names(question, allowed);
