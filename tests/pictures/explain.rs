@@ -269,3 +269,25 @@ fn input_that_makes_no_table_is_refused() {
     scratch.write("two.fa", ">a\nAC\n>b\nGT\n");
     assert!(refusal("two.fa").contains("--region 'a'"));
 }
+
+#[test]
+fn values_are_headed_by_the_names_of_their_tracks() {
+    let scratch = Scratch::new();
+    let source = "track depth: count
+track ratio: real
+state a emits {depth ~ poisson(2), ratio ~ normal(0, 1)}
+begin -> a
+a -> a
+";
+    scratch.write("m.hmm", source);
+    scratch.write("in.tsv", "depth\tratio\n3\t0.5\n1\tNA\n");
+    for flags in ["--method forward", "--path 'a a'"] {
+        let text = scratch.run(&format!("explain m.hmm in.tsv {flags}")).ok();
+        assert!(
+            text.contains("depth ratio") && !text.contains("symbol"),
+            "{text}"
+        );
+    }
+    scratch.run("explain m.hmm in.tsv -o table.svg").ok();
+    assert!(scratch.read("table.svg").contains("depth ratio"));
+}

@@ -113,7 +113,7 @@ impl<'a> Trellis<'a> {
         let mut canvas = Canvas::default();
         let left = columns.start as f64 * self.pitch.x - self.width / 2.0 - 14.0;
         canvas.text(at(left, HEADING - POSITION), "position", SMALL.right());
-        canvas.text(at(left, HEADING), "symbol", SMALL.right());
+        canvas.text(at(left, HEADING), &self.explanation.observed, SMALL.right());
         for (level, (_, row)) in self.table.shown().enumerate() {
             let pen = if row.emits { NAME } else { NAME.colored(GREY) };
             let place = at(left, level as f64 * self.pitch.y);

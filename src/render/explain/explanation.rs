@@ -12,6 +12,8 @@ pub struct Explanation {
     pub(super) title: String,
     /// What is observed at each column. The first column stands before any symbol, and has none.
     pub(super) symbols: Vec<String>,
+    /// What those are called: `symbol`, or the names of the tracks.
+    pub(super) observed: String,
     /// The position of the first column.
     pub(super) offset: usize,
     pub(super) work: Work,

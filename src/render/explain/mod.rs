@@ -131,6 +131,7 @@ fn explain(question: &Question) -> Explanation {
     Explanation {
         title: format!("{name}: {}", title(&work, options.scale)),
         symbols: [String::new()].into_iter().chain(symbols).collect(),
+        observed: question.observed(),
         offset: options.offset,
         dies_at: death.map(|position| options.offset + position + 1),
         scale: options.scale,

@@ -29,7 +29,7 @@ fn table_grid(explanation: &Explanation, table: &Table) -> Grid {
     // The space stands where a marked cell has its bracket.
     let plain = |text: &str| format!("{text} ");
     let mut grid = Grid::new(1);
-    for (line, name) in ["position", "symbol"].into_iter().enumerate() {
+    for (line, name) in ["position", &explanation.observed].into_iter().enumerate() {
         let headings = columns().map(|column| plain(&explanation.heading(column)[line]));
         grid.row(&[name], headings);
     }
@@ -65,7 +65,7 @@ fn product_lines(explanation: &Explanation, product: &Product) -> Vec<String> {
         Scale::Probability => ("product", " × "),
         _ => ("sum", " + "),
     };
-    let keys = ["position", "symbol", "step"];
+    let keys = ["position", &explanation.observed, "step"];
     grid.row(&keys, ["transition", "emission", total]);
     let (mut before, mut factors, mut ln) = ("begin", Vec::new(), 0.0);
     for (column, step) in (1..).zip(&product.steps) {

@@ -3,8 +3,10 @@
 use crate::analysis::number::{fixed, from_ln};
 use crate::analysis::trellis::Factors;
 use crate::model::SourceModel;
+use crate::render::canvas::shown;
 use crate::runtime::{Evidence, Values};
 use crate::tables::{RowFormat, State, TrackKind};
+use itertools::Itertools;
 use std::f64::consts::{LN_2, LN_10};
 
 /// Which table is filled in.
@@ -55,6 +57,17 @@ impl Question<'_> {
     /// The number of positions.
     pub(super) fn len(&self) -> usize {
         self.factors.evidence.len()
+    }
+
+    /// The names of what an [`observation`](Self::observation) holds.
+    pub(super) fn observed(&self) -> String {
+        let tables = self.factors.tables;
+        let symbol = (!tables.alphabet.is_absent()).then_some("symbol");
+        let tracks = tables.tracks.iter().map(|track| &*track.name);
+        match self.factors.evidence.values {
+            Values::Likelihoods { .. } => String::new(),
+            _ => shown(&symbol.into_iter().chain(tracks).join(" ")),
+        }
     }
 
     /// The symbol at a position, and the values of its tracks.

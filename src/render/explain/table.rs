@@ -71,7 +71,7 @@ impl Table {
             let cells = (0..=question.len()).map(|column| source.cell(&rows[row], column));
             rows[row].cells = cells.collect();
         }
-        let (trellis, mut notes) = (source.trellis(), vec![words::rule(method).to_owned()]);
+        let (trellis, mut notes) = (source.trellis(), vec![words::rule(question, method)]);
         notes.extend(words::example(question, method, trellis, &source.route));
         if rows.iter().any(|row| row.vertices.len() > 1) {
             notes.push(words::pooling(method).into());

@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 const MOST_NAMES: usize = 8;
 const MOST_TERMS: usize = 4;
 
-pub fn rule(method: Method) -> &'static str {
-    match method {
+pub fn rule(question: &Question, method: Method) -> String {
+    let rule = match method {
         Method::Viterbi => {
             "A cell is the probability of the best path to it: max(cell before × transition) × emission."
         }
@@ -27,6 +27,10 @@ pub fn rule(method: Method) -> &'static str {
         Method::Posterior => {
             "A cell is P(this state | the whole sequence): forward × backward / P(sequence)."
         }
+    };
+    match question.model.tracks.is_empty() {
+        true => rule.into(),
+        false => rule.replace("symbols", "values"),
     }
 }
 
