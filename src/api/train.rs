@@ -44,13 +44,14 @@ impl Model {
                 let cause = "--method conditional needs --labels or --label-column";
                 return Err(Error::Usage(cause.into()));
             }
+            let missing = self.without_values(&data)?;
             report(TrainEvent::Ready {
                 symbols: data.symbols(),
                 tally: tally.as_ref(),
             });
             let first = self.first_pass(&trainer, &data, options.method)?;
             let mut warnings = tally.as_ref().map_or(Vec::new(), Tally::warnings);
-            warnings.extend(without_data(&trainer, &first));
+            warnings.extend(missing.into_iter().chain(without_data(&trainer, &first)));
             (warnings.iter()).for_each(|it| report(TrainEvent::Warning(it)));
             let (trained, conditional) = learn(&trainer, &data, &first, &options, &mut report)?;
             if conditional.is_none()
@@ -108,6 +109,27 @@ impl Model {
     /// How many numbers training is free to choose, for [`Criteria`](crate::Criteria).
     pub fn free_parameters(&self) -> Result<usize, Error> {
         Ok(crate::train::free_parameters(self.source_model()?))
+    }
+
+    /// A warning about the columns in which every value is missing. It is an error if that leaves
+    /// nothing to learn from.
+    fn without_values(&self, data: &Data) -> Result<Option<String>, Error> {
+        let (tables, is_missing) = (self.tables(), data.missing_columns(self.tables()));
+        if !is_missing.contains(&false) && !data.has_labels() {
+            let cause = "every value in the data is missing, so there is nothing to train on";
+            return Err(Error::Input(cause.into()));
+        }
+        let symbol = (!tables.alphabet.is_absent()).then(|| "symbol".to_owned());
+        let names = symbol
+            .into_iter()
+            .chain(tables.tracks.iter().map(|it| it.name.clone()));
+        let names = Vec::from_iter(names.zip(is_missing).filter(|it| it.1).map(|it| it.0));
+        Ok((!names.is_empty()).then(|| {
+            format!(
+                "every value of {} is missing, so nothing is learned about it",
+                listed(&names)
+            )
+        }))
     }
 
     /// Checks that training can be spread over machines.

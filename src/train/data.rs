@@ -9,7 +9,7 @@ use crate::annotation::walker::Piece;
 use crate::compile::TrainableTables;
 use crate::error::Error;
 use crate::runtime::{Counts, Engine, Evidence, InstructionSet, NoPath, Values};
-use crate::tables::{CodesRef, Tables, each_width};
+use crate::tables::{CodesRef, RowFormat, Tables, each_width};
 use itertools::Itertools;
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -166,6 +166,29 @@ impl<'a> Data<'a> {
 
     pub(crate) fn has_labels(&self) -> bool {
         self.trellis.is_some()
+    }
+
+    /// For the alphabet, if there is one, and then for each track: whether all its values are missing.
+    pub(crate) fn missing_columns(&self, tables: &Tables) -> Vec<bool> {
+        let (format, missing) = (RowFormat::new(&tables.tracks), tables.alphabet.any());
+        let has_value = |record: Evidence, track: Option<usize>| match (record.values, track) {
+            (Values::Likelihoods { .. }, _) => !record.is_empty(),
+            (Values::Tracks(rows), Some(track)) => {
+                (0..rows.len()).any(|row| !format.value(rows, row, track).is_nan())
+            }
+            _ => record.symbols.iter().any(|code| code != missing),
+        };
+        let symbols = (!tables.alphabet.is_absent()).then_some(None);
+        let columns = symbols
+            .into_iter()
+            .chain((0..tables.tracks.len()).map(Some));
+        let is_missing = |column| {
+            !self
+                .sequences
+                .iter()
+                .any(|it| has_value(it.evidence, column))
+        };
+        columns.map(is_missing).collect()
     }
 
     /// How many symbols a pass goes over.

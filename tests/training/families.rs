@@ -517,3 +517,29 @@ fn spare_states_keep_sensible_numbers() {
     train(&scratch, "in.hmm data.tsv");
     assert!(ln_p(&scratch, "out.hmm", "data.tsv") > 0.0);
 }
+
+#[test]
+fn missing_columns_are_named_and_leave_nothing_to_learn() {
+    let scratch = Scratch::new();
+    let family = "{x ~ normal(i, 1), y ~ poisson(i)}";
+    let source = regimes("x: real\ntrack y: count", family, "uniform", 2);
+    scratch.write("in.hmm", source);
+    scratch.write("some.tsv", "x\ty\n1\tNA\n2.5\tNA\n");
+    scratch.write("none.tsv", "x\ty\nNA\tNA\nNA\tNA\n");
+    let log = scratch.run("train in.hmm some.tsv").stderr;
+    assert!(
+        log.contains("warning: every value of `y` is missing"),
+        "{log}"
+    );
+    for input in ["in.hmm none.tsv", "examples/lambda.hmm --seq NNNN"] {
+        let error = scratch.run(&format!("train {input}")).fails(1);
+        assert!(
+            error.contains("every value in the data is missing"),
+            "{error}"
+        );
+    }
+    // One file among several may hold nothing.
+    scratch
+        .run("train in.hmm none.tsv --write-counts counts")
+        .ok();
+}
