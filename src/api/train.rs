@@ -154,10 +154,13 @@ impl Model {
         options.check()?;
         let evidence = sequences.iter().map(|it| &it.evidence);
         check_records(self.tables(), &self.shared.rows, evidence)?;
-        let mut trainer = Trainer::new(self.source_model()?)?;
         let (mut data, watch) = (Data::unlabelled(sequences, self.gap())?, watch.clone());
         data.instructions = self.instructions();
         data.advance = Arc::new(move |symbols| watch.advance(symbols));
+        let mut trainer = match data.has_likelihoods() {
+            true => Trainer::without_emissions(self.source_model()?)?,
+            false => Trainer::new(self.source_model()?)?,
+        };
         let annotation = (options.labels.take()).or_else(|| Annotation::of_label_column(sequences));
         trainer.start_from(sequences, annotation.is_some())?;
         let Some(annotation) = annotation else {

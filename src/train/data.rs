@@ -168,6 +168,14 @@ impl<'a> Data<'a> {
         self.trellis.is_some()
     }
 
+    /// Whether the records give their emissions, in place of observations.
+    pub(crate) fn has_likelihoods(&self) -> bool {
+        matches!(
+            self.sequences[0].evidence.values,
+            Values::Likelihoods { .. }
+        )
+    }
+
     /// For the alphabet, if there is one, and then for each track: whether all its values are missing.
     pub(crate) fn missing_columns(&self, tables: &Tables) -> Vec<bool> {
         let (format, missing) = (RowFormat::new(&tables.tracks), tables.alphabet.any());

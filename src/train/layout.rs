@@ -139,7 +139,14 @@ impl Layout {
             Domain::Covariance => (it.entries.len() + it.entries.len().isqrt()) / 2,
             _ => it.entries.len(),
         });
-        of_rows.chain(of_families).sum::<usize>() + self.length - self.first_tied
+        let terms = self.tied_rows.iter().flat_map(|(_, row)| &row.terms);
+        let mut tied = HashSet::<usize>::from_iter(terms.filter_map(|term| term.tied));
+        for parameter in self.members.iter().flat_map(|it| &it.parameters) {
+            if let Role::Tied(index) = parameter.role {
+                tied.insert(index);
+            }
+        }
+        of_rows.chain(of_families).sum::<usize>() + tied.len()
     }
 
     /// Whether a family was written without numbers.

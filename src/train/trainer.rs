@@ -17,7 +17,7 @@ use crate::annotation::Sequence;
 use crate::compile::TrainableTables;
 use crate::error::Error;
 use crate::families::{Guard, Random};
-use crate::model::SourceModel;
+use crate::model::{Role, SourceModel};
 use rand::SeedableRng;
 use std::sync::Arc;
 
@@ -57,6 +57,20 @@ impl Trainer {
             sketch: start.clone(),
             start,
         })
+    }
+
+    /// A trainer of the transitions and durations alone, for records whose emissions are given.
+    pub(crate) fn without_emissions(model: &SourceModel) -> Result<Self, Error> {
+        let mut model = model.clone();
+        for emission in &mut model.emissions {
+            emission.fixed.fill(true);
+            emission.tied.clear();
+        }
+        for distribution in &mut model.distributions {
+            (distribution.fixed, distribution.tied) = (true, None);
+            (distribution.components.iter_mut()).for_each(|it| it.roles.fill(Role::Fixed));
+        }
+        Self::new(&model)
     }
 
     /// Measures the tracks for the prior, and gives bare families their first numbers.
@@ -114,7 +128,11 @@ impl Trainer {
 
     /// The groups of states that start out identical on this data, as indexes into the model's states.
     pub(super) fn identical_states(&self, data: &Data) -> Vec<Vec<usize>> {
-        identical_states(&self.start, &data.sets)
+        match data.has_likelihoods() {
+            // Each state has a column of its own, whatever its emission is.
+            true => Vec::new(),
+            false => identical_states(&self.start, &data.sets),
+        }
     }
 
     /// The emitting states that a pass never went through, on either strand.

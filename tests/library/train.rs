@@ -124,3 +124,34 @@ fn bad_records_and_options_are_errors() {
         assert!(message.starts_with(start), "{message}");
     }
 }
+
+#[test]
+fn likelihoods_train_the_transitions_alone() {
+    let source = "alphabet dna
+tied gc = 0.2
+state a emits {G: gc, _: rest}
+state b emits {G: gc, _: rest}
+begin -> fixed {a, b}
+a -> uniform
+b -> uniform
+";
+    let model = Model::parse(source).unwrap();
+    // The first state lasts for nine positions, and the second for one.
+    let row = |at: usize| {
+        if at % 10 < 9 {
+            [0.0, -30.0]
+        } else {
+            [-30.0, 0.0]
+        }
+    };
+    let ln_p = Vec::from_iter((0..200).flat_map(row));
+    let record = model.likelihoods(&ln_p);
+    let options = TrainOptions {
+        prior: PriorChoice::Pseudocount(1.0),
+        ..TrainOptions::default()
+    };
+    let fit = model.train([record], options).unwrap();
+    assert_eq!((fit.criteria().parameters, fit.history.len()), (2, 1));
+    assert!(fit.model.tables().source.contains("tied gc = 0.2\n"));
+    assert_close(&[fit.model.score(record).unwrap()], &[fit.ln_p]);
+}
