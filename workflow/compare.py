@@ -102,8 +102,8 @@ def compare_tables(folder: Path, hmmc: str) -> None:
     tables = ["a.tsv", "b.tsv"]
     for seed, table in enumerate(tables):
         run(folder, hmmc, "generate", "truth.hmm", "--length=3000", f"--seed={seed}", "-o", table)
-    run(folder, hmmc, "train", "bare.hmm", "a.tsv", "--iterations=0", "-o", "sketch.hmm")
-    settings = {"model": "bare.hmm", "start_from": "a.tsv", "genomes": tables, "format": "table"}
+    run(folder, hmmc, "train", "bare.hmm", *tables, "--iterations=0", "-o", "sketch.hmm")
+    settings = {"model": "bare.hmm", "rounds": ROUNDS + 1, "genomes": tables, "format": "table"}
     compare(folder, hmmc, "tables", settings, [])
 
 

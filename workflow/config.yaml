@@ -5,14 +5,12 @@ model: examples/cpg_islands.hmm
 genomes:
   - examples/data/hg38_chr16_210kb_softmasked.fa.gz
 
-# The updates to make before decoding; 0 decodes with the model as it is.
+# The updates to make before decoding; 0 decodes with the model as it is. Bare families take one round more.
 rounds: 2
 # One annotation for all the genomes, or a list with one for each. Leave it out to train without.
 labels: examples/data/hg38_chr16_210kb_softmasked.islands.bed
 # More flags for the counting jobs, such as --as, --unnamed, --incomplete, --method or --gap.
 train_flags: --as island
-# For a model with bare families: the file that they take their first numbers from.
-# start_from: first.tsv
 # Leave it out for the default prior.
 # pseudocount: 1
 

@@ -10,7 +10,8 @@ pub struct Fit {
     /// Its [`source`](crate::tables::Tables::source) is the old one with the new numbers.
     pub model: Model,
     /// ln P of the records under that model, over the paths that fit the labels. After
-    /// [`train_from_counts`](Model::train_from_counts) it is ln P before the update.
+    /// [`train_from_counts`](Model::train_from_counts) it is ln P before the update, or NaN if
+    /// the model had bare families.
     pub ln_p: f64,
     /// How many positions were trained on.
     pub symbols: u64,
@@ -60,6 +61,7 @@ pub enum TrainEvent<'a> {
 pub struct Counted {
     /// What `--write-counts` writes.
     pub file: Vec<u8>,
+    /// NaN for a model with bare families.
     pub ln_p: f64,
     pub symbols: u64,
     pub tally: Option<Tally>,

@@ -69,16 +69,27 @@ impl Model {
     }
 
     /// Makes one pass over some records, for [`train_from_counts`](Self::train_from_counts) on
-    /// another machine. Of the options it uses the method and the labels.
+    /// another machine. Of the options it uses the method and the labels. For a model with bare
+    /// families it keeps a sample of the data instead, from which those get their first numbers.
     pub fn count<'a>(
         &self,
         records: impl IntoIterator<Item = impl Into<Sequence<'a>>>,
         mut options: TrainOptions,
     ) -> Result<Counted, Error> {
-        self.check_sharing(&options)?;
+        check_sharing(&options)?;
         options.label_options.is_share = true;
         let mut numbers = Vec::new();
         let sequences = numbered(records, &mut numbers);
+        if self.shared.is_bare {
+            let data = self.checked(&sequences)?;
+            let has_labels = labels_of(&sequences, &mut options).is_some();
+            return Ok(Counted {
+                file: Trainer::new(self.source_model()?)?.save_sample(&data, has_labels),
+                ln_p: f64::NAN,
+                symbols: data.symbols() as u64,
+                tally: None,
+            });
+        }
         self.watch(1.0, |watch| {
             let (trainer, data, tally) = self.prepare_training(&sequences, &mut options, watch)?;
             let pass = self.first_pass(&trainer, &data, options.method)?;
@@ -98,11 +109,11 @@ impl Model {
         files: impl IntoIterator<Item = Result<SavedFile, Error>>,
         options: TrainOptions,
     ) -> Result<Fit, Error> {
-        options.check()?;
-        self.check_sharing(&options)?;
+        check_sharing(&options)?;
         let mut trainer = Trainer::new(self.source_model()?)?;
         let (trained, pass) = trainer.update_from_files(files, &options)?;
-        let warnings = Vec::from_iter(without_data(&trainer, &pass));
+        let warning = without_data(&trainer, &pass).filter(|_| !self.shared.is_bare);
+        let warnings = Vec::from_iter(warning);
         self.fit(trainer, trained, pass.symbols, warnings)
     }
 
@@ -132,16 +143,10 @@ impl Model {
         }))
     }
 
-    /// Checks that training can be spread over machines.
-    fn check_sharing(&self, options: &TrainOptions) -> Result<(), Error> {
-        let cause = if options.method == Method::Conditional {
-            "--method conditional needs the sequences at every step, so it cannot go with counts files"
-        } else if self.shared.is_bare {
-            "counts need a model with numbers; give its bare families some with `hmmc train --iterations 0`"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Usage(cause.into()))
+    fn checked<'a>(&self, sequences: &'a [Sequence<'a>]) -> Result<Data<'a>, Error> {
+        let evidence = sequences.iter().map(|it| &it.evidence);
+        check_records(self.tables(), &self.shared.rows, evidence)?;
+        Data::unlabelled(sequences, self.gap())
     }
 
     /// Checks the options and the records, and applies the labels, which it takes from the options.
@@ -152,16 +157,14 @@ impl Model {
         watch: &Watch,
     ) -> Result<(Trainer, Data<'a>, Option<Tally>), Error> {
         options.check()?;
-        let evidence = sequences.iter().map(|it| &it.evidence);
-        check_records(self.tables(), &self.shared.rows, evidence)?;
-        let (mut data, watch) = (Data::unlabelled(sequences, self.gap())?, watch.clone());
+        let (mut data, watch) = (self.checked(sequences)?, watch.clone());
         data.instructions = self.instructions();
         data.advance = Arc::new(move |symbols| watch.advance(symbols));
         let mut trainer = match data.has_likelihoods() {
             true => Trainer::without_emissions(self.source_model()?)?,
             false => Trainer::new(self.source_model()?)?,
         };
-        let annotation = (options.labels.take()).or_else(|| Annotation::of_label_column(sequences));
+        let annotation = labels_of(sequences, options);
         trainer.start_from(sequences, annotation.is_some())?;
         let Some(annotation) = annotation else {
             return Ok((trainer, data, None));
@@ -238,6 +241,20 @@ impl Model {
             prior: (Arc::new(trainer), trained.prior),
         })
     }
+}
+
+/// Checks the options of training that is spread over machines.
+fn check_sharing(options: &TrainOptions) -> Result<(), Error> {
+    if options.method == Method::Conditional {
+        let cause = "--method conditional needs the sequences at every step, so it cannot go with counts files";
+        return Err(Error::Usage(cause.into()));
+    }
+    options.check()
+}
+
+/// Takes the labels from the options, or else from the records' own column.
+fn labels_of(sequences: &[Sequence], options: &mut TrainOptions) -> Option<Annotation> {
+    (options.labels.take()).or_else(|| Annotation::of_label_column(sequences))
 }
 
 /// The records as sequences. One without a name is called by its number, whose text is kept in `numbers`.

@@ -9,6 +9,7 @@ use crate::runtime::Values;
 use crate::tables::{RowFormat, Track, TrackKind};
 use itertools::Itertools;
 use rand::RngExt;
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The sample has at most this many rows.
 const MOST_ROWS: usize = 8192;
@@ -17,8 +18,10 @@ const MOST_ROWS: usize = 8192;
 const ROUNDS: usize = 6;
 
 /// Some rows of the data.
+#[derive(Serialize, Deserialize)]
 pub struct Rows {
     /// For each track, its value in each row. NaN is missing.
+    #[serde(deserialize_with = "null_as_nan")]
     pub columns: Vec<Vec<f64>>,
     /// How far into its record each row is, from 0 to 1.
     pub times: Vec<f64>,
@@ -43,6 +46,27 @@ impl Rows {
             start += length;
         }
         Self { columns, times }
+    }
+
+    /// One sample from several, each of which comes with the number of rows that it stands for.
+    pub fn joined(samples: &[(Self, u64)]) -> Self {
+        let total: f64 = samples.iter().map(|it| it.1 as f64).sum();
+        let (mut columns, mut times) = (vec![Vec::new(); samples[0].0.columns.len()], Vec::new());
+        for (sample, size) in samples {
+            let share = (MOST_ROWS as f64 * *size as f64 / total).ceil() as usize;
+            for row in spread_out(share, sample.times.len()) {
+                times.push(sample.times[row]);
+                (columns.iter_mut().zip(&sample.columns)).for_each(|(all, own)| all.push(own[row]));
+            }
+        }
+        Self { columns, times }
+    }
+
+    /// Whether these could be rows of a model.
+    pub fn fit(&self, model: &SourceModel) -> bool {
+        self.columns.len() == model.tracks.len()
+            && self.columns.iter().all(|it| it.len() == self.times.len())
+            && self.times.iter().all(|time| (0.0..1.0).contains(time))
     }
 
     /// The rows of each of `count` groups. Start 0 takes the most usual cut, and the later ones try
@@ -92,6 +116,12 @@ impl Rows {
         groups.sort_by(|a, b| mean(a).total_cmp(&mean(b)));
         groups
     }
+}
+
+/// JSON writes NaN as `null`.
+fn null_as_nan<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Vec<f64>>, D::Error> {
+    let column = |it: Vec<Option<f64>>| it.iter().map(|it| it.unwrap_or(f64::NAN)).collect();
+    Ok(Vec::deserialize(input)?.into_iter().map(column).collect())
 }
 
 /// The rows of each group, from the group of each row.

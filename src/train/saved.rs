@@ -3,8 +3,10 @@
 use super::data::{Data, Pass};
 use super::options::{Method, SavedFile, TrainOptions};
 use super::prior::Prior;
+use super::rows::Rows;
 use super::scales::Scales;
 use super::trainer::{Trained, Trainer};
+use crate::annotation::Sequence;
 use crate::error::Error;
 use crate::families::Guard;
 use crate::runtime::Counts;
@@ -42,6 +44,12 @@ struct SavedCounts {
     identical: Vec<Vec<usize>>,
     #[serde(default, skip_serializing_if = "Scales::is_empty")]
     scales: Scales,
+    /// A model with bare families can make no pass. Its file has a sample of the data instead, with
+    /// the number of rows that it stands for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    samples: Vec<(Rows, u64)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_labels: bool,
 }
 
 /// What a prior file holds.
@@ -58,20 +66,39 @@ enum SavedPrior {
 impl Trainer {
     /// The counts file of a pass with [`tables`](Self::tables).
     pub(crate) fn save_counts(&self, data: &Data, pass: &Pass, method: Method) -> Vec<u8> {
-        let names = Vec::from_iter(data.sequences.iter().map(|record| record.name));
         let counts = SavedCounts {
             symbols: pass.symbols,
             ln_p: pass.ln_p,
             counts: pass.counts.clone(),
             scales: self.scales.clone(),
             method: Some(method),
-            records: Some(digest(&json(&names))),
+            records: Some(digest_of_names(data.sequences)),
             identical: self.identical_states(data),
+            samples: Vec::new(),
+            has_labels: false,
         };
         save("counts", self.fingerprint(), &counts)
     }
 
-    /// Makes one update from the sum of some counts files, and also returns that sum.
+    /// The counts file of a model with bare families.
+    pub(crate) fn save_sample(&self, data: &Data, has_labels: bool) -> Vec<u8> {
+        let (model, symbols) = (&self.sketch.model, data.symbols() as u64);
+        let counts = SavedCounts {
+            symbols,
+            ln_p: 0.0,
+            counts: Counts::zeros(self.sketch.tables()),
+            scales: Scales::new(model, data.sequences),
+            method: None,
+            records: Some(digest_of_names(data.sequences)),
+            identical: Vec::new(),
+            samples: vec![(Rows::new(model, data.sequences), symbols)],
+            has_labels,
+        };
+        save("counts", self.fingerprint(), &counts)
+    }
+
+    /// Makes one update from the sum of some counts files, and also returns that sum. For a model
+    /// with bare families, it only gives those their first numbers.
     pub(crate) fn update_from_files(
         &mut self,
         files: impl IntoIterator<Item = Result<SavedFile, Error>>,
@@ -79,11 +106,16 @@ impl Trainer {
     ) -> Result<(Trained, Pass), Error> {
         let sum = self.sum_counts(files)?;
         self.set_scales(sum.scales);
-        let pass = Pass {
+        let mut pass = Pass {
             symbols: sum.symbols,
             ln_p: sum.ln_p,
             counts: sum.counts,
         };
+        if self.sketch.layout.has_bare() {
+            self.fill_bare(Rows::joined(&sum.samples), sum.has_labels)?;
+            (pass.ln_p, pass.counts) = (f64::NAN, Counts::zeros(self.tables()));
+            return Ok((self.unchanged(&pass, options)?, pass));
+        }
         Ok((self.update(&pass, &sum.identical, options)?, pass))
     }
 
@@ -130,7 +162,9 @@ impl Trainer {
         let is_sound = shape(counts) == shape(&zeros)
             && counts.numbers().all(is_count)
             && distributions.all(|(own, zeros)| own.fits(zeros))
-            && saved.scales.fit(&self.start.model);
+            && saved.scales.fit(&self.start.model)
+            && saved.samples.len() == usize::from(self.sketch.layout.has_bare())
+            && saved.samples.iter().all(|it| it.0.fit(&self.start.model));
         is_sound.then_some(saved).ok_or_else(|| file.damaged())
     }
 
@@ -194,6 +228,8 @@ impl SavedCounts {
         self.counts.add(&more.counts);
         self.scales.add(&more.scales);
         self.identical.retain(|it| more.identical.contains(it));
+        self.samples.extend(more.samples);
+        self.has_labels |= more.has_labels;
     }
 }
 
@@ -239,6 +275,10 @@ fn is_count(count: &f64) -> bool {
 
 fn json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("lists of numbers and names are valid JSON")
+}
+
+fn digest_of_names(sequences: &[Sequence]) -> String {
+    digest(&json(&Vec::from_iter(sequences.iter().map(|it| it.name))))
 }
 
 fn digest(bytes: &[u8]) -> String {

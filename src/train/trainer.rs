@@ -174,6 +174,18 @@ impl Trainer {
         })
     }
 
+    /// The starting model as a result.
+    pub(super) fn unchanged(&self, pass: &Pass, options: &TrainOptions) -> Result<Trained, Error> {
+        Ok(Trained {
+            model: self.start.model.clone(),
+            ln_p: pass.ln_p,
+            prior: self.prior(&options.prior, &Statistics::new(&self.start, &pass.counts))?,
+            curves: Vec::new(),
+            best: 0,
+            separated: Vec::new(),
+        })
+    }
+
     /// The model after one update.
     pub(super) fn improved(
         &self,

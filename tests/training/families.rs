@@ -456,7 +456,6 @@ fn what_cannot_be_trained_has_its_cause() {
         ),
         ("gamma", "x\n1.5\n0\n2\n".into(), "", 1),
         ("lognormal", "x\n-1\nNA\n".into(), "", 1),
-        ("normal", "x\n1\n2\n".into(), "--write-counts counts", 2),
         ("normal", "x\n1\n2\n".into(), "--set k=4..2", 2),
         (
             "normal",
@@ -542,4 +541,41 @@ fn missing_columns_are_named_and_leave_nothing_to_learn() {
     scratch
         .run("train in.hmm none.tsv --write-counts counts")
         .ok();
+}
+
+#[test]
+fn the_first_round_of_counts_gives_bare_families_their_numbers() {
+    let scratch = Scratch::new();
+    let source = regimes(
+        "x: real\ntrack y: count",
+        "{x ~ normal, y ~ poisson}",
+        "uniform",
+        2,
+    );
+    let rows = |rows: std::ops::Range<u32>| {
+        let row = |row: u32| format!("{}.{}\t{}\n", row / 20 % 2 * 9, row % 7, row % 3);
+        format!("x\ty\nNA\t1\n{}", String::from_iter(rows.map(row)))
+    };
+    scratch.write("in.hmm", source);
+    scratch
+        .write("a.tsv", rows(0..20))
+        .write("b.tsv", rows(20..90));
+    // This file alone has no value to start `x` from.
+    scratch.write("c.tsv", rows(0..0));
+    let round = |model: &str, flags: &str| {
+        for part in ["a", "b", "c"] {
+            let command = format!("train {model} {part}.tsv --write-counts {part}.counts");
+            scratch.run(&command).ok();
+        }
+        let command = format!("train {model} --counts a.counts b.counts c.counts {flags}");
+        scratch.run(&command).ok();
+    };
+    round("in.hmm", "--write-prior prior -o start.hmm");
+    round("start.hmm", "--prior prior -o one.hmm");
+    for (model, updates) in [("start.hmm", 0), ("one.hmm", 1)] {
+        let arguments = format!("in.hmm a.tsv b.tsv c.tsv --iterations {updates}");
+        train(&scratch, &arguments);
+        let [found, wanted] = [model, "out.hmm"].map(|it| ln_p(&scratch, it, "b.tsv"));
+        assert_within(&[found], &[wanted], 1e-8);
+    }
 }

@@ -162,5 +162,10 @@ fn outcome(curve: &Curve) -> String {
 pub fn pass(ln_p: f64, symbols: u64, tally: Option<&Tally>) {
     tally.iter().for_each(terminal::note);
     (tally.iter().flat_map(|tally| tally.warnings())).for_each(terminal::warning);
-    terminal::note(format!("ln P = {ln_p:.6} over {symbols} symbols"));
+    terminal::note(match ln_p.is_nan() {
+        true => format!(
+            "The model has bare families, so this round only takes their first numbers from {symbols} positions."
+        ),
+        false => format!("ln P = {ln_p:.6} over {symbols} symbols"),
+    });
 }
