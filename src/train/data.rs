@@ -147,6 +147,8 @@ impl<'a> Data<'a> {
             let may_keep =
                 self.counter != Counter::Engine && matches!(sequence.evidence.values, Values::None);
             for piece in pieces.drain(..) {
+                // This gives the caller a chance to cancel.
+                (self.advance)(0);
                 sample.offer(index, &piece, constraint.runs);
                 // An empty record counts if the model can go from `begin` to `end` without a symbol.
                 let is_possible =
