@@ -25,6 +25,7 @@ mod vector;
 
 // The hidden modules are public only for the binary and the tests.
 #[cfg(feature = "compiler")]
+#[doc(hidden)]
 pub mod analysis;
 #[cfg(feature = "compiler")]
 pub mod annotation;

@@ -1,6 +1,6 @@
 //! The families of distributions that a state can give a track.
 //!
-//! Each family is one file. It has a [`Signature`] and a [`Learning`], and implements one of the
+//! Each family is one file. It has a [`Signature`] and a `Learning`, and implements one of the
 //! traits in `law.rs`.
 
 mod bernoulli;
@@ -20,12 +20,16 @@ mod statistics;
 mod vonmises;
 
 pub(crate) use law::{Mean, Random, Totals, Values};
-pub use learning::{Guard, Learning, Summary, mean_and_sd};
 pub(crate) use mixture::{Member, Mixture};
-pub use mvnormal::best_covariance;
 pub(crate) use normal::{Normal, add_all_ln_densities};
 pub use signature::{Domain, Parameter, Signature, Support};
 pub use statistics::Statistics;
+// Only training uses these.
+#[doc(hidden)]
+pub use {
+    learning::{Guard, Learning, Summary, mean_and_sd},
+    mvnormal::best_covariance,
+};
 
 /// A family of distributions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -58,6 +62,7 @@ impl Family {
         Self::Bernoulli,
     ];
 
+    /// Its name and its parameters.
     pub fn signature(self) -> Signature {
         self.definition().signature
     }
@@ -73,6 +78,7 @@ impl Family {
         (self.definition().mean)(parameters, index)
     }
 
+    #[doc(hidden)]
     pub fn learning(self) -> Learning {
         self.definition().learning
     }

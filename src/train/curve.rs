@@ -38,6 +38,7 @@ impl Curve {
         self.steps[self.updates()]
     }
 
+    /// How many updates were made.
     pub fn updates(&self) -> usize {
         self.steps.len() - 1
     }

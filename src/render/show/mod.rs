@@ -36,6 +36,7 @@ pub struct Overview<'a> {
 }
 
 impl<'a> Overview<'a> {
+    /// The overview of a model that compiles to these tables. Unless it `is_whole`, long lists are cut.
     pub fn new(
         model: &'a SourceModel,
         tables: &'a Tables,
