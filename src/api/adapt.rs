@@ -36,7 +36,7 @@ impl Model {
                     } else {
                         WINDOW
                     };
-                    data = data.part(trainer.tables(), MOST_POSITIONS, size);
+                    data = data.part(MOST_POSITIONS, size);
                 }
                 let first = self.first_pass(&trainer, &data, options.method)?;
                 trainer.train(&data, &first, &options, |_, _, _| {})?.model

@@ -12,9 +12,10 @@ use super::options::Method;
 use super::prior::Prior;
 use super::statistics::Statistics;
 use super::trainer::Trainer;
-use super::window::{Window, take_batch, windows};
+use super::window::{Window, windows};
 use crate::model::SourceModel;
 use crate::runtime::Counts;
+use crate::vector::LANES;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -96,6 +97,21 @@ impl Trainer {
         }
         estimate.model.clone()
     }
+}
+
+/// Takes windows until they hold this many `positions` and fill whole vectors.
+fn take_batch<'a>(
+    mut waiting: impl Iterator<Item = &'a Window>,
+    positions: usize,
+) -> Vec<&'a Window> {
+    let (mut batch, mut taken) = (Vec::new(), 0);
+    while (taken < positions || batch.len() % LANES > 0)
+        && let Some(window) = waiting.next()
+    {
+        taken += window.len();
+        batch.push(window);
+    }
+    batch
 }
 
 /// The prior holds each row near its starting numbers, since a batch is too small to fill a table.

@@ -3,7 +3,7 @@
 use super::options::Method;
 use super::sample::Sample;
 use super::trellis::{Builder, Trellis};
-use super::window::{Window, take_batch, windows};
+use super::window::{self, Window};
 use crate::annotation::labels::{Labels, Sequence, Tally};
 use crate::annotation::walker::Piece;
 use crate::compile::TrainableTables;
@@ -95,9 +95,8 @@ impl<'a> Data<'a> {
     }
 
     /// About this many `positions` of unlabelled data, in windows of at most `size`.
-    pub(crate) fn part(&self, tables: &Tables, positions: usize, size: usize) -> Self {
-        let all = windows(&self.engine(tables), self.sequences, size);
-        let windows = Vec::from_iter(take_batch(all.iter(), positions).into_iter().cloned());
+    pub(crate) fn part(&self, positions: usize, size: usize) -> Self {
+        let windows = window::sample(self.sequences, positions, size);
         Self {
             advance: self.advance.clone(),
             trellis: None,

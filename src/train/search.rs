@@ -168,7 +168,7 @@ impl Trainer {
         let size = (data.symbols() / SAMPLE_SHARE).clamp(fewest, most);
         let size = size.max(POSITIONS_A_PARAMETER * self.parameters());
         (2 * size < data.symbols() && !data.has_labels())
-            .then(|| data.part(self.tables(), size, size.div_ceil(SAMPLE_PLACES)))
+            .then(|| data.part(size, size.div_ceil(SAMPLE_PLACES)))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Stretches of the sequences, which the engine runs as records of their own.
 
+use super::scales::spread_out;
 use crate::annotation::Sequence;
 use crate::annotation::walker::Piece;
 use crate::runtime::{Constraint, Engine, Evidence, Run};
-use crate::vector::LANES;
 use std::ops::Range;
 
 /// A stretch of a sequence, with the constraint on its paths.
@@ -50,12 +50,29 @@ impl Window {
     }
 }
 
+/// About this many `positions`, in windows of at most `size` from all over the sequences.
+pub fn sample(sequences: &[Sequence], positions: usize, size: usize) -> Vec<Window> {
+    let lengths = || sequences.iter().map(|it| it.evidence.len());
+    let starts = lengths().map(|length| (0..length).step_by(size));
+    let count: usize = starts.clone().map(|it| it.len()).sum();
+    let wanted = count as f64 * positions as f64 / lengths().sum::<usize>() as f64;
+    let mut chosen = spread_out(wanted.ceil() as usize, count).peekable();
+    let all = (starts.enumerate()).flat_map(|(index, starts)| starts.map(move |it| (index, it)));
+    let kept = (all.enumerate()).filter(|(number, _)| chosen.next_if_eq(number).is_some());
+    Vec::from_iter(kept.map(|(_, (index, start))| {
+        let record = sequences[index].evidence;
+        let whole = Piece::new(0..record.len(), false);
+        let range = start..record.len().min(start.saturating_add(size));
+        Window::new(index, &whole, range, own_runs(&record))
+    }))
+}
+
 /// Cuts all that lies between assembly gaps into windows of at most `size` positions. Their order
 /// is such that any few in a row are spread over all the data.
 pub fn windows(engine: &Engine, sequences: &[Sequence], size: usize) -> Vec<Window> {
     let mut windows = Vec::new();
     for (sequence, Sequence { evidence, .. }) in sequences.iter().enumerate() {
-        let runs = evidence.constraint.map_or(&[][..], |it| it.runs);
+        let runs = own_runs(evidence);
         for range in engine.pieces(*evidence) {
             let (count, piece) = (range.len().div_ceil(size), Piece::new(range.clone(), false));
             let edge = |index: usize| range.start + range.len() * index / count;
@@ -69,17 +86,6 @@ pub fn windows(engine: &Engine, sequences: &[Sequence], size: usize) -> Vec<Wind
     numbered.into_iter().map(|(_, window)| window).collect()
 }
 
-/// Takes windows until they hold this many `positions` and fill whole vectors.
-pub fn take_batch<'a>(
-    mut waiting: impl Iterator<Item = &'a Window>,
-    positions: usize,
-) -> Vec<&'a Window> {
-    let (mut batch, mut taken) = (Vec::new(), 0);
-    while (taken < positions || batch.len() % LANES > 0)
-        && let Some(window) = waiting.next()
-    {
-        taken += window.len();
-        batch.push(window);
-    }
-    batch
+fn own_runs<'a>(record: &Evidence<'a>) -> &'a [Run] {
+    record.constraint.map_or(&[], |it| it.runs)
 }
