@@ -1,4 +1,8 @@
 //! Sequences and annotations in, results out.
+//!
+//! `open` turns a file into text. `inputs` gives that to `reader` if it holds sequences, or else to
+//! [`table`], and [`Records`] hands out the records in batches. [`live`] reads the same formats from
+//! a pipe, one position at a time.
 
 pub mod annotation;
 pub mod comparison;

@@ -2,7 +2,6 @@
 //! reading of a unit that fits no path as it is.
 
 use super::cause::{Misfit, misfit};
-use super::names::Meaning;
 use super::probe::Probe;
 use super::sequence::Sequence;
 use super::tally::{Cause, Reason};
@@ -15,24 +14,23 @@ use foldhash::HashMap;
 /// How far to each side of a CDS's 3′ end a path must fit to show that the end is right.
 const MARGIN: usize = 2 * CODON;
 
-/// This many genes in one intron are enough to show whether the model allows any.
+/// A *host* is a gene with other genes, its *guests*, inside an intron. This many guests in one intron
+/// are enough to show whether the model allows any.
 const MAX_GUESTS: usize = 2;
 
 struct Adjuster<'p, 'a> {
     probe: &'p mut Probe<'a>,
     sequence: &'p Sequence<'p>,
     features: &'p [Feature],
-    cds: Option<Meaning>,
     hosts: HashMap<usize, Misfit>,
 }
 
 /// Adjusts the units that lie in a sequence, and sorts them by start. Also returns why each feature
-/// that it cut at its introns could not stay whole. `cds` is what `CDS` means in a model of DNA.
+/// that it cut at its introns could not stay whole.
 pub fn adjust(
     probe: &mut Probe,
     sequence: &Sequence,
     features: &[Feature],
-    cds: Option<Meaning>,
     mut units: Vec<Unit>,
 ) -> (Vec<Unit>, HashMap<usize, Misfit>) {
     let hosts = HashMap::default();
@@ -40,7 +38,6 @@ pub fn adjust(
         probe,
         sequence,
         features,
-        cds,
         hosts,
     };
     let start = |unit: &Unit| unit.extent().start;
@@ -75,7 +72,7 @@ impl Adjuster<'_, '_> {
 
     /// Moves the end of a CDS across its stop codon, if the model wants it on the other side.
     fn settle_stop_codon(&mut self, unit: &mut Unit) {
-        let exons = || (unit.intervals.iter()).filter(|it| Some(it.meaning) == self.cds);
+        let exons = || (unit.intervals.iter()).filter(|it| Some(it.meaning) == self.probe.cds);
         let Some(strand) = exons().next().map(|exon| exon.strand) else {
             return;
         };
@@ -164,7 +161,8 @@ impl Adjuster<'_, '_> {
     /// the exons of one, so exons that each fit as a whole gene are taken apart too.
     fn split_operon(&mut self, unit: Unit) -> Vec<Unit> {
         let mut features: Vec<usize> = unit.leaves().map(|leaf| leaf.feature).collect();
-        if features.len() < 2 || unit.leaves().any(|leaf| Some(leaf.meaning) != self.cds) {
+        let is_coding = unit.leaves().all(|it| Some(it.meaning) == self.probe.cds);
+        if features.len() < 2 || !is_coding {
             return vec![unit];
         }
         features.dedup();
@@ -206,7 +204,7 @@ impl Adjuster<'_, '_> {
         if together.len() == 1 {
             return vec![host.clone()];
         }
-        let why = misfit(self.probe, self.sequence, host, self.cds).or_else(|| {
+        let why = misfit(self.probe, self.sequence, host).or_else(|| {
             // Of a gene and a single gene inside it, the outer one is kept.
             let gives_way = together.len() > 2 && !self.probe.fits(self.sequence, &together);
             let position = self.sequence.local(&together[1].extent()).start;

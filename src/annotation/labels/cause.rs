@@ -1,6 +1,5 @@
-//! Why a unit fits no path, in the words of its field.
+//! Why a unit fits no path, as a biologist would say it: a stop codon in frame, a short intron.
 
-use super::names::Meaning;
 use super::probe::Probe;
 use super::sequence::Sequence;
 use super::tally::Cause;
@@ -29,14 +28,8 @@ impl Misfit {
     }
 }
 
-/// Why a unit fits no path even without its neighbours, if that is so. `cds` is what `CDS` means,
-/// in a model of DNA that has it.
-pub fn misfit(
-    probe: &mut Probe,
-    sequence: &Sequence,
-    unit: &Unit,
-    cds: Option<Meaning>,
-) -> Option<Misfit> {
+/// Why a unit fits no path even without its neighbours, if that is so.
+pub fn misfit(probe: &mut Probe, sequence: &Sequence, unit: &Unit) -> Option<Misfit> {
     let (runs, piece) = probe.alone(sequence, &[unit]);
     let position = probe.first_dead(sequence.evidence.symbols, &runs, &piece)?;
     // If the paths die there for any symbols, a length is to blame.
@@ -47,7 +40,10 @@ pub fn misfit(
     let symbols = if is_dna { "bases" } else { "symbols" };
     let length_of = |cause, length: usize| Some((cause, format!("{length} {symbols}")));
     let intron = (unit.introns().into_iter()).find(|it| (it.start..=it.end).contains(&place));
-    let exons: Vec<_> = unit.leaves().filter(|it| Some(it.meaning) == cds).collect();
+    let exons: Vec<_> = unit
+        .leaves()
+        .filter(|it| Some(it.meaning) == probe.cds)
+        .collect();
     let length: usize = exons.iter().map(|exon| exon.span.len()).sum();
     let is_out_of_frame = !length.is_multiple_of(CODON);
     let is_last = exons.iter().all(|exon| exon.span.end <= place + 1);

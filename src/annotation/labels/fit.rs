@@ -1,7 +1,6 @@
 //! Finding, in one pass, what fits no path, and the pieces that remain without it.
 
 use super::cause::{Misfit, misfit};
-use super::names::Meaning;
 use super::probe::Probe;
 use super::sequence::Sequence;
 use super::sets::Sets;
@@ -100,7 +99,6 @@ pub struct Suspects<'u> {
     /// Sorted by start.
     units: &'u [Unit],
     runs: &'u [Run],
-    cds: Option<Meaning>,
     /// The number of units that start before the walk's position.
     passed: usize,
     /// Those of them that reach into the piece being walked.
@@ -110,17 +108,11 @@ pub struct Suspects<'u> {
 }
 
 impl<'u> Suspects<'u> {
-    pub fn new(
-        sequence: &'u Sequence,
-        units: &'u [Unit],
-        runs: &'u [Run],
-        cds: Option<Meaning>,
-    ) -> Self {
+    pub fn new(sequence: &'u Sequence, units: &'u [Unit], runs: &'u [Run]) -> Self {
         Self {
             sequence,
             units,
             runs,
-            cds,
             passed: 0,
             met: Vec::new(),
             blamed: Vec::new(),
@@ -151,7 +143,7 @@ impl<'u> Suspects<'u> {
         let (suspects, before) = (self.suspects(probe, dead), self.blamed.len());
         for &unit in &suspects {
             let found = match suspects.len() {
-                ..=MAX_SUSPECTS => misfit(probe, self.sequence, &self.units[unit], self.cds),
+                ..=MAX_SUSPECTS => misfit(probe, self.sequence, &self.units[unit]),
                 _ => Some(crowded.clone()),
             };
             self.blamed.extend(found.map(|found| (unit, found)));

@@ -10,7 +10,7 @@ use super::tally::{LeftOut, LineFate, Reason, Tally};
 use super::units::{Interval, Unit, units};
 use crate::annotation::spans::{self, Span};
 use crate::annotation::walker::Piece;
-use crate::annotation::{AnnotatedRecord, CDS, Feature};
+use crate::annotation::{AnnotatedRecord, Feature};
 use crate::runtime::Run;
 use crate::tables::Strand;
 use foldhash::HashMap;
@@ -19,8 +19,6 @@ use foldhash::HashMap;
 pub struct Intervals<'r> {
     sequence: &'r Sequence<'r>,
     features: &'r [Feature],
-    /// What `CDS` means, in a model of DNA that has it.
-    cds: Option<Meaning>,
     /// The units that a path must follow, sorted by start.
     units: Vec<Unit>,
     /// Shorter isoforms, and units that lie outside the sequence.
@@ -47,7 +45,6 @@ impl<'r> Intervals<'r> {
         sequence: &'r Sequence,
     ) -> Self {
         let (alphabet, features) = (&probe.sets.tables.alphabet, &record.features[..]);
-        let cds = names.meaning(CDS).filter(|_| alphabet.is_nucleotide());
         let places = sequence.places();
         // Features that lie outside a region are not cut by it.
         let is_edge = |place: usize| {
@@ -58,7 +55,7 @@ impl<'r> Intervals<'r> {
         let is_outside = |unit: &mut Unit| sequence.local(&unit.extent()).is_empty();
         let mut others =
             Vec::from_iter(units.extract_if(.., |it| it.is_isoform() || is_outside(it)));
-        let (mut units, hosts) = adjust(probe, sequence, features, cds, units);
+        let (mut units, hosts) = adjust(probe, sequence, features, units);
         others.extend(units.extract_if(.., is_outside));
         let mut unlisted = Vec::new();
         if !record.listed.is_empty() {
@@ -76,7 +73,6 @@ impl<'r> Intervals<'r> {
             unlisted: unlisted.iter().map(|it| sequence.local(&it.span)).collect(),
             sequence,
             features,
-            cds,
             units,
             others,
             hosts,
@@ -95,7 +91,7 @@ impl<'r> Intervals<'r> {
         let sequence = self.sequence;
         cut_out(pieces, &self.unlisted, LeftOut::Unlisted, sequence, tally);
         cut_out(pieces, &self.overhangs(), LeftOut::Isoform, sequence, tally);
-        let mut suspects = Suspects::new(sequence, &self.units, &self.runs, self.cds);
+        let mut suspects = Suspects::new(sequence, &self.units, &self.runs);
         let holes = find_holes(probe, sequence, &self.runs, pieces, |probe, piece, dead| {
             suspects.blame(probe, piece, dead)
         });

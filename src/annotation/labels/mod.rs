@@ -1,5 +1,10 @@
 //! An annotation as a constraint on paths. Paths, labels, states, features and partial annotations
 //! all come down to the set of nodes that each position allows.
+//!
+//! `names` finds what the file's names mean in the model, and `matching` pairs its records with the
+//! sequences. `units` then groups the features that stand or fall together, `adjust` tries other
+//! readings of them, and `sets` turns them into runs of allowed nodes. For training, `fit` cuts out
+//! what no path can follow, `cause` finds out why, and `tally` reports it.
 
 mod adjust;
 mod cause;
@@ -26,7 +31,7 @@ pub use tally::{Cases, Cause, LeftOut, LineFate, Reason, Tally};
 
 use super::spans::Span;
 use super::walker::{Piece, Walker};
-use super::{AnnotatedRecord, Annotation, Format};
+use super::{AnnotatedRecord, Annotation, CDS, Format};
 use crate::runtime::{Constraint, Evidence, Run};
 use crate::tables::Tables;
 use intervals::Intervals;
@@ -81,6 +86,7 @@ impl<'a> Labels<'a> {
             probe: Probe {
                 sets,
                 walker: Walker::new(tables),
+                cds: (names.meaning(CDS)).filter(|_| tables.alphabet.is_nucleotide()),
             },
             tally: Tally {
                 is_of_paths,

@@ -1,5 +1,6 @@
 //! Trying intervals against the model.
 
+use super::names::Meaning;
 use super::sequence::Sequence;
 use super::sets::Sets;
 use super::units::Unit;
@@ -8,9 +9,12 @@ use crate::annotation::walker::{Piece, Walker};
 use crate::runtime::{Constraint, Run};
 use crate::tables::CodesRef;
 
+/// Answers whether any path of the model fits some intervals.
 pub struct Probe<'a> {
     pub sets: Sets<'a>,
     pub walker: Walker<'a>,
+    /// What `CDS` means, in a model of DNA that has it.
+    pub cds: Option<Meaning>,
 }
 
 impl Probe<'_> {

@@ -41,12 +41,8 @@ struct Sheet<'a> {
     dialect: Dialect,
 }
 
-/// Adjacent rows of one record. `row` is the number of rows before them.
-struct Piece {
-    row: usize,
-    record: usize,
-    positions: Range<usize>,
-}
+/// Adjacent rows of one record: the number of rows before them, the record, and its positions.
+struct Piece(usize, usize, Range<usize>);
 
 /// Some rows with their numbers, as a thread prepares them: as text if the rows of each record are
 /// adjacent, and else as values that wait for the rows between them.
@@ -136,21 +132,16 @@ impl TableWriter {
         for records in by_table(records) {
             let (paths, sheet) = (decode(records)?, self.sheet(records, output)?);
             let cells = Vec::from_iter(names.iter().chain([&""]).map(|it| cell(it, sheet.dialect)));
-            let label = |path| Labelled::new(path, names.len(), has_confidence);
-            let labelled = Vec::from_iter(
-                paths
-                    .iter()
-                    .map(|own| Vec::from_iter(own.iter().map(label))),
-            );
+            let label = |path: &Decoded| Labelled::new(path, names.len(), has_confidence);
+            let of_record = |own: &Vec<_>| Vec::from_iter(own.iter().map(label));
+            let labelled = Vec::from_iter(paths.iter().map(of_record));
             sheet.write(0..sheet.len(), output, |record, position, out| {
                 for path in (0..count).map(|rank| labelled[record].get(rank)) {
                     let name = path.map(|it| it.names.view().get(position) as usize);
                     out.extend_from_slice(&cells[name.unwrap_or(names.len())]);
                     if has_confidence {
-                        sheet.push_numbers(
-                            &[path.map_or(f64::NAN, |it| it.confidences[position])],
-                            out,
-                        );
+                        let confidence = path.map_or(f64::NAN, |it| it.confidences[position]);
+                        sheet.push_numbers(&[confidence], out);
                     }
                 }
             })?;
@@ -220,9 +211,8 @@ impl Sheet<'_> {
         output: &mut impl Write,
         add: impl Fn(usize, usize, &mut Vec<u8>) + Sync,
     ) -> io::Result<()> {
-        let jobs = gather(self.pieces(rows), |piece| {
-            piece.positions.len() * (JOB_SIZE / JOB_ROWS)
-        });
+        let size = |Piece(_, _, positions): &Piece| positions.len() * (JOB_SIZE / JOB_ROWS);
+        let jobs = gather(self.pieces(rows), size);
         write_each(output, jobs, |pieces, out| self.push(pieces, out, &add))
     }
 
@@ -235,12 +225,7 @@ impl Sheet<'_> {
             let values = values.to_vec();
             return Block { rows, text, values };
         }
-        let positions = start..start + count;
-        let piece = Piece {
-            row,
-            record,
-            positions,
-        };
+        let piece = Piece(row, record, start..start + count);
         self.push(vec![piece], &mut text, |_, position, out| {
             self.push_numbers(&values[(position - start) * width..][..width], out);
             if position == start {
@@ -262,12 +247,7 @@ impl Sheet<'_> {
             let mut done = vec![0; self.records.len()];
             let pieces = echo.records().enumerate().map(move |(row, record)| {
                 done[record] += 1;
-                let positions = done[record] - 1..done[record];
-                Piece {
-                    row,
-                    record,
-                    positions,
-                }
+                Piece(row, record, done[record] - 1..done[record])
             });
             return Box::new(pieces.take(rows.end).skip(rows.start));
         }
@@ -280,12 +260,8 @@ impl Sheet<'_> {
             }
             let first = self.firsts[record];
             let end = self.firsts[record + 1].min(rows.end).min(row + JOB_ROWS);
-            let (positions, row) = (row - first..end - first, std::mem::replace(&mut row, end));
-            Some(Piece {
-                row,
-                record,
-                positions,
-            })
+            let start = std::mem::replace(&mut row, end);
+            Some(Piece(start, record, start - first..end - first))
         }))
     }
 
@@ -296,10 +272,9 @@ impl Sheet<'_> {
         out: &mut Vec<u8>,
         add: impl Fn(usize, usize, &mut Vec<u8>),
     ) {
-        let mut texts =
-            (self.echo.zip(pieces.first())).map(|(echo, first)| echo.rows_from(first.row));
-        for piece in pieces {
-            let (record, positions) = (piece.record, piece.positions);
+        let first_row = pieces.first().map_or(0, |&Piece(row, ..)| row);
+        let mut texts = self.echo.map(|echo| echo.rows_from(first_row));
+        for Piece(_, record, positions) in pieces {
             let finish = |position, out: &mut Vec<u8>| {
                 add(record, position, out);
                 out.push(b'\n');

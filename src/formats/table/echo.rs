@@ -15,6 +15,7 @@ pub struct Header {
     text: Vec<u8>,
 }
 
+/// The header and the rows of a table, as they were written.
 #[derive(Debug, PartialEq)]
 pub struct Echo {
     pub header: Header,

@@ -1,4 +1,4 @@
-//! What one column holds, summed up for a model that is yet to be written.
+//! A summary of one column, from which `hmmc new --data` chooses a track and a family.
 
 use super::cells::Dialect;
 use super::numbers::{NumberKind, NumberReader, is_number};

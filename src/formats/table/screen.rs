@@ -38,7 +38,7 @@ enum First {
 pub struct Screen {
     first: First,
     /// A line that starts with any other byte is a row, if it has the right width.
-    is_telling: [bool; 256],
+    needs_a_look: [bool; 256],
     /// Every column is a track, so a row of empty cells may be one of missing values.
     is_all_values: bool,
     has_keys: bool,
@@ -55,7 +55,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(layout: &Layout, schema: &Schema) -> Self {
-        let (names, mut is_telling) = (&layout.shape.names, [false; 256]);
+        let (names, mut needs_a_look) = (&layout.shape.names, [false; 256]);
         let first = (layout.values.iter().position(|&index| index == 0))
             .map(|it| &schema.columns[it].reader);
         let first = match first {
@@ -67,12 +67,12 @@ impl Screen {
         let starts = names.iter().map(|name| &**name).chain(SUMMARIES);
         let letters = starts.filter_map(|name| name.bytes().next());
         for byte in letters.chain(*b"#\"\t ,;|tb\xef\xc2") {
-            is_telling[usize::from(byte.to_ascii_lowercase())] = true;
-            is_telling[usize::from(byte.to_ascii_uppercase())] = true;
+            needs_a_look[usize::from(byte.to_ascii_lowercase())] = true;
+            needs_a_look[usize::from(byte.to_ascii_uppercase())] = true;
         }
         Self {
             first,
-            is_telling,
+            needs_a_look,
             is_all_values: layout.shape.form == Form::Rows
                 && layout.values.len() + layout.label.iter().len() == names.len(),
             has_keys: layout.by.is_some() || layout.chrom.is_some() || layout.bounds.is_some(),
@@ -89,7 +89,7 @@ impl Screen {
         let is_plain = row.cells.len() == row.width
             && self.empty == 0
             && !(row.width == 2 && layout.is_binarized())
-            && (row.text().first()).is_some_and(|&byte| !self.is_telling[usize::from(byte)]);
+            && (row.text().first()).is_some_and(|&byte| !self.needs_a_look[usize::from(byte)]);
         let line = match is_plain {
             true => Line::Row,
             false => self.look_closely(row, layout)?,
