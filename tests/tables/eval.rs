@@ -93,6 +93,22 @@ fn a_table_in_genome_coordinates_counts_its_rows() {
 }
 
 #[test]
+fn comments_do_not_decide_whether_predictions_are_a_table() {
+    let scratch = scratch();
+    scratch
+        .write("t.csv", "# Exported: May\ntag,label\na,a\nb,a\n")
+        .write("t.bed", "# label\nx\t0\t4\ta\n");
+    let first = |arguments: &str| counts(scratch.run(&format!("eval {arguments}")).ok()).remove(0);
+    for files in ["t.csv", "t.csv t.csv"] {
+        assert_eq!(
+            first(&format!("{files} --label-column tag")),
+            "all accuracy 2 1 2"
+        );
+    }
+    assert_eq!(first("t.bed t.bed"), "a base 4 4 4");
+}
+
+#[test]
 fn faults_are_named() {
     let scratch = scratch();
     scratch.write("t.csv", "level,tag\n0,low\n9,high\n9,high\n");

@@ -1,6 +1,6 @@
 //! A table's column of labels, read without a model.
 
-use super::head::Head;
+use super::head::{Head, is_comment};
 use super::rows::{Opened, Table};
 use super::schema::{LabelColumn, Schema};
 use super::shape::{self, Found, matches};
@@ -32,7 +32,10 @@ pub fn decoded_column(input: &mut Input) -> Result<Option<String>, ReadError> {
     let is_bed = place("start").or(place("chromStart")) == Some(1)
         && (place(LABEL) == Some(3) || place("name") == Some(3));
     let is_data = shape.names.iter().any(|name| name.parse::<u64>().is_ok());
-    if is_bed || is_data || matches!(text.trim_ascii_start(), [b'>' | b'#', ..]) {
+    // A comment of BED or GFF3 may have the word `label`. A table may have comments above its header.
+    let is_remark = (shape.header.as_ref()).is_some_and(|(line, _)| is_comment(line));
+    let is_other_format = matches!(text.trim_ascii_start(), [b'>', ..] | [b'#', b'#', ..]);
+    if is_bed || is_data || is_remark || is_other_format {
         return Ok(None);
     }
     let later = (2..).map(|number| format!("{LABEL}_{number}"));
