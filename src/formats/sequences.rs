@@ -71,7 +71,7 @@ impl Record {
         self.columns.get_or_insert_default()
     }
 
-    /// The values of the model's tracks, if it has any. [`RowFormat`](crate::tables::RowFormat) reads them.
+    /// The values of the model's tracks, if it has any. [`RowFormat`] reads them.
     pub fn rows(&self) -> Option<TrackRowsRef<'_>> {
         Some(self.columns.as_ref()?.rows.as_ref()?.view())
     }
