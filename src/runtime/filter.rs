@@ -172,11 +172,11 @@ fn run_in<R: Summing>(
     let stager = &mut kernel.stager(stretches.is_constrained());
     forward.fill_blocks(kernel, stager, stretches, blocks, |_| true)?;
 
-    let mut cells = vec![Lanes::default(); (times * columns.width()).next_multiple_of(LANES)];
+    let mut cells = vec![Lanes::default(); times * columns.width()];
     let (stride, mut lists) = (cells.len(), vec![0.0; cells.len() * LANES]);
     let too_small = vectorized!(kernel.model.level, simd => {
         let too_small = write_rows::<R, _>(simd, &forward, stretches, columns, &mut cells);
-        write_lanes(simd, &cells, &mut lists, stride);
+        write_lanes(simd, &cells, #[inline(always)] |cell| cell.load(simd), &mut lists, stride);
         too_small
     });
     let before_last = times.checked_sub(2).map_or(&[][..], |time| {

@@ -1,6 +1,5 @@
 //! The probability of each label at each position, given the whole sequence.
 
-use super::emission::tile::Strides;
 use super::evidence::{Evidence, NoPath};
 use super::forward_backward;
 use super::kernel::semiring::Summing;
@@ -11,7 +10,6 @@ use super::silent::Joining;
 use super::slab::{Members, Observer, Slab};
 use super::workers::{Lent, Pool, SharedLists, room};
 use crate::tables::{Node, Tables};
-use crate::vector::transpose::write_lanes;
 use crate::vector::{LANES, Lanes, members, vectorized};
 use std::ops::{ControlFlow, Range};
 
@@ -19,11 +17,10 @@ use std::ops::{ControlFlow, Range};
 const TASK_VALUES: usize = 1 << 19;
 /// What a row takes in a digest besides its values, in values: a name and a position.
 const ROW_OVERHEAD: usize = 6;
-/// A digest has about this many values, and at least this many rows.
+/// A digest has about this many values, so that those of eight lanes stay in the cache.
 const DIGEST_VALUES: usize = 1536;
-const FEWEST_ROWS: usize = 64;
 
-/// The posteriors of a batch that wait for their digest, as cells and as each lane's rows.
+/// The posteriors of a slab as cells, and each lane's rows that wait for their digest.
 static BUFFERS: Pool<(Vec<Lanes>, Vec<Lanes>)> = Pool::new();
 
 /// Which nodes each column of a posterior sums.
@@ -153,6 +150,7 @@ fn digest_blocks<T>(
         digests: Vec::with_capacity(blocks.len()),
         buffers: BUFFERS.lend(),
         times: 0..0,
+        most_rows: 0,
     };
     let ends = forward_backward::run(call, blocks, &mut digester);
     digester.digests.sort_by_key(|&(place, _)| place);
@@ -167,8 +165,9 @@ struct Digester<'a, T, Digest> {
     /// Each with its record and first position.
     digests: Vec<((usize, usize), T)>,
     buffers: Lent<'static, (Vec<Lanes>, Vec<Lanes>)>,
-    /// The times that wait. The last is in the last row of the buffer.
+    /// The times that wait. Their rows are at the end of each list, which has room for `most_rows`.
     times: Range<usize>,
+    most_rows: usize,
 }
 
 impl<T, Digest: Fn(Rows) -> T> Observer for Digester<'_, T, Digest> {
@@ -177,30 +176,42 @@ impl<T, Digest: Fn(Rows) -> T> Observer for Digester<'_, T, Digest> {
 
     fn observe<R: Summing>(&mut self, kernel: Kernel<R>, slab: &Slab<R::Cell>) {
         let groups = self.members.groups();
-        let most_rows = (DIGEST_VALUES / groups.max(1)).max(FEWEST_ROWS);
-        room(&mut self.buffers.0, most_rows * groups + LANES);
-        if self.times.len() + slab.times.len() > most_rows {
-            self.flush(kernel, slab, most_rows);
+        if self.times.len() + slab.times.len() > self.most_rows {
+            self.flush(slab);
+        }
+        if self.times.is_empty() {
+            self.most_rows = (DIGEST_VALUES / groups.max(1)).max(slab.times.len());
         }
         self.times = slab.times.start..slab.times.end + self.times.len();
-        let cells = &mut self.buffers.0[(most_rows - self.times.len()) * groups..];
-        vectorized!(kernel.model.level, simd => slab.write_gamma::<R, _>(simd, self.members, cells, Strides::by_step(groups)));
+        let (first, stride) = (self.first_value(), self.stride());
+        let (cells, lists) = &mut *self.buffers;
+        let lists = &mut bytemuck::cast_slice_mut(room(lists, stride))[first..];
+        vectorized!(kernel.model.level, simd => slab.write_rows::<R, _>(simd, self.members, cells, lists, stride));
         if self.times.start == 0 {
-            self.flush(kernel, slab, most_rows);
+            self.flush(slab);
         }
     }
 }
 
 impl<T, Digest: Fn(Rows) -> T> Digester<'_, T, Digest> {
-    fn flush<R: Summing>(&mut self, kernel: Kernel<R>, slab: &Slab<R::Cell>, most_rows: usize) {
+    /// The values from one lane's list to the next: an odd number of cache lines, so that the lists
+    /// do not compete for one place in the cache.
+    fn stride(&self) -> usize {
+        ((self.most_rows * self.members.groups()).div_ceil(LANES) | 1) * LANES
+    }
+
+    /// Where the rows that wait start in a lane's list.
+    fn first_value(&self) -> usize {
+        self.stride() - self.times.len() * self.members.groups()
+    }
+
+    fn flush<C>(&mut self, slab: &Slab<C>) {
+        let (first, stride) = (self.first_value(), self.stride());
         let (times, groups) = (std::mem::take(&mut self.times), self.members.groups());
-        let (cells, lists) = &mut *self.buffers;
-        let cells = &cells[(most_rows - times.len()) * groups..]
-            [..(times.len() * groups).next_multiple_of(LANES)];
-        // An odd number of cache lines, so that the lanes' rows do not compete for one place.
-        let stride = (cells.len() / LANES) | 1;
-        let lists = bytemuck::cast_slice_mut(room(lists, LANES * stride));
-        vectorized!(kernel.model.level, simd => write_lanes(simd, cells, lists, stride * LANES));
+        if times.is_empty() {
+            return;
+        }
+        let lists: &[f64] = &bytemuck::cast_slice(&self.buffers.1)[first..];
         for lane in members(slab.alive) {
             let (piece, positions) = (slab.blocks[lane].piece, &slab.blocks[lane].positions);
             let start = slab.stretches.start(lane);
@@ -209,7 +220,7 @@ impl<T, Digest: Fn(Rows) -> T> Digester<'_, T, Digest> {
                 let rows = Rows {
                     record: piece.record,
                     start: piece.offset + positions.start + own.start - start,
-                    values: &lists[lane * stride * LANES + (own.start - times.start) * groups..]
+                    values: &lists[lane * stride + (own.start - times.start) * groups..]
                         [..own.len() * groups],
                 };
                 self.digests

@@ -5,8 +5,10 @@ use super::kernel::semiring::Summing;
 use super::prepared::Kernel;
 use super::schedule::blocks::Block;
 use super::schedule::columns::{Columns, Stretches};
+use super::workers::room;
 use crate::vector::cell::Cell;
-use crate::vector::{LaneSet, Lanes};
+use crate::vector::transpose::write_lanes;
+use crate::vector::{LANES, LaneSet, Lanes};
 use fearless_simd::Simd;
 use std::ops::Range;
 
@@ -56,6 +58,46 @@ impl<'a, C: Cell> Slab<'a, C> {
         &self.gamma[(time - self.times.start) * self.forward.height..][..self.nodes]
     }
 
+    /// Writes each lane's posteriors to its list, with a row of groups for each time. The lists start
+    /// `stride` apart.
+    #[inline(always)]
+    pub fn write_rows<R: Summing<Cell = C>, S: Simd>(
+        &self,
+        simd: S,
+        members: &Members,
+        buffer: &mut Vec<Lanes>,
+        lists: &mut [f64],
+        stride: usize,
+    ) {
+        let (groups, height, steps) = (members.groups(), self.forward.height, self.times.len());
+        if members.are_nodes && (groups >= LANES || groups == height) {
+            // Rows with nothing between them are written as one.
+            let together = if groups == height { steps } else { 1 };
+            for step in (0..steps).step_by(together) {
+                let gamma = &self.gamma[step * height..][..together * groups];
+                write_lanes(
+                    simd,
+                    gamma,
+                    #[inline(always)]
+                    |cell| R::plain(cell.load(simd)),
+                    &mut lists[step * groups..],
+                    stride,
+                );
+            }
+        } else {
+            let cells = room(buffer, steps * groups);
+            self.write_gamma::<R, S>(simd, members, cells, Strides::by_step(groups));
+            write_lanes(
+                simd,
+                cells,
+                #[inline(always)]
+                |cell| cell.load(simd),
+                lists,
+                stride,
+            );
+        }
+    }
+
     /// Writes the sum of gamma over each group, at each of the slab's times.
     #[inline(always)]
     pub fn write_gamma<R: Summing<Cell = C>, S: Simd>(
@@ -66,12 +108,6 @@ impl<'a, C: Cell> Slab<'a, C> {
         strides: Strides,
     ) {
         let (height, steps) = (self.forward.height, self.times.len());
-        if members.are_nodes && (strides.step, strides.column) == (height, 1) {
-            for (cell, gamma) in cells.iter_mut().zip(&self.gamma[..steps * height]) {
-                *cell = Lanes::store(R::plain(gamma.load(simd)));
-            }
-            return;
-        }
         for (group, &[first, end]) in members.bounds.array_windows().enumerate() {
             let cells = &mut cells[strides.index(0, group)..][..=(steps - 1) * strides.step];
             if first == end {

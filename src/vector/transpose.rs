@@ -1,8 +1,8 @@
 //! Between rows of numbers in memory, one for each lane, and cells that hold a column of them.
 
+use super::LANES;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
-use super::{LANES, Lanes};
 use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 
 /// Swaps rows and lanes.
@@ -72,17 +72,31 @@ pub fn columns<S: Simd>(
     }
 }
 
-/// Writes each lane's values of `cells`, in order, to that lane's list. The lists start `stride`
-/// apart. Both the cells and each list must have room for a multiple of eight.
+/// Writes each lane's values of `cells`, in order, to that lane's list. The lists start `stride` apart.
 #[inline(always)]
-pub fn write_lanes<S: Simd>(simd: S, cells: &[Lanes], lists: &mut [f64], stride: usize) {
-    for (index, cells) in cells.as_chunks::<LANES>().0.iter().enumerate() {
+pub fn write_lanes<S: Simd, C>(
+    simd: S,
+    cells: &[C],
+    load: impl Fn(&C) -> f64x8<S>,
+    lists: &mut [f64],
+    stride: usize,
+) {
+    let Some(last) = cells.len().checked_sub(LANES) else {
+        for (index, cell) in cells.iter().enumerate() {
+            for (lane, value) in load(cell).to_array().into_iter().enumerate() {
+                lists[lane * stride + index] = value;
+            }
+        }
+        return;
+    };
+    // The last eight may overlap the eight before them.
+    for first in (0..cells.len().div_ceil(LANES)).map(|eight| last.min(eight * LANES)) {
         let mut vectors = [f64x8::splat(simd, 0.0); LANES];
-        for (vector, cell) in vectors.iter_mut().zip(cells) {
-            *vector = f64x8::load_array_ref(simd, &cell.0);
+        for (vector, cell) in vectors.iter_mut().zip(&cells[first..first + LANES]) {
+            *vector = load(cell);
         }
         for (lane, values) in transpose(vectors).iter().enumerate() {
-            values.store_slice(&mut lists[lane * stride + index * LANES..][..LANES]);
+            values.store_slice(&mut lists[lane * stride + first..][..LANES]);
         }
     }
 }

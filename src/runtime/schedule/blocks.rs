@@ -285,8 +285,10 @@ pub fn spacing(call: Call, total: usize) -> usize {
     let in_memory = (total.saturating_mul(call.model.tables.nodes.len() * size_of::<f64>())
         / KEPT_BYTES)
         .min((total / 32).isqrt());
-    let is_worth_cutting =
-        total < LANES * in_cache && call.sum().is_some_and(Kernel::prefers_states);
+    // Cutting a short record takes two runs with lanes across states, and saves most of two in one lane.
+    let is_worth_cutting = total < LANES * in_cache
+        && call.model.tables.begin() as usize > LANES
+        && call.sum().is_some_and(Kernel::prefers_states);
     let shortest = if is_worth_cutting {
         1
     } else {
