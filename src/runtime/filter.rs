@@ -118,7 +118,7 @@ pub fn more(
 /// The number of rows before the first whose observation is impossible.
 fn count_possible(values: &[f64], columns: &FilterColumns) -> usize {
     let rows = values.chunks_exact(columns.width());
-    // No path comes back to life.
+    // After an impossible row all rows are impossible, so the last one tells whether there is any.
     let is_possible = |row: &[f64]| row[columns.now.count].is_finite();
     if rows.clone().next_back().is_none_or(is_possible) {
         rows.len()

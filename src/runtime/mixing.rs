@@ -3,8 +3,8 @@
 use crate::tables::Tables;
 
 pub struct Mixing {
-    /// In a periodic model each node stands only at positions of one remainder. A guess that knows
-    /// this is forgotten; one that does not keeps the other remainders alive for ever.
+    /// In a model of period 3, a node can be only at every third position: its *phase*. A guess must
+    /// give no weight to the other phases, or that weight would stay for ever.
     period: usize,
     phases: Vec<Option<usize>>,
     /// Whether the model has parts that keep their own weight for ever, whatever the symbols: loops
@@ -58,8 +58,8 @@ impl Mixing {
     }
 }
 
-/// The symbols emitted on some way from `start` to each vertex, and the greatest number that
-/// divides every difference between two ways.
+/// For each vertex, the number of symbols on one way from `start` to it. Also the period: the greatest
+/// number that divides the difference between any two ways to one vertex.
 fn explore(ahead: &[Vec<u32>], start: usize, nodes: usize) -> (Vec<Option<usize>>, usize) {
     let mut emitted = vec![None; ahead.len()];
     emitted[start] = Some(0);

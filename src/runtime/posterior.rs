@@ -1,4 +1,7 @@
 //! The probability of each label at each position, given the whole sequence.
+//!
+//! The rows of a genome do not fit in memory. So the caller turns each few rows into a *digest*, such
+//! as lines of text or a sum, and only the digests are kept.
 
 use super::evidence::{Evidence, NoPath};
 use super::forward_backward;

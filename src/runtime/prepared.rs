@@ -144,7 +144,8 @@ impl<'a> Call<'a> {
         self.model.tables.has_end && record.is_empty() && !record.open_start && !record.open_end
     }
 
-    /// Each record's ln P, leaving out its pieces.
+    /// What each record's ln P starts from, before its pieces are added: 0, unless it is empty and
+    /// must go from `begin` to `end`.
     pub fn outcomes_before_pieces(
         self,
         records: &[Evidence],
@@ -162,7 +163,7 @@ impl<'a> Call<'a> {
         records.iter().map(outcome).collect()
     }
 
-    /// Gives each thread whole groups of short records, so that it shares their bookkeeping too.
+    /// Runs many short records in groups, one thread for each, so that their set-up is parallel too.
     pub fn in_groups<T: Send>(
         self,
         records: &[Evidence],
@@ -181,7 +182,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// One call, in one semiring.
+/// One call, with the model laid out for one semiring.
 #[derive(Clone, Copy)]
 pub struct Kernel<'a, R: Semiring> {
     pub model: &'a Prepared,

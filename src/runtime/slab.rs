@@ -12,7 +12,7 @@ use crate::vector::{LANES, LaneSet, Lanes};
 use fearless_simd::Simd;
 use std::ops::Range;
 
-/// What is made of the posteriors.
+/// Uses the posteriors, as for rows of output or for the counts of training.
 pub trait Observer {
     /// Whether it reads [`Slab::onward`].
     const COUNTS_TRANSITIONS: bool;
@@ -37,8 +37,8 @@ pub struct Slab<'a, C> {
     pub gamma: &'a [C],
     /// The latest time that the slab has a transition into.
     pub top: usize,
-    /// beta times the emission, with the silent states: a row for each time from `top` down, but for
-    /// the slab's first.
+    /// beta times the emission, with the silent states. There is a row for each time from `top` down,
+    /// except the slab's first time.
     pub onward: &'a [C],
 }
 

@@ -15,7 +15,7 @@ use super::kernel::graph::Direction;
 use super::kernel::semiring::{Scalar, Semiring};
 use super::prepared::{Call, Kernel};
 use super::schedule::chunk::{Chunk, Stop};
-use super::schedule::converge::{BLOCK, SHORTEST_CHUNK};
+use super::schedule::converge::{CHECKPOINT_STEPS, SHORTEST_CHUNK};
 use super::silent::Joining;
 use super::traceback::{NodeIndex, Traceback, with_node_index};
 use super::workers::{self, room_for_cells};
@@ -24,22 +24,22 @@ use crate::vector::{LANES, Lanes};
 use std::cmp::Reverse;
 use std::ops::Range;
 
-/// The longest chunk, which leaves little to run twice even in a model that is slow to forget.
+/// The longest chunk. Only a small part of it is run twice, even in a model that is slow to forget.
 const CHUNK: usize = 1 << 16;
-/// Chunks start out with this many bytes of back-pointers a batch, which stay in the cache.
+/// At first the back-pointers of a batch take this many bytes, so that they stay in the cache.
 const FIRST_BYTES: usize = 1 << 20;
 const SHORTEST_FIRST_CHUNK: usize = 1 << 12;
-/// Chunks grow while they are shorter than this many times their second run.
+/// Chunks grow until they are this many times as long as the part that is run twice.
 const SECOND_RUNS_IN_CHUNK: usize = 8;
 /// The bytes of back-pointers that one batch of chunks may have.
 const BATCH_BYTES: usize = 96 << 20;
 /// The bytes that all batches together may have, unless that keeps fewer than four threads busy.
 const WINDOW_BYTES: usize = 32 << 20;
 /// A piece shorter than this cannot fill the lanes with chunks that forget their guesses.
-const LONGEST_ALONE: usize = 4 * BLOCK;
+const LONGEST_ALONE: usize = 4 * CHECKPOINT_STEPS;
 /// The bytes that a run with lanes across states may keep for its traceback.
 const TRAIL_BYTES: usize = 16 << 20;
-/// After guessing has failed, this many windows go without.
+/// After guessing has failed, this many windows are run without guesses.
 const WINDOWS_UNGUESSED: usize = 7;
 
 /// A piece, and the place for its path.
@@ -133,7 +133,7 @@ fn decode_pending<R: Semiring, T: NodeIndex>(kernel: Kernel<R>, jobs: &mut [Job<
     let (chunk, longest_chunk) = chunk_lengths(kernel);
     let threads = workers::threads(work);
 
-    // A piece takes a single lane where enough others are as long to fill the rest.
+    // A piece stays whole, in one lane, if other pieces of its length can fill the other lanes.
     let few = pending.len() < LANES / 2 && kernel.prefers_states();
     let longest_whole = if few {
         0
@@ -170,7 +170,7 @@ fn step_bytes<R: Semiring>(kernel: Kernel<R>) -> usize {
 
 /// The length that chunks start out with, and the most that they grow to.
 fn chunk_lengths<R: Semiring>(kernel: Kernel<R>) -> (usize, usize) {
-    let longest = (BATCH_BYTES / step_bytes(kernel)).clamp(BLOCK, CHUNK);
+    let longest = (BATCH_BYTES / step_bytes(kernel)).clamp(CHECKPOINT_STEPS, CHUNK);
     let first = (FIRST_BYTES / step_bytes(kernel)).max(SHORTEST_FIRST_CHUNK);
     (first.min(longest), longest)
 }
@@ -303,8 +303,8 @@ impl<'a, R: Semiring> Windows<'a, R> {
     ) -> Result<Traceback<'a, R>, Stop> {
         let worth_starting = steps.len().div_ceil(LANES * self.chunk / 4);
         let count = LANES * self.batches().min(worth_starting);
-        let block = BLOCK.min(steps.len().div_ceil(count));
-        let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, block, 0, count).collect();
+        let spacing = CHECKPOINT_STEPS.min(steps.len().div_ceil(count));
+        let mut chunks: Vec<_> = Chunk::cut(self.piece, steps, spacing, 0, count).collect();
         chunks[0].start = start.to_vec();
         let traceback = Traceback::new(self.kernel, chunks, guess);
         Chunk::all_have_paths(&traceback.chunks, self.kernel)?;

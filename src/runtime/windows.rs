@@ -75,7 +75,8 @@ pub fn score(call: Call, record: Evidence, windows: &[Range<usize>]) -> Vec<f64>
 }
 
 fn score_group(call: Call, piece: &Piece, windows: &[Range<usize>], head: usize) -> Vec<f64> {
-    // A run from one node does not have the other nodes that make a tiny density harmless.
+    // Narrow numbers drop tiny densities. That is safe only if other nodes have paths, and these runs
+    // start from one node.
     let is_narrow = call.model.emissions.range == EmissionRange::Bounded;
     let scores =
         narrow_or_wide!(call, is_narrow, kernel => Group { kernel, piece, windows, head }.score());

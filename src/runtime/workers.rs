@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 
 /// Below this many edges times symbols, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 1 << 20;
-/// Items are handed out in up to this many shares, so that no thread is left with a long one.
+/// Items are handed out in up to this many lists, so that the threads finish at about the same time.
 const MOST_SHARES: usize = 256;
 /// The values behind one lock of [`SharedLists`].
 const LOCKED_VALUES: usize = 1 << 14;
@@ -84,7 +84,7 @@ pub fn threads(work: usize) -> usize {
     }
 }
 
-/// Buffers that are lent out and come back, since fresh pages cost as much as the work on them.
+/// Buffers that are used again and again. Getting new memory costs as much as the work in it.
 #[derive(Default)]
 pub struct Pool<T>(Mutex<Vec<T>>);
 
@@ -126,7 +126,7 @@ impl<T: Default> DerefMut for Lent<'_, T> {
     }
 }
 
-/// The first `length` items of a buffer, whatever they hold from its last use.
+/// Grows a buffer to `length` items, and returns those. They still hold values from its last use.
 pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
     if buffer.len() < length {
         // Growing in place would copy contents that nobody needs, and hold both copies at once.
@@ -169,7 +169,7 @@ impl<'a, T: Copy> SharedLists<'a, T> {
     }
 }
 
-/// A cancelled call may leave a lock poisoned, but never what is behind it.
+/// Cancelling a call can poison a lock. The data behind it is still valid.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

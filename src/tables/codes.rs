@@ -50,7 +50,12 @@ impl Codes {
     }
 
     pub fn extend(&mut self, values: impl IntoIterator<Item = u32>) {
-        each_width!(Self, self, list => extend_with(list, values, |value| value as _));
+        let values = values.into_iter();
+        match self {
+            Self::U8(list) => list.extend(values.map(|value| value as u8)),
+            Self::U16(list) => list.extend(values.map(|value| value as u16)),
+            Self::U32(list) => list.extend(values),
+        }
     }
 
     /// Appends values that are all below this list's limit.
@@ -114,10 +119,4 @@ impl<'a> CodesRef<'a> {
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + 'a {
         (0..self.len()).map(move |index| self.get(index))
     }
-}
-
-/// With one call of `extend`, a list makes room once and the loop can become vector code.
-#[inline(always)]
-fn extend_with<T>(list: &mut Vec<T>, values: impl IntoIterator<Item = u32>, narrow: fn(u32) -> T) {
-    list.extend(values.into_iter().map(narrow));
 }

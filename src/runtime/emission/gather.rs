@@ -55,7 +55,7 @@ pub fn gather<A: Product>(
 ) {
     let blank = [Scalar::<A>::default(); LANES];
     vectorized!(level, simd => {
-        // Copies of its own spare the loop from reading these again after each store.
+        // With local copies, the loop need not read these from memory again after each store.
         let (entries, strides, multiply, steps) = (entries, strides, multiply, starts.steps.min(MAX_STEPS));
         macro_rules! gather_columns {
             ($first:expr, $count:expr) => {

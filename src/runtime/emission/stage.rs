@@ -97,7 +97,7 @@ impl<R: Semiring> FactorSource<R> {
     }
 }
 
-/// Works out factors for some pieces, a tile at a time.
+/// Computes the emission factors that a kernel needs next, a tile at a time.
 pub struct Stager<'a, R: Semiring> {
     emissions: &'a Emissions,
     source: &'a FactorSource<R>,
@@ -199,7 +199,7 @@ impl<'a, R: Semiring> Stager<'a, R> {
     }
 
     /// The factors of some positions of one piece, with eight nodes in a cell. `numbers` gets the
-    /// row of each position. The remainder has everything in its first lane.
+    /// row of each position. The first lane of the remainder has the total for all positions.
     pub fn across_states(
         &mut self,
         piece: &Piece,
@@ -284,7 +284,7 @@ fn normalize<R: Semiring, S: Simd>(
     tops: &mut [Lanes],
 ) -> Remainder {
     let (mut ln_scales, mut out_of_range) = (f64x8::splat(simd, 0.0), mask64x8::splat(simd, false));
-    // Several steps at a time share the work of finding their cells, and hide each other's waits.
+    // Four steps at a time are faster, since the processor can overlap them.
     macro_rules! steps {
         ($count:expr, $first:expr) => {{
             let mut highest = [f64x8::splat(simd, f64::MIN); $count];

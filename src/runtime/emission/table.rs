@@ -9,7 +9,7 @@ const SLACK: usize = LANES - 1;
 const MOST_PADDED_ROWS: usize = 1 << 18;
 /// A memo finds the rows of keys below this in a list, and the others by hashing.
 const NEAR_KEYS: u64 = 1 << 20;
-/// A memo that may be forgotten is, when it has this many entries.
+/// [`Memo::trim`] empties a memo that has more entries than this.
 const MOST_KEPT_ENTRIES: usize = 1 << 22;
 
 #[derive(Default)]

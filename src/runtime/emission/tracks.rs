@@ -16,7 +16,8 @@ pub struct TrackClasses {
     pub mixtures: Vec<Mixture>,
     /// For each distribution, the column of each of its real tracks among the numbers of a row.
     real_columns: Vec<Vec<usize>>,
-    /// For each class whose real tracks are several plain normals, those with where their columns start.
+    /// For each class whose real tracks are several plain normals, those normals, each with the
+    /// start of its column.
     pub normals: Vec<Option<Vec<(Normal, usize)>>>,
     /// The packs of flags and symbols.
     pub packs: Vec<Discrete>,

@@ -31,7 +31,7 @@ pub fn tag_bits(nodes: usize) -> u32 {
 const ORIGIN: u64 = 1 << 52;
 /// Rescaling must leave every path below this, so that none can reach `NO_PATH` before the next.
 const LIMIT: u64 = 1 << 59;
-/// Four of these add up without overflow, which is as many as meet before a value is settled.
+/// The cost of no path. A value is settled after at most four of these are added, which cannot overflow.
 const NO_PATH: u64 = 1 << 60;
 
 /// Costs as whole numbers, in the bits of an `f64`.
@@ -76,7 +76,7 @@ impl Semiring for Best {
 
     fn fitted(extremes: Extremes) -> Option<Self> {
         let tag_bits = tag_bits(extremes.nodes);
-        // A factor has more bits than nats, which leaves a margin.
+        // The extremes are in bits, and are used here as nats. That is too high, and so it is safe.
         let room = (NO_PATH - LIMIT) as f64 / Self::scale(tag_bits) - extremes.once;
         let ceiling = match extremes.emissions {
             EmissionRange::Bounded => 0.0,

@@ -7,7 +7,7 @@ use crate::vector::{LaneSet, Lanes, power_of_two, scale, select_pair};
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 use std::f64::consts::{LN_2, LOG2_E};
 
-/// Two runs of one stretch never become bit-equal. Joining them costs at most this in ln P.
+/// Two runs from different starts never become exactly equal. They count as equal within this ratio.
 const TOLERANCE: f64 = 2e-13;
 
 /// Rescaling puts the leading state here: far above 1, to leave more range below it, but low

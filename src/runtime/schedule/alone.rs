@@ -23,7 +23,7 @@ pub struct Alone<'a, R: Semiring> {
 }
 
 impl<R: Semiring> Alone<'_, R> {
-    /// Lends a run to `work`.
+    /// Sets up a run in borrowed memory, and calls `work` with it.
     pub fn with<T>(
         kernel: Kernel<R>,
         piece: &Piece,

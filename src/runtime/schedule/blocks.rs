@@ -1,4 +1,5 @@
-//! Pieces cut into blocks that know their forward and backward vectors, and so stand alone.
+//! Pieces cut into blocks. A block has alpha at its start and beta at its end, so it can be run
+//! without its neighbours.
 
 use super::checkpoints::{Checkpoint, Checkpoints, KEPT_BYTES};
 use crate::runtime::evidence::NoPath;
@@ -39,7 +40,7 @@ pub struct Block<'a> {
 /// What a block found at its ends.
 #[derive(Clone, Default)]
 pub struct Ends {
-    /// What it adds to its record's ln P, if it is unscored or its forward vector is not a checkpoint.
+    /// What it adds to its record's ln P. This is used only if the block is unscored or guessed.
     pub ln_p: f64,
     /// If it started from a guess, the first and the last position of its span.
     pub seams: Option<Box<[Seam; 2]>>,
@@ -50,7 +51,7 @@ pub struct Ends {
 /// The nodes' values at one position.
 #[derive(Clone, Default)]
 pub struct Seam {
-    /// ln alpha, but for a term that all nodes share.
+    /// ln alpha, plus an unknown number that is the same for all nodes.
     pub ln_alpha: Vec<f64>,
     pub gamma: Vec<f64>,
 }
@@ -109,7 +110,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The record and the outcome of a block that was unscored until it gave `ln_p`.
+    /// For an unscored block that gave `ln_p`: its record, and that ln P or where the last path died.
     pub fn outcome(&self, call: Call, ln_p: f64) -> Option<(usize, Result<f64, NoPath>)> {
         let outcome = || match ln_p {
             f64::NEG_INFINITY => {
@@ -124,7 +125,7 @@ impl<'a> Block<'a> {
 
 pub struct Blocks<'a> {
     spacing: usize,
-    /// The pieces that may have a path, and for each that is cut, its numbers in the two passes.
+    /// The pieces that may have a path. One that is cut has its index in `forward` and in `backward`.
     pieces: Vec<(&'a Piece<'a>, Option<[usize; 2]>)>,
     forward: Checkpoints<'a>,
     backward: Option<Checkpoints<'a>>,

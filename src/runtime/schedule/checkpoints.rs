@@ -1,7 +1,7 @@
 //! The sum over all paths in one direction, with its vector kept at regular positions.
 
 use super::chunk::{Chunk, Stop};
-use super::converge::{BLOCK, Convergence, SHORTEST_CHUNK};
+use super::converge::{CHECKPOINT_STEPS, Convergence, SHORTEST_CHUNK};
 use crate::runtime::evidence::NoPath;
 use crate::runtime::gaps::Piece;
 use crate::runtime::kernel::graph::Direction;
@@ -13,12 +13,12 @@ use std::ops::Range;
 
 /// Long enough that the second run is a small part of a chunk.
 const CHUNK: usize = 1 << 16;
-/// The second run takes at least a block, so a chunk has many.
-const BLOCKS_IN_CHUNK: usize = 16;
+/// The second run goes at least to the first checkpoint, so a chunk has many.
+const CHECKPOINTS_IN_CHUNK: usize = 16;
 /// The bytes that the vectors kept in one direction should stay within.
 pub const KEPT_BYTES: usize = 12 << 20;
 
-/// A kept vector.
+/// The value of each node at one position, from which a run can start again.
 #[derive(Clone, Copy)]
 pub enum Checkpoint<'a> {
     Narrow(&'a [f64]),
@@ -113,9 +113,9 @@ pub fn run_chunks<'a, R: Semiring>(
 ) -> Vec<Chunk<'a, R>> {
     let total: usize = pieces.clone().map(Piece::len).sum();
     let bytes = total.saturating_mul(kernel.plan.nodes * size_of::<Scalar<R>>());
-    let block = spacing.unwrap_or(BLOCK.max(bytes / KEPT_BYTES));
-    // By the input alone, so that the sums are the same on any number of threads.
-    let chunk = CHUNK.max(BLOCKS_IN_CHUNK * block);
+    let steps = spacing.unwrap_or(CHECKPOINT_STEPS.max(bytes / KEPT_BYTES));
+    // The cuts depend on the input alone, so that the sums are the same on any number of threads.
+    let chunk = CHUNK.max(CHECKPOINTS_IN_CHUNK * steps);
     let batches = if total < 4 * CHUNK {
         1
     } else {
@@ -130,12 +130,12 @@ pub fn run_chunks<'a, R: Semiring>(
         };
         let shift = match direction {
             Direction::Forward => 0,
-            Direction::Backward => (block - (piece.len() - 1) % block) % block,
+            Direction::Backward => (steps - (piece.len() - 1) % steps) % steps,
         };
         if spacing.is_none() && count == 1 && piece.len() <= 2 * length {
             chunks.push(Chunk::whole(piece));
         } else {
-            chunks.extend(Chunk::cut(piece, 0..piece.len(), block, shift, count));
+            chunks.extend(Chunk::cut(piece, 0..piece.len(), steps, shift, count));
         }
     }
     if !chunks.is_empty() {

@@ -1,4 +1,4 @@
-//! A stretch of a piece that one lane runs, with the vectors that it passed on the way.
+//! A part of a piece that one lane runs through, and the checkpoints that the run leaves.
 
 use super::alone::Alone;
 use super::cursor::Cursor;
@@ -21,80 +21,83 @@ pub enum Stop {
 pub struct Chunk<'a, R: Semiring> {
     pub piece: &'a Piece<'a>,
     pub steps: Range<usize>,
-    /// The steps between two kept vectors. The first block is `shift` steps shorter.
-    block: usize,
+    /// The steps between two checkpoints. The first checkpoint comes `shift` steps sooner.
+    spacing: usize,
     shift: usize,
     /// The vector that it starts from. If empty, the model's own start or a guess.
     pub start: Vec<Scalar<R>>,
     /// Whether the chunk before it ends where it starts.
     pub follows: bool,
-    /// Whether what it holds comes from another start, or from none.
+    /// Whether it must be run: it has not run yet, or its start has changed.
     pub stale: bool,
-    /// The vector after each block that does not end the piece.
-    pub ends: Vec<Scalar<R>>,
-    /// The log-weight that each of those blocks adds.
+    /// The vector at each checkpoint. There is none at the end of the piece.
+    pub checkpoints: Vec<Scalar<R>>,
+    /// For each checkpoint, the log-weight that the steps since the one before add.
     ln_scales: Vec<f64>,
-    /// What the piece's last block adds, if the chunk has run that going forward.
+    /// What the steps after the last checkpoint add, if a forward run has reached the end of the piece.
     pub finish: Option<Finish>,
     pub(super) out_of_range: bool,
 }
 
 impl<'a, R: Semiring> Chunk<'a, R> {
-    /// A whole piece, with no vectors kept.
+    /// A whole piece, with no checkpoints.
     pub fn whole(piece: &'a Piece<'a>) -> Self {
         Self::alone(piece, 0..piece.len(), piece.len())
     }
 
-    /// Some steps that follow no other chunk, with a vector kept after each `block` of them.
-    pub fn alone(piece: &'a Piece<'a>, steps: Range<usize>, block: usize) -> Self {
+    /// Some steps that follow no other chunk, with a checkpoint after each `spacing` of them.
+    pub fn alone(piece: &'a Piece<'a>, steps: Range<usize>, spacing: usize) -> Self {
         Self {
             piece,
             steps,
-            block,
+            spacing,
             shift: 0,
             start: Vec::new(),
             follows: false,
             stale: true,
-            ends: Vec::new(),
+            checkpoints: Vec::new(),
             ln_scales: Vec::new(),
             finish: None,
             out_of_range: false,
         }
     }
 
-    /// Cuts some steps into at most `count` chunks of whole blocks, where the first block is
-    /// `shift` steps short.
+    /// Cuts some steps into at most `count` chunks, each of which ends at a checkpoint.
     pub fn cut(
         piece: &'a Piece<'a>,
         steps: Range<usize>,
-        block: usize,
+        spacing: usize,
         shift: usize,
         count: usize,
     ) -> impl Iterator<Item = Self> {
-        let length = (steps.len() + shift).div_ceil(block).div_ceil(count) * block;
+        let length = (steps.len() + shift).div_ceil(spacing).div_ceil(count) * spacing;
         (0..steps.len() + shift).step_by(length).map(move |from| {
             let own = steps.start + from.saturating_sub(shift)
                 ..steps.end.min(steps.start + from + length - shift);
             Self {
                 shift: shift.saturating_sub(from),
                 follows: from > 0,
-                ..Self::alone(piece, own, block)
+                ..Self::alone(piece, own, spacing)
             }
         })
     }
 
-    /// The vectors that some chunks have kept, in order.
+    /// The checkpoints of some chunks, in order.
     pub fn kept(chunks: &[Self], nodes: usize) -> impl DoubleEndedIterator<Item = &[Scalar<R>]> {
-        chunks.iter().flat_map(move |it| it.ends.chunks(nodes))
+        chunks
+            .iter()
+            .flat_map(move |it| it.checkpoints.chunks(nodes))
     }
 
-    pub(super) fn cursor(&self, block: usize) -> Cursor<'a> {
+    /// The steps that lead to the checkpoint of this number.
+    pub(super) fn cursor(&self, number: usize) -> Cursor<'a> {
         let Range { start, end } = self.steps;
-        let mark = |block: usize| end.min(start + (block * self.block).saturating_sub(self.shift));
+        let mark =
+            |number: usize| end.min(start + (number * self.spacing).saturating_sub(self.shift));
         Cursor {
             piece: self.piece,
-            step: mark(block),
-            end: mark(block + 1),
+            step: mark(number),
+            end: mark(number + 1),
         }
     }
 
@@ -122,10 +125,10 @@ impl<'a, R: Semiring> Chunk<'a, R> {
 
     /// The vector after the last step, which must not end the piece.
     pub fn end_vector(&self, nodes: usize) -> &[Scalar<R>] {
-        &self.ends[self.ends.len() - nodes..]
+        &self.checkpoints[self.checkpoints.len() - nodes..]
     }
 
-    /// Whether nothing can be run from its end.
+    /// Whether it has no end to go on from: all paths died, or the numbers left their range.
     pub fn is_lost(&self) -> bool {
         self.out_of_range || self.all_ln_scales().next_back() == Some(f64::NEG_INFINITY)
     }
@@ -143,33 +146,33 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         }
     }
 
-    /// Makes the next run go all the way.
+    /// Drops the checkpoints, so that the next run cannot stop early at one.
     pub fn forget(&mut self) {
         self.ln_scales.clear();
-        self.ends.clear();
+        self.checkpoints.clear();
         self.stale = true;
     }
 
-    /// Keeps the outcome of a block, and tells whether the run before gave the same vector: from
-    /// there on that run was right.
-    pub(super) fn record(&mut self, block: usize, vector: &[Scalar<R>], ln_scale: f64) -> bool {
-        if block < self.ln_scales.len()
+    /// Keeps a checkpoint, and tells whether the run before had the same vector there. If so, that
+    /// run was right from there on.
+    pub(super) fn record(&mut self, number: usize, vector: &[Scalar<R>], ln_scale: f64) -> bool {
+        if number < self.ln_scales.len()
             && ln_scale > f64::NEG_INFINITY
-            && self.ln_scales[block] > f64::NEG_INFINITY
+            && self.ln_scales[number] > f64::NEG_INFINITY
         {
-            self.ln_scales[block] = ln_scale;
-            let kept = &mut self.ends[block * vector.len()..][..vector.len()];
+            self.ln_scales[number] = ln_scale;
+            let kept = &mut self.checkpoints[number * vector.len()..][..vector.len()];
             let agreed = agree::<R>(kept, vector);
             kept.copy_from_slice(vector);
             return agreed;
         }
         self.finish = None;
-        self.ln_scales.truncate(block);
+        self.ln_scales.truncate(number);
         self.ln_scales.push(ln_scale);
-        self.ends.truncate(block * vector.len());
-        let blocks = (self.steps.len() + self.shift).div_ceil(self.block);
-        (self.ends).reserve_exact(blocks * vector.len() - self.ends.len());
-        self.ends.extend(vector);
+        self.checkpoints.truncate(number * vector.len());
+        let count = (self.steps.len() + self.shift).div_ceil(self.spacing);
+        (self.checkpoints).reserve_exact(count * vector.len() - self.checkpoints.len());
+        self.checkpoints.extend(vector);
         false
     }
 
@@ -179,10 +182,11 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         let mut vector = self.start_vector(kernel, direction).into_owned();
         self.stale = false;
         Alone::with(kernel, self.piece, direction, trail, |alone| {
-            for block in 0.. {
-                let cursor = self.cursor(block);
+            for number in 0.. {
+                let cursor = self.cursor(number);
                 let ln_scale = alone.run(cursor, &mut vector);
-                let agreed = cursor.end < self.piece.len() && self.record(block, &vector, ln_scale);
+                let agreed =
+                    cursor.end < self.piece.len() && self.record(number, &vector, ln_scale);
                 if cursor.end == self.piece.len() && direction == Direction::Forward {
                     self.finish = Some(alone.finish(self.piece, ln_scale));
                 }
@@ -209,14 +213,14 @@ impl<'a, R: Semiring> Chunk<'a, R> {
         (chunks.iter()).try_for_each(|chunk| chunk.outcome(kernel).map(drop))
     }
 
-    /// Goes through the block in which the last path died, a step at a time.
+    /// Finds the position at which the last path died, by single steps from the checkpoint before.
     fn find_last_path(&self, kernel: Kernel<'a, R>) -> Stop {
-        let (block, nodes) = (self.all_ln_scales().count() - 1, kernel.plan.nodes);
-        let mut vector = match block {
+        let (number, nodes) = (self.all_ln_scales().count() - 1, kernel.plan.nodes);
+        let mut vector = match number {
             0 => self.start_vector(kernel, Direction::Forward).into_owned(),
-            _ => self.ends[(block - 1) * nodes..][..nodes].to_vec(),
+            _ => self.checkpoints[(number - 1) * nodes..][..nodes].to_vec(),
         };
-        let Cursor { piece, step, end } = self.cursor(block);
+        let Cursor { piece, step, end } = self.cursor(number);
         Alone::with(kernel, piece, Direction::Forward, &mut [], |alone| {
             let dead = (step..end).find(|&step| {
                 let end = step + 1;

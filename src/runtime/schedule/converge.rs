@@ -14,10 +14,10 @@ use crate::vector::{LANES, Lanes};
 use std::cmp::Reverse;
 use std::iter::repeat_with;
 
-/// The steps between kept vectors, unless memory calls for more.
-pub const BLOCK: usize = 256;
-/// A chunk shorter than this would be spent forgetting its guess.
-pub const SHORTEST_CHUNK: usize = 2 * BLOCK;
+/// The steps between two checkpoints, unless they would take too much memory.
+pub const CHECKPOINT_STEPS: usize = 256;
+/// A shorter chunk would end before it has forgotten its guess.
+pub const SHORTEST_CHUNK: usize = 2 * CHECKPOINT_STEPS;
 
 pub struct Convergence<'a, R: Semiring> {
     pub kernel: Kernel<'a, R>,
@@ -29,10 +29,10 @@ pub struct Convergence<'a, R: Semiring> {
 }
 
 impl<'a, R: Semiring> Convergence<'a, R> {
-    /// Leaves every chunk run from its true start, up to the first lost one of its piece, and
-    /// tells how many steps a batch took at most to forget its guesses, if it did.
+    /// Runs the chunks until each has run from its true start. In a piece without a path, the chunks
+    /// after the last path dies are left out. If guessing worked, returns how many steps were run again.
     ///
-    /// Unless `pointers` is empty, an equal part of it is filled for each eight chunks in a row.
+    /// Unless `pointers` is empty, it gets the back-pointers: an equal part for each batch.
     pub fn run(&self, chunks: &mut [Chunk<'a, R>], pointers: &mut [Lanes]) -> Option<usize> {
         let is_traced = !pointers.is_empty();
         let lane_cost = self.kernel.plan.layout(self.direction).cost;
@@ -82,7 +82,7 @@ impl<'a, R: Semiring> Convergence<'a, R> {
         let batches = batches.filter(|(batch, _)| batch.iter().any(|chunk| chunk.stale));
         let taken = workers::map(batches.collect(), work, |(batch, pointers)| {
             let taken = run_batch(self.kernel, self.direction, batch, pointers);
-            // Even a report of nothing lets the caller cancel.
+            // Any report of progress, even of 0, lets the caller cancel.
             (self.kernel.progress)(if report { length(batch) } else { 0 });
             taken
         });
@@ -104,7 +104,7 @@ impl<'a, R: Semiring> Convergence<'a, R> {
                     }
                 }
             });
-            // Alone, a run finds each chunk's start but writes no pointers.
+            // Those runs found each chunk's start, but wrote no back-pointers.
             for (chunk, must_rerun) in piece.iter_mut().zip(must_rerun) {
                 if must_rerun && !chunk.is_lost() {
                     chunk.forget();

@@ -239,7 +239,12 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
             run_batch(self.kernel, direction, batch, &mut []);
         }
         let is_lost = chunks.iter().flatten().any(Chunk::is_lost);
-        (!is_lost).then(|| chunks.into_iter().map(|chunk| Some(chunk?.ends)).collect())
+        (!is_lost).then(|| {
+            chunks
+                .into_iter()
+                .map(|chunk| Some(chunk?.checkpoints))
+                .collect()
+        })
     }
 }
 

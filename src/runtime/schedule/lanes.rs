@@ -28,7 +28,7 @@ pub fn run_batch<R: Semiring>(
         recurrence: kernel.recurrence(direction, &mut rows),
         is_traced: !pointers.is_empty(),
         cursors: [None; LANES],
-        blocks: [0; LANES],
+        checkpoints: [0; LANES],
         active: 0,
         vector: Vec::new(),
     };
@@ -64,8 +64,8 @@ struct Batch<'k, 'a, R: Semiring> {
     recurrence: Recurrence<'k, R>,
     is_traced: bool,
     cursors: [Option<Cursor<'a>>; LANES],
-    /// The block that each lane is in.
-    blocks: [usize; LANES],
+    /// The number of each lane's next checkpoint.
+    checkpoints: [usize; LANES],
     active: LaneSet,
     vector: Vec<Scalar<R>>,
 }
@@ -82,7 +82,7 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
         }
     }
 
-    /// The next steps, up to where the first lane ends its block.
+    /// The next steps, up to the nearest checkpoint of any lane.
     fn next_tile(&self, most_steps: usize) -> Tile<'a> {
         let cursors = self.cursors.iter().flatten();
         let steps = cursors.fold(most_steps, |steps, cursor| {
@@ -96,7 +96,7 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
         }
     }
 
-    /// Keeps the outcome of each lane that has ended its block, and stops those that are done.
+    /// Keeps the outcome of each lane that has reached a checkpoint, and stops those that are done.
     fn move_on(&mut self, steps: usize, chunks: &mut [&mut Chunk<'a, R>]) {
         let (mut arrived, mut finished, mut open) = (0, 0, 0);
         for (lane, cursor) in self.cursors.iter_mut().enumerate() {
@@ -129,7 +129,7 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
         }
     }
 
-    /// Keeps the vectors of some lanes and moves them to their next blocks. Returns those that
+    /// Keeps the vectors of some lanes and sends them on to their next checkpoints. Returns those that
     /// agree with their run before, and those that have no more to run.
     fn record(&mut self, lanes: LaneSet, chunks: &mut [&mut Chunk<'a, R>]) -> (LaneSet, LaneSet) {
         let (mut agreed, mut dead) = (0, 0);
@@ -140,11 +140,11 @@ impl<'a, R: Semiring> Batch<'_, 'a, R> {
             self.vector.clear();
             self.vector.extend(self.recurrence.lane(lane));
             let ln_scale = self.recurrence.take_ln_scale(lane);
-            let agrees = chunks[lane].record(self.blocks[lane], &self.vector, ln_scale);
+            let agrees = chunks[lane].record(self.checkpoints[lane], &self.vector, ln_scale);
             agreed |= LaneSet::from(agrees) << lane;
             dead |= LaneSet::from(ln_scale == f64::NEG_INFINITY) << lane;
-            self.blocks[lane] += 1;
-            self.cursors[lane] = Some(chunks[lane].cursor(self.blocks[lane]));
+            self.checkpoints[lane] += 1;
+            self.cursors[lane] = Some(chunks[lane].cursor(self.checkpoints[lane]));
         }
         let has_ended = |lane: usize| self.cursors[lane].is_some_and(|next| next.step == next.end);
         (agreed, dead | lanes_where(lanes, has_ended))

@@ -35,7 +35,7 @@ pub fn run(
     (!chunks.iter().any(Chunk::is_lost)).then_some(())?;
     let (nodes, mut ends) = (kernel.plan.nodes, <[Ends; LANES]>::default());
     for part in (0..blocks.iter().map(|block| count(block)).max()?).rev() {
-        // Even a report of nothing lets the caller cancel.
+        // Any report of progress, even of 0, lets the caller cancel.
         (kernel.progress)(0);
         let lanes = Vec::from_iter((0..blocks.len()).filter(|&lane| part < count(blocks[lane])));
         let parts = Vec::from_iter(lanes.iter().map(|&lane| {
@@ -45,7 +45,7 @@ pub fn run(
                 part + 1 < count(block),
             );
             if part > 0 {
-                let alpha = &chunks[lane].ends[(part - 1) * nodes..][..nodes];
+                let alpha = &chunks[lane].checkpoints[(part - 1) * nodes..][..nodes];
                 starts[0] = Some(Checkpoint::Narrow(alpha));
             }
             if has_next {

@@ -12,8 +12,8 @@ use std::hint::{cold_path, select_unpredictable};
 pub struct Alias {
     /// Each cell's threshold, whose low bits are the cell's place in its row.
     thresholds: Vec<u32>,
-    /// The outcome below the threshold in the low half, and the other in the high. Kept apart, one
-    /// would be loaded only after the comparison, and a walk would wait twice for memory a step.
+    /// The outcome below the threshold in the low half, and the other in the high. They share one
+    /// word, so that a step waits for memory only once.
     outcomes: Vec<u64>,
     /// The probability of the low outcome when the bits equal the threshold.
     remainders: Vec<f32>,

@@ -57,7 +57,7 @@ impl Chain {
             let mut row = std::mem::take(&mut rows[vertex]);
             row.retain(|&(_, probability)| probability > 0.0);
             while row.len() > width {
-                // Sends the least likely transitions the long way.
+                // The least likely transitions go through an extra row.
                 row.sort_by(|a, b| b.1.total_cmp(&a.1));
                 let detour = row.split_off(width / 2);
                 for part in detour.chunks(width) {
@@ -134,8 +134,8 @@ fn row_width(rows: &[Vec<(u32, f64)>]) -> usize {
 
 /// For each vertex, an upper bound on the chance that a walk from it reaches `end`.
 ///
-/// Walks are steered by it, so that few are lost even where nearly all would be. What a bound is too
-/// high by is lost, and so the walks that do end keep their proportions.
+/// Each step is weighed by it, so that most walks reach `end` even if the model rarely does. Where a
+/// bound is too high, the difference leads to `lost`. So the walks that end keep their proportions.
 fn chances_of_ending(tables: &Tables) -> Vec<f64> {
     let can_end = reaches_end(tables, 0.0).into_iter();
     let mut chances: Vec<f64> = can_end

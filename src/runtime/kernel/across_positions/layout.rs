@@ -98,7 +98,7 @@ impl<R: Semiring> Transit<R> {
     ) -> (Self, PointerMap) {
         let (mut factors, mut first) = (Vec::new(), 0);
         while first < width {
-            // A tile of fewer than eight would wait for its own sums.
+            // With fewer than eight targets, each addition would have to wait for the one before.
             let size = match width - first {
                 left @ ..=WIDEST_TILE => left,
                 left if left < WIDEST_TILE + TILE => left - TILE,
@@ -123,7 +123,8 @@ impl<R: Semiring> Transit<R> {
         let count = nodes.len();
         let mut rows: Vec<_> = (0..).zip(nodes).collect();
         for (_, incoming) in rows.iter_mut().filter(|_| R::TRACED) {
-            // One edge from a silent state stands for many. A copy of it changes no minimum.
+            // A silent source can come from many nodes, so the node needs a pointer. A second copy
+            // of the edge gives it one, and changes no minimum.
             if matches!(incoming[..], [(source, _)] if source as usize >= count) {
                 incoming.push(incoming[0]);
             }

@@ -24,12 +24,12 @@ pub struct Buffers<'a, C> {
     pub pointers: &'a mut [Lanes],
 }
 
-/// Which row is a step's.
+/// The row that each step works in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RowOrder {
-    /// Each step has its own.
+    /// Each step has its own row.
     Kept,
-    /// Two take turns, starting with this one.
+    /// Two rows take turns, starting with this one.
     Alternating(usize),
 }
 
@@ -277,7 +277,7 @@ impl<R: Semiring> Steps<'_, R> {
                 rows[buffers.order.row(step)] = column;
             }
             dense::<R, S, NODES>(simd, transit, &column, &mut next);
-            // Without a use right here, the compiler moves the sums and leaves them uninterleaved.
+            // This copy never runs. It keeps the compiler from reordering the sums, which is slower.
             if R::TRACED
                 && let Some(cells) = reach.get_mut(..NODES)
             {
@@ -311,7 +311,7 @@ impl<R: Semiring> Steps<'_, R> {
     }
 }
 
-/// Takes paths through the symbol of one step, and notes where they came from.
+/// Multiplies each node by its emission factor at one step, and writes its back-pointer.
 struct Weigher<'a, R: Semiring, S: Simd> {
     simd: S,
     ring: R,
