@@ -44,6 +44,7 @@ impl RowOrder {
 }
 
 /// Where one row of [`Buffers::reach`] goes, and its weights. Either may be empty.
+#[derive(Default)]
 struct KeptRow<'a, C> {
     cells: &'a mut [C],
     weights: &'a [C],
@@ -56,18 +57,17 @@ impl<'a, C: Cell> KeptRow<'a, C> {
         (step, count): (usize, usize),
         height: usize,
     ) -> Self {
-        let row = if weights.is_empty() {
-            step
+        if reach.is_empty() {
+            Self::default()
+        } else if weights.is_empty() {
+            let cells = &mut reach[step * height..][..height];
+            Self { cells, weights }
         } else {
-            count - 1 - step
-        };
-        Self {
-            cells: reach
-                .get_mut(row * height..(row + 1) * height)
-                .unwrap_or_default(),
-            weights: weights
-                .get(row * height..(row + 1) * height)
-                .unwrap_or_default(),
+            let first = (count - 1 - step) * height;
+            Self {
+                cells: &mut reach[first..][..height],
+                weights: &weights[first..][..height],
+            }
         }
     }
 
@@ -87,11 +87,8 @@ impl<'a, C: Cell> KeptRow<'a, C> {
         } else if self.weights.is_empty() {
             self.cells[..row.len()].copy_from_slice(row);
         } else {
-            for ((cell, weight), value) in self.cells[..row.len()]
-                .iter_mut()
-                .zip(&self.weights[..row.len()])
-                .zip(row)
-            {
+            let (cells, weights) = (&mut self.cells[..row.len()], &self.weights[..row.len()]);
+            for ((cell, weight), value) in cells.iter_mut().zip(weights).zip(row) {
                 *cell = C::store(R::times(value.load(simd), weight.load(simd)));
             }
         }
@@ -154,10 +151,8 @@ impl<R: Semiring> Steps<'_, R> {
             layout,
             count,
         } = self;
-        let (kept, pointers) = (
-            std::mem::take(&mut buffers.reach),
-            std::mem::take(&mut buffers.pointers),
-        );
+        let kept = std::mem::take(&mut buffers.reach);
+        let pointers = std::mem::take(&mut buffers.pointers);
         let (weights, mut out_of_range) = (buffers.weights, 0);
         for step in 0..count {
             let emission = factors.at(simd, step);
@@ -170,14 +165,7 @@ impl<R: Semiring> Steps<'_, R> {
                 }
                 None => {
                     let [column, _] = buffers.rows(0, layout.height);
-                    (
-                        None,
-                        column,
-                        KeptRow {
-                            cells: &mut [],
-                            weights: &[],
-                        },
-                    )
+                    (None, column, KeptRow::default())
                 }
             };
             let mut weigher =
@@ -243,11 +231,8 @@ impl<R: Semiring> Steps<'_, R> {
         factors: Factors<R::Cell>,
         buffers: Buffers<R::Cell>,
     ) {
-        let (rows, reach, weights) = (
-            buffers.rows.as_chunks_mut::<NODES>().0,
-            buffers.reach,
-            buffers.weights,
-        );
+        let rows = buffers.rows.as_chunks_mut::<NODES>().0;
+        let (reach, weights) = (buffers.reach, buffers.weights);
         let transit = self.layout.transit.unrolled::<NODES>();
         if NODES > S::f64s::LEN.max(4) {
             // The registers cannot hold two columns. Unrolled in full, the sums would be spilled.
@@ -367,11 +352,8 @@ impl<R: Semiring, S: Simd> IntoColumn<'_, R, S> {
                     _ if flow.before.is_empty() => {
                         for (nodes, degree) in edges.targets() {
                             for &node in nodes {
-                                flow.write(
-                                    node as usize,
-                                    degree,
-                                    flow.column[node as usize].load(simd),
-                                );
+                                let sum = flow.column[node as usize].load(simd);
+                                flow.write(node as usize, degree, sum);
                             }
                         }
                     }
