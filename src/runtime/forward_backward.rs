@@ -79,7 +79,8 @@ fn run_batch<R: Summing, O: Observer>(
     let ln_ps = forward.fill_blocks(kernel, stager, stretches, blocks, |it| it.is_open())?;
     (ends.iter_mut().zip(ln_ps)).for_each(|(ends, ln_p)| ends.ln_p += ln_p);
 
-    let most_steps = (O::SLAB_CELLS / height).clamp(LANES, MAX_STEPS) - 1;
+    // With a power of two, slabs mostly start where the forward pass was rescaled.
+    let most_steps = 1 << (O::SLAB_CELLS / height).clamp(LANES, MAX_STEPS).ilog2();
     let (mut rows, slab_cells) = (kernel.plan.rows.lend(), (most_steps + 1) * height + LANES);
     let (rows, slab) = room(&mut rows, 2 * height + 2 * slab_cells).split_at_mut(2 * height);
     let (gamma, onward) = slab.split_at_mut(slab_cells);
@@ -97,7 +98,7 @@ fn run_batch<R: Summing, O: Observer>(
     while end > 0 {
         let top = end.min(stretches.end - 1);
         let starts = stretches.starts().filter(|&start| start < end);
-        let times = starts.fold(top.saturating_sub(most_steps), usize::max)..end;
+        let times = starts.fold((end - 1) / most_steps * most_steps, usize::max)..end;
         if end == stretches.end {
             backward.write_last_gamma(kernel, top, times.start);
         }
