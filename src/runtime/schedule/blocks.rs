@@ -281,7 +281,7 @@ pub fn longest_whole(call: Call, total: usize) -> usize {
 
 /// The length of a block, for pieces of `total` positions.
 pub fn spacing(call: Call, total: usize) -> usize {
-    let in_cache = (CACHE_BYTES / column_bytes(call)).clamp(SHORTEST_BLOCK, 1024);
+    let in_cache = (CACHE_BYTES / column_bytes(call)).max(SHORTEST_BLOCK);
     // Past the square root, longer blocks would take more memory than fewer checkpoints save.
     let in_memory = (total.saturating_mul(call.model.tables.nodes.len() * size_of::<f64>())
         / KEPT_BYTES)

@@ -31,10 +31,8 @@ pub struct Builder<'a> {
     spare_arcs: usize,
     /// The piece being added.
     symbols: CodesRef<'a>,
-    /// Its certain uses of each factor, which count only if the whole piece is kept, and the
-    /// factors that have any.
-    uses: Vec<usize>,
-    used: Vec<u32>,
+    /// Its certain uses, which count only if the whole piece is kept.
+    uses: Uses,
     max_arcs: usize,
     /// The vertices alive at each position since the last certain one, that one included.
     waiting: Vec<u32>,
@@ -45,6 +43,13 @@ pub struct Builder<'a> {
     /// The tangle being traced.
     first_arc: usize,
     cell_count: u32,
+}
+
+/// How often each factor is used, and the factors for which that is not 0.
+#[derive(Default)]
+struct Uses {
+    times: Vec<usize>,
+    used: Vec<u32>,
 }
 
 /// The vertices alive after a number of symbols, or after each of several such numbers.
@@ -77,8 +82,7 @@ impl<'a> Builder<'a> {
             },
             spare_arcs: if takes_all { MAX_ARCS } else { FREE_ARCS },
             symbols: CodesRef::U8(&[]),
-            uses: Vec::new(),
-            used: Vec::new(),
+            uses: Uses::default(),
             max_arcs: 0,
             waiting: Vec::new(),
             columns: Vec::new(),
@@ -105,8 +109,8 @@ impl<'a> Builder<'a> {
         let is_kept = self.walk(walker, symbols, constraint, piece).is_continue();
         let trellis = &mut self.trellis;
         trellis.certain.resize(trellis.factors.count(), 0.0);
-        for factor in self.used.drain(..) {
-            let uses = std::mem::take(&mut self.uses[factor as usize]);
+        for factor in self.uses.used.drain(..) {
+            let uses = std::mem::take(&mut self.uses.times[factor as usize]);
             trellis.certain[factor as usize] += if is_kept { uses as f64 } else { 0.0 };
         }
         if is_kept {
@@ -153,19 +157,7 @@ impl<'a> Builder<'a> {
 
     #[inline(always)]
     fn emission(&mut self, node: u32, position: usize) -> u32 {
-        (self.trellis.factors).of_emission(self.tables, node, self.symbols, position)
-    }
-
-    #[inline(always)]
-    fn count_certain(&mut self, factor: u32, times: usize) {
-        if factor as usize >= self.uses.len() {
-            self.uses.resize(self.trellis.factors.count(), 0);
-        }
-        let uses = &mut self.uses[factor as usize];
-        if *uses == 0 {
-            self.used.push(factor);
-        }
-        *uses += times;
+        (self.trellis.factors).of_node(self.tables, node, self.symbols)(position)
     }
 
     /// Traces the paths through the waiting columns that go on to a node, or else to the end.
@@ -275,8 +267,8 @@ impl<'a> Builder<'a> {
         if arcs.len() + 1 == cells {
             for index in arcs {
                 let arc = self.trellis.arcs[index];
-                self.count_certain(arc.transition, 1);
-                self.count_certain(arc.emission, 1);
+                self.uses.add(arc.transition, 1);
+                self.uses.add(arc.emission, 1);
             }
             self.trellis.arcs.truncate(self.first_arc);
         } else {
@@ -299,10 +291,10 @@ impl Visitor for Builder<'_> {
         // Only the vertex before was waiting, and this node takes its place.
         self.waiting[0] = node;
         self.columns[0].emitted = positions.end..positions.end + 1;
-        self.count_certain(Factors::of_edge(edge), positions.len());
+        self.uses.add(Factors::of_edge(edge), positions.len());
+        let mut factor_at = (self.trellis.factors).of_node(self.tables, node, self.symbols);
         for position in positions {
-            let emission = self.emission(node, position);
-            self.count_certain(emission, 1);
+            self.uses.add(factor_at(position), 1);
         }
     }
 
@@ -325,6 +317,24 @@ impl Visitor for Builder<'_> {
             self.wait(emitted..emitted + 1, column);
         }
         ControlFlow::Continue(())
+    }
+}
+
+impl Uses {
+    #[inline(always)]
+    fn add(&mut self, factor: u32, times: usize) {
+        match self.times.get_mut(factor as usize) {
+            Some(count @ 1..) => *count += times,
+            _ => self.add_first(factor, times),
+        }
+    }
+
+    #[inline(never)]
+    fn add_first(&mut self, factor: u32, times: usize) {
+        let length = self.times.len().max(factor as usize + 1);
+        self.times.resize(length, 0);
+        self.times[factor as usize] = times;
+        self.used.push(factor);
     }
 }
 

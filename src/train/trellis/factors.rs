@@ -48,13 +48,20 @@ impl Factors {
         (transition as usize).checked_sub(1)
     }
 
-    /// The factor with which a node emits at a position.
+    /// Gives the factor with which a node emits at a position.
     #[inline(always)]
-    pub fn of_emission(&mut self, tables: &Tables, node: u32, symbols: CodesRef, at: usize) -> u32 {
+    pub fn of_node(
+        &mut self,
+        tables: &Tables,
+        node: u32,
+        symbols: CodesRef,
+    ) -> impl FnMut(usize) -> u32 {
         let emission = tables.nodes[node as usize].emission as usize;
-        let table = &tables.emissions[emission];
-        match only_entry(table, tables.alphabet.size(), symbols, at) {
-            Some(entry) => (self.first_entry[emission] + entry) as u32,
+        let (table, size) = (&tables.emissions[emission], tables.alphabet.size());
+        let first = self.first_entry[emission];
+        #[inline(always)]
+        move |at| match only_entry(table, size, symbols, at) {
+            Some(entry) => (first + entry) as u32,
             None => self.of_mixture(tables, emission, symbols, at),
         }
     }
