@@ -154,10 +154,8 @@ pub fn visits(model: &SourceModel, properties: &Properties) -> Vec<f64> {
     }
     // A silent state passes its visits on after all the states that lead to it have.
     let rows = model.states.iter().map(|state| &state.transitions);
-    let (onward, mut waiting) = (
-        Vec::from_iter(rows.map(silent_targets)),
-        vec![0; visits.len()],
-    );
+    let onward = Vec::from_iter(rows.map(silent_targets));
+    let mut waiting = vec![0; visits.len()];
     onward.iter().flatten().for_each(|it| waiting[it.0] += 1);
     let mut ready = Vec::from_iter((0..visits.len()).filter(|&state| waiting[state] == 0));
     while let Some(from) = ready.pop() {

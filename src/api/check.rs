@@ -53,10 +53,8 @@ fn check_observations(tables: &Tables, rows: &RowFormat, record: &Evidence) -> R
             check_tracks(tables, rows, values).map(|()| !tables.alphabet.is_absent())?
         }
     };
-    let (found, wanted) = (
-        record.symbols.len(),
-        usize::from(has_symbols) * record.len(),
-    );
+    let found = record.symbols.len();
+    let wanted = usize::from(has_symbols) * record.len();
     if found != wanted {
         return Err(format!(
             "the values need {wanted} symbols beside them, and there are {found}"

@@ -123,8 +123,8 @@ impl<'a> Model<'a> {
 
     fn source(&self) -> Result<String> {
         let mut rows = vec![format!("begin -> {}", self.row(Key::Begin)?)];
-        let (mut heading, mut states) =
-            (vec![source::comment("Imported from ChromHMM.")], Vec::new());
+        let mut heading = vec![source::comment("Imported from ChromHMM.")];
+        let mut states = Vec::new();
         for state in 1..=self.states {
             let marks = (0..self.marks).map(|mark| self.mark(state, mark));
             let marks = marks.collect::<Result<Vec<_>>>()?;

@@ -16,10 +16,8 @@ pub fn expected_counts<'a>(
     let after = backward(tables, factors.evidence);
     let mut counts = Counts::zeros(tables);
     for column in 0..=factors.length {
-        let (here, onward) = (
-            &before.columns[column].values,
-            &after.columns[column].values,
-        );
+        let here = &before.columns[column].values;
+        let onward = &after.columns[column].values;
         let joint = joint(tables, &before, &after, column);
         let total = ln_add(ln_sum(&joint), here[factors.begin] + onward[factors.begin]);
         for (count, &(from, to, ln_p)) in counts.edges.iter_mut().zip(&factors.edges) {

@@ -123,10 +123,8 @@ impl Observer for Counter<'_, '_> {
 
     fn observe<R: Summing>(&mut self, kernel: Kernel<R>, slab: &Slab<R::Cell>) {
         self.transitions.add(kernel, slab);
-        let (tile, add) = (
-            slab.tile(),
-            [Accumulator::add_symbols, Accumulator::add_tracks],
-        );
+        let tile = slab.tile();
+        let add = [Accumulator::add_symbols, Accumulator::add_tracks];
         // The last position of a block's span is counted by the next block.
         let shared = lanes_where(if slab.is_last() { slab.alive } else { 0 }, |lane| {
             slab.blocks[lane].span() != slab.blocks[lane].positions

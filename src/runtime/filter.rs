@@ -163,11 +163,9 @@ fn run_in<R: Summing>(
     columns: &FilterColumns,
 ) -> Option<Filtered> {
     let stretches = &Stretches::new(blocks.iter().map(|block| (block.piece, block.span())));
-    let (height, times, mut memory) = (
-        kernel.plan.layout(Direction::Forward).height,
-        stretches.end,
-        MEMORY.lend(),
-    );
+    let height = kernel.plan.layout(Direction::Forward).height;
+    let times = stretches.end;
+    let mut memory = MEMORY.lend();
     let mut forward = Columns::new(&mut memory, times, [height, height, 0]).with_ln_scales(times);
     let stager = &mut kernel.stager(stretches.is_constrained());
     forward.fill_blocks(kernel, stager, stretches, blocks, |_| true)?;

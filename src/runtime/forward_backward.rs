@@ -195,10 +195,8 @@ impl<R: Summing> Backward<'_, R> {
 
     /// Writes gamma at the last time, which no step leads to, in a slab that starts at `bottom`.
     fn write_last_gamma(&mut self, kernel: Kernel<R>, last: usize, bottom: usize) {
-        let (row, alpha) = (
-            &mut self.gamma[(last - bottom) * self.forward.height..],
-            self.forward.at(last),
-        );
+        let row = &mut self.gamma[(last - bottom) * self.forward.height..];
+        let alpha = self.forward.at(last);
         vectorized!(kernel.model.level, simd => for ((gamma, alpha), beta) in row.iter_mut().zip(alpha).zip(self.recurrence.vector()) {
             *gamma = Cell::store(R::times(alpha.load(simd), beta.load(simd)));
         });

@@ -23,14 +23,12 @@ impl Mixing {
             behind[edge.to as usize].push(edge.from);
         }
         let (emitted, period) = explore(&ahead, begin, nodes);
-        let (after_loop, before_loop) =
-            (follows_loop(&ahead, &behind), follows_loop(&behind, &ahead));
+        let after_loop = follows_loop(&ahead, &behind);
+        let before_loop = follows_loop(&behind, &ahead);
         let core = || (0..begin).filter(|&vertex| after_loop[vertex] && before_loop[vertex]);
         let mixes = core().next().is_none_or(|pivot| {
-            let ((reached, own_period), (reaching, _)) = (
-                explore(&ahead, pivot, nodes),
-                explore(&behind, pivot, nodes),
-            );
+            let (reached, own_period) = explore(&ahead, pivot, nodes);
+            let (reaching, _) = explore(&behind, pivot, nodes);
             own_period <= period.max(1)
                 && core().all(|vertex| reached[vertex].is_some() && reaching[vertex].is_some())
         });

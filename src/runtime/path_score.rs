@@ -207,10 +207,8 @@ fn count_fused<S: Simd>(
         if codes.simd_gt(3).any_true() {
             break;
         }
-        let (sources, targets) = (
-            u8x64::from_slice(simd, &nodes[..64]),
-            u8x64::from_slice(simd, &nodes[1..]),
-        );
+        let sources = u8x64::from_slice(simd, &nodes[..64]);
+        let targets = u8x64::from_slice(simd, &nodes[1..]);
         let entries = (sources << 3) | (targets << 2) | codes;
         for (entry, count) in (0..).zip(&mut counts) {
             *count += entries.simd_eq(entry).to_bitmask().count_ones();

@@ -138,10 +138,8 @@ impl<'a, R: Semiring> Traceback<'a, R> {
         for (lane, path) in paths.iter().enumerate() {
             (nodes[lane], lengths[lane]) = (self.exit(first + lane), path.len());
         }
-        let (pointers, longest) = (
-            self.pointers_of(first),
-            lengths.into_iter().max().unwrap_or(0),
-        );
+        let pointers = self.pointers_of(first);
+        let longest = lengths.into_iter().max().unwrap_or(0);
         if pointers.map.in_order {
             let words = &pointers.cells[..longest.next_multiple_of(LANES)];
             vectorized!(self.kernel.model.level, simd => trace_words(simd, words, pointers.map.packing.bits, lengths, &mut nodes, paths));

@@ -171,8 +171,9 @@ impl<R: Summing> Group<'_, R> {
             vector[node] = plan.ring.origin();
         }
         let (stager, end) = (&mut kernel.stager(false), times[times.len() - 1] + 1);
-        let (mut sums, mut ln_scale, mut too_small) =
-            (Vec::with_capacity(times.len()), Lanes::default(), 0);
+        let mut sums = Vec::with_capacity(times.len());
+        let mut ln_scale = Lanes::default();
+        let mut too_small = 0;
         for first in (0..end).step_by(KEPT_COLUMNS) {
             let own = first..end.min(first + KEPT_COLUMNS);
             let positions = match direction {

@@ -167,10 +167,8 @@ impl Problem<'_> {
     }
 
     fn axis(&self, unknown: &Unknown, values: &[f64]) -> Axis {
-        let (tied, own) = (
-            &values[self.layout.first_tied..],
-            values[unknown.entries.start],
-        );
+        let tied = &values[self.layout.first_tied..];
+        let own = values[unknown.entries.start];
         match unknown.domain {
             Domain::Probability => {
                 let highest = unknown.rows.iter().map(|&row| {

@@ -113,10 +113,8 @@ impl Trainer {
             true => self.start.clone(),
             false => self.improved(statistics, first, job.prior)?,
         };
-        let (count, still) = (
-            start_count(options, identical),
-            still_identical(&centre, identical),
-        );
+        let count = start_count(options, identical);
+        let still = still_identical(&centre, identical);
         // Start 0 is the model itself. It is skipped if updates alone would leave states identical.
         let skipped = usize::from(!still.is_empty());
         let needs_rows = count > 1 && !centre.layout.members.is_empty();

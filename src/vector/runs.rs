@@ -11,10 +11,8 @@ pub fn for_each_run<T: Copy + Eq>(level: Level, list: &[T], mut visit: impl FnMu
     const STRETCH: usize = 16 * 64;
     let mut start = 0;
     for first in (1..list.len()).step_by(STRETCH) {
-        let (own, mut changes) = (
-            &list[first - 1..list.len().min(first + STRETCH)],
-            [0; STRETCH / 64],
-        );
+        let own = &list[first - 1..list.len().min(first + STRETCH)];
+        let mut changes = [0; STRETCH / 64];
         vectorized!(level, simd => for ((befores, afters), changes) in own.chunks(64).zip(own[1..].chunks(64)).zip(&mut changes) {
             let mut differs = [0u8; 64];
             let mut compare = |befores: &[T], afters: &[T]| {

@@ -58,10 +58,8 @@ pub fn columns<S: Simd>(
                 *pair =
                     f64x4::load_array_ref(simd, first).combine(f64x4::load_array_ref(simd, second));
             }
-            let (low, high) = (
-                pairs[0].deinterleave(pairs[1]),
-                pairs[2].deinterleave(pairs[3]),
-            );
+            let low = pairs[0].deinterleave(pairs[1]);
+            let high = pairs[2].deinterleave(pairs[3]);
             let (even, odd) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
             for (column, vector) in (4 * half..).zip([even.0, odd.0, even.1, odd.1]) {
                 if column < count {

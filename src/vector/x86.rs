@@ -13,10 +13,8 @@ fearless_simd::kernel!(
 fearless_simd::kernel!(
     #[inline(always)]
     pub fn scale_avx512(simd: Avx512, value: [f64; 8], power: [f64; 8]) -> [f64; 8] {
-        let (value, power) = (
-            f64x8::load_array(simd, value),
-            f64x8::load_array(simd, power),
-        );
+        let value = f64x8::load_array(simd, value);
+        let power = f64x8::load_array(simd, power);
         f64x8::simd_from(simd, _mm512_scalef_pd(value.into(), power.into())).to_array()
     }
 );
@@ -24,10 +22,8 @@ fearless_simd::kernel!(
 fearless_simd::kernel!(
     #[inline(always)]
     pub fn pick_avx512(simd: Avx512, table: [f64; 8], indexes: [u64; 8]) -> [f64; 8] {
-        let (table, indexes) = (
-            f64x8::load_array(simd, table),
-            u64x8::load_array(simd, indexes),
-        );
+        let table = f64x8::load_array(simd, table);
+        let indexes = u64x8::load_array(simd, indexes);
         f64x8::simd_from(simd, _mm512_permutexvar_pd(indexes.into(), table.into())).to_array()
     }
 );

@@ -41,8 +41,9 @@ pub fn take_paths(files: [&mut Annotation; 2]) -> Option<[Paths; 2]> {
 fn outline(paths: &Paths) -> Paths {
     // The first name is the empty one, which a new `Paths` brings itself.
     let names = paths.names();
-    let (mut outline, mut is_seen, mut latest) =
-        (Paths::new(&names[1..]), vec![false; names.len()], 0);
+    let mut outline = Paths::new(&names[1..]);
+    let mut is_seen = vec![false; names.len()];
+    let mut latest = 0;
     for record in 0..paths.len() {
         let steps = paths.steps(record).iter().map(|step| {
             if names[step as usize].is_empty() {

@@ -71,8 +71,9 @@ impl<'a> Labels<'a> {
         }
         options.rename.iter().for_each(|it| annotation.rename(it));
         let is_of_paths = annotation.format == Format::Path;
-        let (mut names, mut steps, mut sets) =
-            (Names::default(), Steps::default(), Sets::open(tables));
+        let mut names = Names::default();
+        let mut steps = Steps::default();
+        let mut sets = Sets::open(tables);
         if is_of_paths {
             steps = Steps::new(&mut sets, &annotation.paths, false)
                 .map_err(|it| LabelError(format!("record `{}`: {it}", it.record)))?;

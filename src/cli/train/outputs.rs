@@ -18,8 +18,8 @@ pub struct Outputs {
 impl Outputs {
     /// The paths are those of the model, the counts, the prior and the plot.
     pub fn create(all: [Option<&Path>; 4], inputs: &[&Path]) -> Result<Self, Failure> {
-        let ([model, counts, prior, plot], paths) =
-            (all, Vec::from_iter(all.into_iter().flatten()));
+        let [model, counts, prior, plot] = all;
+        let paths = Vec::from_iter(all.into_iter().flatten());
         Output::check_distinct(paths.iter().copied())?;
         if counts.is_some() && model.is_none() && paths.len() > 1 {
             return Err(Failure::Usage(

@@ -294,11 +294,9 @@ pub fn wrong_shape(parameter: &Parameter, span: &Span, tracks: usize) -> Diagnos
         let more = if tracks > 3 { ", …" } else { "" };
         format!("[{}{more}]", (0..tracks.min(3)).map(item).join(", "))
     };
-    let (name, numbers, lists) = (
-        parameter.name,
-        counted(tracks, "number"),
-        counted(tracks, "list"),
-    );
+    let name = parameter.name;
+    let numbers = counted(tracks, "number");
+    let lists = counted(tracks, "list");
     let (shape, example) = match parameter.domain {
         Domain::Vector => (
             format!("a list of {numbers}, one for each track"),

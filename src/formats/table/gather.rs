@@ -143,10 +143,8 @@ fn blank_origin(table: &Table, file: &str) -> Origin {
 
 /// Whether an only track of counts has holes and no 0, as if the intervals of 0 were left out.
 fn omits_zeros(drafts: &[Draft], tables: &Tables) -> bool {
-    let (format, records) = (
-        RowFormat::new(&tables.tracks),
-        drafts.iter().map(|it| &it.record),
-    );
+    let format = RowFormat::new(&tables.tracks);
+    let records = drafts.iter().map(|it| &it.record);
     let mut all_rows = records.clone().filter_map(Record::rows);
     matches!(&tables.tracks[..], [only] if only.kind == TrackKind::Count)
         && (records.filter_map(Record::coordinates)).any(Coordinates::has_holes)

@@ -56,8 +56,8 @@ impl TrackFiles {
     /// The chromosomes of the files that say where the positions are. BED files do so only alone.
     pub fn chromosomes(&self) -> Vec<String> {
         let sources = self.files.iter().map(|file| &file.source);
-        let (are_all_bed, mut seen) =
-            (sources.clone().all(TrackSource::is_bed), HashSet::default());
+        let are_all_bed = sources.clone().all(TrackSource::is_bed);
+        let mut seen = HashSet::default();
         let placing = sources.filter(|source| are_all_bed || !source.is_bed());
         let names = placing.flat_map(|source| &source.chromosomes);
         names.filter(|&name| seen.insert(name)).cloned().collect()
@@ -127,10 +127,8 @@ impl TrackFiles {
                 return Err(Error::in_file(&file.source.path, cause));
             }
         }
-        let (format, old) = (
-            &RowFormat::new(&tables.tracks),
-            record.columns_mut().rows.take(),
-        );
+        let format = &RowFormat::new(&tables.tracks);
+        let old = record.columns_mut().rows.take();
         let sampler = |track| match self.files.iter().position(|file| file.track == track) {
             Some(index) => self.files[index].sampler(&all[index], false),
             None => {

@@ -178,10 +178,8 @@ impl<'a> Exporter<'a> {
     }
 
     fn table(&self, emission: usize) -> Table {
-        let (symbols, table) = (
-            &self.model.alphabet.symbols,
-            &self.model.emissions[emission].table,
-        );
+        let symbols = &self.model.alphabet.symbols;
+        let table = &self.model.emissions[emission].table;
         let row = |values: &[f64]| symbols.iter().zip(values.iter().copied()).collect();
         let (order, probabilities) = (table.order(), table.probabilities());
         if let model::Table::Words { words, .. } = table {

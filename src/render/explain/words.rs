@@ -125,10 +125,8 @@ pub fn death(question: &Question, forward: &Trellis, position: usize) -> String 
     if next.is_empty() {
         format!("{start} the only way leads to end, and the sequence goes on.")
     } else if allowed.is_empty() {
-        let (next, wanted) = (
-            names(question, next),
-            names(question, nodes.filter(is_allowed)),
-        );
+        let next = names(question, next);
+        let wanted = names(question, nodes.filter(is_allowed));
         match question.options.path {
             Some(_) => {
                 format!("{start} the next state can be {next}, but the path asks for {wanted}.")

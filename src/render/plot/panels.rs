@@ -35,8 +35,9 @@ impl Panels {
         let is_whole = kept.iter().all(|&is_kept| is_kept);
         let is_pooled = is_whole && names.len() > MOST_PANELS;
         let palette = Palette::new(&tables.labels);
-        let (mut list, mut numbers, mut by_name) =
-            (Vec::new(), HashMap::new(), vec![Vec::new(); names.len()]);
+        let mut list = Vec::new();
+        let mut numbers = HashMap::new();
+        let mut by_name = vec![Vec::new(); names.len()];
         for name in (0..names.len()).filter(|&name| kept[name]) {
             let title = match is_pooled {
                 true => family(names[name]),

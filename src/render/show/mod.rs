@@ -91,10 +91,8 @@ impl<'a> Overview<'a> {
     fn heading(&self) -> Vec<String> {
         let (model, alphabet) = (self.model, &self.model.alphabet);
         let emitting = self.emitting().len();
-        let (silent, mut size) = (
-            model.states.len() - emitting,
-            vec![counted(emitting, "state")],
-        );
+        let silent = model.states.len() - emitting;
+        let mut size = vec![counted(emitting, "state")];
         size.extend((silent > 0).then(|| counted(silent, "silent state")));
         let transitions = model.states.iter().map(|it| it.transitions.targets.len());
         size.push(counted(transitions.sum(), "transition"));

@@ -180,10 +180,8 @@ fn add_few<S: Simd>(
     // Two classes at a time share the comparisons.
     for (pair, sums) in sums.chunks_mut(2).enumerate() {
         let column = |class: usize| &weights[(2 * pair + class) * COLUMN_STRIDE..][..tile.steps];
-        let (columns, mut totals) = (
-            [column(0), column(sums.len() - 1)],
-            [[f64x8::splat(simd, 0.0); FEW_SYMBOLS]; 2],
-        );
+        let columns = [column(0), column(sums.len() - 1)];
+        let mut totals = [[f64x8::splat(simd, 0.0); FEW_SYMBOLS]; 2];
         for step in 0..tile.steps {
             let own = (codes[step / LANES % LANES].load(simd).to_bits()
                 >> (step % LANES * 8) as u32)

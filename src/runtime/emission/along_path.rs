@@ -125,10 +125,8 @@ impl PathEmissions {
         if !tracks.has_reals() {
             return 0.0;
         }
-        let (numbers, path) = (
-            &piece.numbers(width)[positions.start * width..],
-            &path[positions],
-        );
+        let numbers = &piece.numbers(width)[positions.start * width..];
+        let path = &path[positions];
         let class_of = |node: T| tracks.class_of_node[node.into() as usize] as usize;
         if tracks.are_given() {
             let rows = numbers.chunks(width).zip(path);

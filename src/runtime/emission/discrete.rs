@@ -115,10 +115,8 @@ impl Discrete {
         starts: &mut [u32],
     ) {
         let (column, width) = self.place;
-        let (cells, starts) = (
-            positions.start * width + column..(positions.end - 1) * width + column + 1,
-            &mut starts[..positions.len()],
-        );
+        let cells = positions.start * width + column..(positions.end - 1) * width + column + 1;
+        let starts = &mut starts[..positions.len()];
         match self.keys {
             Keys::Counts(_) => {
                 let counts = &piece.numbers(width)[cells];

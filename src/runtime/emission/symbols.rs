@@ -49,8 +49,8 @@ impl SymbolClasses {
             let side = if order == 0 { Side::Before } else { side };
             kinds.entry((order, side)).or_default().push(node.emission);
         }
-        let (mut classes, mut class_of_emission) =
-            (Self::default(), vec![0; tables.emissions.len()]);
+        let mut classes = Self::default();
+        let mut class_of_emission = vec![0; tables.emissions.len()];
         for ((order, side), emissions) in kinds {
             let first_class = classes.count();
             for &emission in &emissions {

@@ -28,10 +28,8 @@ impl<'a> Tile<'a> {
         most_steps: usize,
     ) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
-            let (Range { start, end }, steps) = (
-                positions.clone(),
-                (positions.len() / LANES).clamp(1, most_steps),
-            );
+            let Range { start, end } = positions.clone();
+            let steps = (positions.len() / LANES).clamp(1, most_steps);
             let lane = |lane| Some((piece, start + lane * steps)).filter(|&(_, first)| first < end);
             positions.start += LANES * steps;
             (start < end).then(|| Self {

@@ -108,10 +108,8 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         }
         let kernel = call.sum()?;
         let warm_up = steps_to_forget(kernel, longest, patience)? * 4 / 3;
-        let (whole, in_cache) = (
-            MOST_BYTES / column_bytes(call),
-            PART_BYTES / column_bytes(call),
-        );
+        let whole = MOST_BYTES / column_bytes(call);
+        let in_cache = PART_BYTES / column_bytes(call);
         let part_length =
             (whole < WARM_UPS_IN_BLOCK / 2 * warm_up).then_some(in_cache.max(SHORTEST_PART));
         let wanted = match part_length {

@@ -40,10 +40,8 @@ pub fn run(
         let lanes = Vec::from_iter((0..blocks.len()).filter(|&lane| part < count(blocks[lane])));
         let parts = Vec::from_iter(lanes.iter().map(|&lane| {
             let (block, mut starts) = (blocks[lane], blocks[lane].starts);
-            let (first, has_next) = (
-                block.positions.start + part * length,
-                part + 1 < count(block),
-            );
+            let first = block.positions.start + part * length;
+            let has_next = part + 1 < count(block);
             if part > 0 {
                 let alpha = &chunks[lane].checkpoints[(part - 1) * nodes..][..nodes];
                 starts[0] = Some(Checkpoint::Narrow(alpha));

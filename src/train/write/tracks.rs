@@ -97,10 +97,8 @@ pub fn null(document: &Document, model: &SourceModel) -> Option<String> {
 
 impl Writer<'_> {
     fn distribution(&self, model: &SourceModel, assignment: &Assignment, number: Digits) -> String {
-        let (source, own) = (
-            &self.document.source,
-            &model.distributions[assignment.distribution],
-        );
+        let source = &self.document.source;
+        let own = &model.distributions[assignment.distribution];
         let written = self.written.get(&own.span.end).copied();
         let comments = written.map_or_else(Comments::default, |it| {
             Comments::within(self.document, &own.span, Some(it))

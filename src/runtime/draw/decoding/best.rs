@@ -171,8 +171,8 @@ impl<R: Semiring> TreeSearch<'_, '_, R> {
             && let Some(path) = self.candidates.set.pop_first()
         {
             self.candidates.room -= 1;
-            let (number, (position, node)) =
-                (found.all.len(), path.turns[path.turns.len() - 2].place()?);
+            let number = found.all.len();
+            let (position, node) = path.turns[path.turns.len() - 2].place()?;
             let mut nodes = splice(&found.all[0], position, &found.all[path.parent]);
             nodes.set(position, node);
             let best = found.all[0].view();
@@ -210,10 +210,8 @@ impl<R: Semiring> TreeSearch<'_, '_, R> {
             let (piece, positions) = (stretch.piece, stretch.positions.clone());
             let (cells, height, lane) = self.columns.of(index)?;
             for step in (positions.start..positions.end.min(end - piece.offset)).rev() {
-                let (position, column) = (
-                    piece.offset + step,
-                    &cells[(step - positions.start) * height..][..height],
-                );
+                let position = piece.offset + step;
+                let column = &cells[(step - positions.start) * height..][..height];
                 let ln_p = |vertex: u32| kernel.plan.ring.ln(column[vertex as usize].get(lane));
                 if step + 1 == piece.len() {
                     ways.clear();

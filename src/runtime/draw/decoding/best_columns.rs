@@ -76,10 +76,8 @@ impl<'a, R: Semiring> BestColumns<'a, R> {
             (self.columns).fill(self.kernel, stager, stretches, start, |_, _| ())?;
             self.held = Some((batch, stretches.end));
         }
-        let (height, first) = (
-            self.columns.height,
-            self.held?.1 - self.stretches[stretch].positions.len(),
-        );
+        let height = self.columns.height;
+        let first = self.held?.1 - self.stretches[stretch].positions.len();
         let cells = &self.columns.columns[first * height..];
         Some((cells, height, stretch % LANES))
     }

@@ -46,10 +46,8 @@ fn likeliest_groups_as<T: NodeIndex>(
     let mut paths: Vec<_> = (records.iter())
         .map(|record| vec![T::default(); record.len()])
         .collect();
-    let (level, shared) = (
-        engine.call(records).model.level,
-        SharedLists::new(paths.iter_mut().map(Vec::as_mut_slice)),
-    );
+    let level = engine.call(records).model.level;
+    let shared = SharedLists::new(paths.iter_mut().map(Vec::as_mut_slice));
     let (_, outcomes) = engine.digest_posteriors(records, groups, |rows| {
         let nodes = vectorized!(level, _simd => likeliest_in_rows(rows.values, &first_nodes));
         shared.write(rows.record, rows.start, &nodes);

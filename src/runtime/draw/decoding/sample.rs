@@ -118,10 +118,8 @@ fn sample_batch<R: Summing>(
             columns: &columns,
             lane,
         };
-        let (first, start) = (
-            block.piece.offset + block.positions.start,
-            stretches.start(lane),
-        );
+        let first = block.piece.offset + block.positions.start;
+        let start = stretches.start(lane);
         for Draft { nodes, random } in &mut drafts[block.piece.record] {
             let mut numbers = random.clone();
             each_width!(Codes, nodes, nodes => {

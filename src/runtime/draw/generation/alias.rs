@@ -85,10 +85,8 @@ impl Alias {
     #[inline(always)]
     pub fn draw(&self, row: u32, bits: u32, random: &mut Random) -> u32 {
         let cell = row as usize + (bits as usize & (self.width - 1));
-        let (threshold, outcomes) = (
-            self.thresholds[..self.outcomes.len()][cell],
-            self.outcomes[cell],
-        );
+        let threshold = self.thresholds[..self.outcomes.len()][cell];
+        let outcomes = self.outcomes[cell];
         let mut outcome =
             select_unpredictable(bits < threshold, outcomes as u32, (outcomes >> 32) as u32);
         if bits == threshold {

@@ -45,10 +45,8 @@ pub fn most_likely(engine: &Engine, length: usize) -> Result<(Codes, Path), Gene
     let steps = || path.view().iter().map(|index| emitters[index as usize]);
     let nodes = Codes::collect(tables.nodes.len(), steps().map(|(node, _)| node));
     symbols.extend(steps().map(|(_, symbol)| symbol));
-    let (record, scorer) = (
-        Evidence::from(&symbols),
-        engine.call(&[]).model.best_route_scorer(),
-    );
+    let record = Evidence::from(&symbols);
+    let scorer = engine.call(&[]).model.best_route_scorer();
     let path = scorer.path(&[Piece::new(&record, 0, 0..length)], nodes, 0.0);
     Ok((symbols, path))
 }
