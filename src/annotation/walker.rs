@@ -1,8 +1,8 @@
 //! Which nodes a path can reach at each position, given a constraint.
 
 use super::spans::Span;
-use crate::runtime::{Constraint, Fit, window};
-use crate::tables::{CodesRef, Edge, Emission, Side, Tables};
+use crate::runtime::{Constraint, Fit, only_entry, window};
+use crate::tables::{CodesRef, Edge, Emission, Tables};
 use foldhash::HashMap;
 use std::ops::ControlFlow;
 
@@ -295,7 +295,7 @@ impl<'a> Walker<'a> {
             return true;
         };
         let table = self.emission(node);
-        match only_entry(table, self.tables.alphabet.size(), symbols, position) {
+        match only_entry(&self.tables.alphabet, table, symbols, position) {
             Some(entry) => table.probabilities[entry] > 0.0,
             None => self.can_emit_ambiguous(node, symbols, position),
         }
@@ -311,24 +311,4 @@ impl<'a> Walker<'a> {
             .entry((self.tables.nodes[node as usize].emission, codes));
         *entry.or_insert_with_key(|(_, codes)| Fit::new(alphabet, codes).probability(table) > 0.0)
     }
-}
-
-/// The entry of a table that a position uses, unless an ambiguous symbol or a short context makes
-/// it use several.
-#[inline(always)]
-pub fn only_entry(
-    table: &Emission,
-    size: usize,
-    symbols: CodesRef,
-    position: usize,
-) -> Option<usize> {
-    let mut entry = 0;
-    for distance in (0..table.order as usize + 1).rev() {
-        let place = match table.side {
-            Side::Before => position.checked_sub(distance)?,
-            Side::After => Some(position + distance).filter(|&it| it < symbols.len())?,
-        };
-        entry = entry * size + Some(symbols.get(place) as usize).filter(|&code| code < size)?;
-    }
-    Some(entry)
 }

@@ -47,7 +47,7 @@ mod engine;
 // What labelled training shares with the engine, so that both give the same counts.
 #[cfg(feature = "compiler")]
 pub(crate) use {
-    emission::context::{Fit, window},
+    emission::context::{Fit, only_entry, window},
     kernel::best::on_grid,
     silent::{count_move, ln_sum},
 };

@@ -4,6 +4,7 @@ use crate::tables::{Alphabet, CodesRef, Emission, Side};
 
 /// The codes that decide an emission at a position: the farthest of its context first, the symbol
 /// itself last. Beyond the sequence any symbol may stand.
+#[inline(always)]
 pub fn window(
     alphabet: &Alphabet,
     order: u32,
@@ -11,13 +12,30 @@ pub fn window(
     symbols: CodesRef,
     position: usize,
 ) -> impl Iterator<Item = u32> {
+    let any = alphabet.any();
     let code_at = move |distance| match side {
         Side::Before => position.checked_sub(distance),
         Side::After => Some(position + distance).filter(|&at| at < symbols.len()),
     };
-    (0..=order as usize)
+    (0..order as usize + 1)
         .rev()
-        .map(move |distance| code_at(distance).map_or(alphabet.any(), |at| symbols.get(at)))
+        .map(move |distance| code_at(distance).map_or(any, |at| symbols.get(at)))
+}
+
+/// The entry of an emission that a position uses. `None` if its window is short or ambiguous.
+#[cfg(feature = "compiler")]
+#[inline(always)]
+pub fn only_entry(
+    alphabet: &Alphabet,
+    table: &Emission,
+    symbols: CodesRef,
+    at: usize,
+) -> Option<usize> {
+    let (mut entry, size) = (0, alphabet.size());
+    for code in window(alphabet, table.order, table.side, symbols, at) {
+        entry = entry * size + Some(code as usize).filter(|&code| code < size)?;
+    }
+    Some(entry)
 }
 
 /// The entries of an emission that fit a window.

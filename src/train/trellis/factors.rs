@@ -1,7 +1,6 @@
 //! One numbering for everything that a path's probability is a product of.
 
-use crate::annotation::walker::only_entry;
-use crate::runtime::{Counts, Fit, window};
+use crate::runtime::{Counts, Fit, only_entry, window};
 use crate::tables::{CodesRef, Tables};
 use foldhash::HashMap;
 
@@ -57,10 +56,10 @@ impl Factors {
         symbols: CodesRef,
     ) -> impl FnMut(usize) -> u32 {
         let emission = tables.nodes[node as usize].emission as usize;
-        let (table, size) = (&tables.emissions[emission], tables.alphabet.size());
+        let table = &tables.emissions[emission];
         let first = self.first_entry[emission];
         #[inline(always)]
-        move |at| match only_entry(table, size, symbols, at) {
+        move |at| match only_entry(&tables.alphabet, table, symbols, at) {
             Some(entry) => (first + entry) as u32,
             None => self.of_mixture(tables, emission, symbols, at),
         }
