@@ -25,6 +25,8 @@ pub struct Args {
     /// How to print the problems
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
+    #[command(flatten)]
+    settings: load::Settings,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,7 +52,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let mut lines = String::new();
     for argument in &args.models {
         for path in tally.or_report(model_files(argument)).unwrap_or_default() {
-            let Some((source, name)) = tally.or_report(load::source(&path)) else {
+            let Some((source, name)) = tally.or_report(load::source(&path, &args.settings.set))
+            else {
                 continue;
             };
             let build = driver::build(&source, &name);

@@ -1,5 +1,6 @@
 //! `hmmc compile`.
 
+use super::load::ModelFile;
 use super::output::Output;
 use super::{Failure, load, terminal};
 use crate::driver;
@@ -14,8 +15,8 @@ Examples:
   hmmc compile genes.hmm
   hmmc compile genes.hmm -o build/genes.hmmc")]
 pub struct Args {
-    /// A .hmm source
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     /// The file to write [default: MODEL with the extension .hmmc]
     #[arg(short, long, value_name = "FILE.hmmc")]
     output: Option<PathBuf>,
@@ -24,8 +25,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let path = match args.output {
         Some(path) => path,
-        None if args.model == *"-" => args.model.clone(),
-        None => args.model.with_extension("hmmc"),
+        None if args.model.path == *"-" => args.model.path.clone(),
+        None => args.model.path.with_extension("hmmc"),
     };
     if path == *"-" && io::stdout().is_terminal() {
         let cause = "a compiled model is not text; name a file with -o";
@@ -35,9 +36,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         let cause = "is a name for a source; a compiled model's ends in .hmmc";
         return Err(Failure::Usage(format!("{} {cause}", path.display())));
     }
-    let (source, name) = load::source(&args.model)?;
-    let output = Output::create(Some(&path), [&*args.model])?;
-    let compiled = load::accept(&args.model, &source, driver::build(&source, &name))?;
+    let (source, name) = load::source(&args.model.path, &args.model.settings.set)?;
+    let output = Output::create(Some(&path), [&*args.model.path])?;
+    let compiled = load::accept(&args.model.path, &source, driver::build(&source, &name))?;
     output.finish_with(compiled.tables.to_bytes())?;
     if path != *"-" {
         terminal::note(format!("wrote {}", path.display()));

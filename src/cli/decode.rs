@@ -1,6 +1,7 @@
 //! `hmmc decode`.
 
 use super::inputs::Inputs;
+use super::load::ModelFile;
 use super::no_path::Skipped;
 use super::{Failure, seed};
 use crate::api::{DecodeMethod, DecodeOptions, Decoder};
@@ -23,8 +24,8 @@ Examples:
   hmmc decode casino.hmm --seq 31666626 --best 3 --format path
   hmmc decode elk.hmm steps.csv --by id -o labelled.csv")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     /// First adapt the model's numbers to the input, without labels
@@ -81,7 +82,7 @@ enum Method {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     args.check()?;
-    let mut output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model)])?;
+    let mut output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model.path)])?;
     let mut model = args.inputs.model(&args.model)?;
     (args.format.iter()).try_for_each(|format| format.check(model.tables()))?;
     let wants_table = (args.format.map(|it| it == Format::Table))

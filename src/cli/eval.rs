@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .chain(tracks);
     let output = Output::create(args.output.as_deref(), inputs.map(PathBuf::as_path))?;
     let is_model = (args.predicted.extension()).is_some_and(|it| it == "hmm" || it == "hmmc");
-    let model = (is_model.then(|| load::runnable(&args.predicted))).transpose()?;
+    let model = (is_model.then(|| load::runnable(&args.predicted, &[]))).transpose()?;
     let mut skipped = model.as_ref().map(Skipped::new);
     let [predicted, truth] = match model.as_ref().zip(skipped.as_mut()) {
         Some((model, skipped)) => args.decode(model, &read, skipped)?,

@@ -2,6 +2,7 @@
 
 use super::Failure;
 use super::inputs::Inputs;
+use super::load::ModelFile;
 use super::output::Output;
 use super::picture::{format_of, picture_output};
 use crate::api::Model;
@@ -16,8 +17,8 @@ use std::path::PathBuf;
   hmmc explain casino.hmm --seq 316664 --method forward -o forward.svg
   hmmc explain casino.hmm --seq 316664 --path FFLLLF")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     /// The table to fill in [default: viterbi]
@@ -62,7 +63,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         offset: record.offset,
     };
     let explanation = model.explain(&record, &options)?;
-    let inputs = args.inputs.paths().into_iter().chain([&*args.model]);
+    let inputs = args.inputs.paths().into_iter().chain([&*args.model.path]);
     let output = match format {
         Format::Text | Format::Json => Output::create(output, inputs)?,
         Format::Svg | Format::Png => picture_output(output, inputs)?,

@@ -1,6 +1,7 @@
 //! `hmmc filter`.
 
 use super::inputs::{ColumnFlags, Inputs};
+use super::load::ModelFile;
 use super::no_path::Skipped;
 use super::{Failure, terminal};
 use crate::api::FilterOptions;
@@ -18,8 +19,8 @@ Examples:
   hmmc filter visits.hmm log.csv --by visit --next -o filtered.csv
   tail -n +1 -f sensor.csv | hmmc filter machine.hmm --only broken")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -34,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let inputs = &args.inputs;
-    let mut output = inputs.output(args.output.as_deref(), &[Some(&args.model)])?;
+    let mut output = inputs.output(args.output.as_deref(), &[Some(&args.model.path)])?;
     let model = inputs.model(&args.model)?;
     let filter = model.filter_with(&FilterOptions {
         report: args.columns.report(),

@@ -1,8 +1,9 @@
 //! `hmmc generate`.
 
 use super::inputs::Threads;
+use super::load::ModelFile;
 use super::output::Output;
-use super::{Failure, load, progress, seed};
+use super::{Failure, progress, seed};
 use crate::api::generate::drawn_path;
 use crate::api::{DecodeOptions, Decoder, Model};
 use crate::formats::results::jobs::keep;
@@ -35,8 +36,8 @@ Examples:
   hmmc generate cpg_islands.hmm --length 1000000 -o simulated.fa --truth islands.bed
   hmmc generate casino.hmm --most-likely --length 8")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     /// Give every sequence this many symbols; a model without `end` needs it
     #[arg(long, value_name = "N")]
     length: Option<usize>,
@@ -91,7 +92,7 @@ struct Drawing<'a> {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let mut sinks = args.open()?;
-    let model = load::runnable(&args.model)?;
+    let model = args.model.runnable()?;
     let printer = Printer::new(&model, &args)?;
     (printer.table.iter()).for_each(|table| sinks.sequences.set_header(table.header()));
     match args.length.filter(|_| args.most_likely) {
@@ -108,7 +109,7 @@ impl Args {
     fn open(&self) -> Result<Sinks<Output>, Failure> {
         let sequences = self.output.as_deref().unwrap_or("-".as_ref());
         Output::check_distinct([sequences].into_iter().chain(self.truth.as_deref()))?;
-        let create = |path| Output::create(Some(path), [self.model.as_path()]);
+        let create = |path| Output::create(Some(path), [&*self.model.path]);
         Ok(Sinks {
             sequences: create(sequences)?,
             truth: self.truth.as_deref().map(create).transpose()?,

@@ -1,8 +1,9 @@
 //! `hmmc graph`.
 
+use super::Failure;
+use super::load::ModelFile;
 use super::output::Output;
 use super::picture::{format_of, picture_output};
-use super::{Failure, load};
 use crate::driver::Compiled;
 use crate::render::diagram::{Arrows, Detail, Diagram, TooLarge};
 use std::path::PathBuf;
@@ -13,8 +14,8 @@ use std::path::PathBuf;
     after_help = "Examples:\n  hmmc graph casino.hmm -o casino.svg\n  hmmc graph casino.hmm --format mermaid"
 )]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     /// Write to this .svg, .png, .dot or .mmd file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -42,9 +43,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let (path, inputs) = (args.output.as_deref(), [&*args.model]);
+    let (path, inputs) = (args.output.as_deref(), [&*args.model.path]);
     let format = format_of(args.format, path)?.unwrap_or(Format::Svg);
-    let Compiled { model, tables } = load::model(&args.model)?;
+    let Compiled { model, tables } = args.model.compiled()?;
     let detail = match (args.states, args.collapse) {
         (true, _) => Detail::States,
         (_, true) => Detail::Labels,
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
             ""
         };
         let advice = "hide weak arrows with --min-probability, or write a .dot file";
-        Failure::in_file(&args.model, format!("{too_large}; {states}{advice}"))
+        Failure::in_file(&args.model.path, format!("{too_large}; {states}{advice}"))
     };
     let output = match format {
         Format::Dot | Format::Mermaid => Output::create(path, inputs)?,

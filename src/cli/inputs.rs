@@ -146,8 +146,8 @@ impl Inputs {
     }
 
     /// The model in a file. It follows `--gap`, and moves the progress bar.
-    pub fn model(&self, path: &Path) -> Result<Model, Failure> {
-        let model = load::runnable(path)?.with_gap(self.gap);
+    pub fn model(&self, file: &load::ModelFile) -> Result<Model, Failure> {
+        let model = file.runnable()?.with_gap(self.gap);
         Ok(model.with_progress(|positions| {
             progress::advance(positions);
             ControlFlow::Continue(())

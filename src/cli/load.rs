@@ -1,8 +1,7 @@
 //! Files to text and to models. Everywhere, `-` is standard input.
 
 use super::failure::shown;
-use super::{Failure, settings, terminal};
-use crate::api::Model;
+use super::{Failure, terminal};
 use crate::api::load::read_text;
 pub use crate::api::source::default_name;
 use crate::api::source::read_source;
@@ -10,7 +9,36 @@ use crate::diagnostic::Diagnostic;
 use crate::driver::{self, Build, Compiled};
 use crate::formats::open_path;
 use crate::runtime::InstructionSet;
-use std::path::Path;
+use crate::{Model, Setting};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct ModelFile {
+    /// A .hmm source or a compiled .hmmc file
+    #[arg(id = "model", value_name = "MODEL")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// Give a `let` of the model another value, such as k=4 or stops=TAA,TAG
+    #[arg(long, value_name = "NAME=VALUE", display_order = 100)]
+    pub set: Vec<Setting>,
+}
+
+impl ModelFile {
+    pub fn runnable(&self) -> Result<Model, Failure> {
+        runnable(&self.path, &self.settings.set)
+    }
+
+    /// For commands that need the model as it was written, and its tables.
+    pub fn compiled(&self) -> Result<Compiled, Failure> {
+        let (source, name) = source(&self.path, &self.settings.set)?;
+        accept(&self.path, &source, driver::compile(&source, &name))
+    }
+}
 
 /// A whole text file. Bytes that are not UTF-8 become U+FFFD.
 pub fn text(path: &Path) -> Result<String, Failure> {
@@ -19,13 +47,13 @@ pub fn text(path: &Path) -> Result<String, Failure> {
 }
 
 /// The source of a model, and the name that it has without a `model` statement.
-pub fn source(path: &Path) -> Result<(String, String), Failure> {
-    Ok(read_source(path, settings::of(path))?)
+pub fn source(path: &Path, settings: &[Setting]) -> Result<(String, String), Failure> {
+    Ok(read_source(path, settings)?)
 }
 
 /// The model in a source or compiled file, with its warnings printed. It follows `HMMC_SIMD`.
-pub fn runnable(path: &Path) -> Result<Model, Failure> {
-    let model = Model::load_with(path, settings::of(path))?;
+pub fn runnable(path: &Path, settings: &[Setting]) -> Result<Model, Failure> {
+    let model = Model::load_with(path, settings)?;
     let warnings = model.warnings();
     terminal::diagnostics(&warnings.file, &warnings.source, &warnings.list);
     capped(model)
@@ -42,12 +70,6 @@ pub fn capped(model: Model) -> Result<Model, Failure> {
             "HMMC_SIMD is `{cap}`, and must be avx512, avx2 or baseline"
         ))),
     }
-}
-
-/// For commands that need the model as it was written, and its tables.
-pub fn model(path: &Path) -> Result<Compiled, Failure> {
-    let (source, name) = source(path)?;
-    accept(path, &source, driver::compile(&source, &name))
 }
 
 /// Prints a build's diagnostics, and fails if any is an error.

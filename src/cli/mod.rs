@@ -9,7 +9,6 @@ mod output;
 mod picture;
 mod progress;
 mod seed;
-mod settings;
 mod terminal;
 
 mod check;
@@ -60,7 +59,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-#[command(mut_subcommands = settings::add_flag)]
+#[command(defer = true)]
 enum Command {
     Check(check::Args),
     Compile(compile::Args),
@@ -86,8 +85,13 @@ enum Command {
 
 /// Runs the command that the process was started with, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let matches = Cli::command().get_matches_from(arguments);
-    settings::remember(&matches);
+    let (mut command, arguments) = (Cli::command(), Vec::from_iter(arguments));
+    // Building the flags of every command takes a tenth of a short run. Only help needs them all.
+    let name = arguments.get(1).and_then(|name| name.to_str());
+    if !name.is_some_and(Command::has_subcommand) {
+        command.build();
+    }
+    let matches = command.get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.terminal.apply();
     let outcome = match cli.command {

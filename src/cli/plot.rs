@@ -1,6 +1,7 @@
 //! `hmmc plot`.
 
 use super::inputs::Inputs;
+use super::load::ModelFile;
 use super::no_path::Skipped;
 use super::picture::{Format, PictureFile, format_of, picture_output};
 use super::{Failure, progress, terminal};
@@ -17,8 +18,8 @@ use std::path::PathBuf;
   hmmc plot cpg_islands.hmm chr16.fa --only island --labels islands.bed -o islands.png
   hmmc plot genes.hmm genome.fa --region chr:1-20000 --labels genes.gff3 -o genes.svg")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     /// Draw only this label, state or feature; may be repeated
@@ -46,7 +47,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let format = format_of(args.format, args.output.as_deref())?.unwrap_or(Format::Svg);
-    let read = args.inputs.paths().into_iter().chain([&*args.model]);
+    let read = args.inputs.paths().into_iter().chain([&*args.model.path]);
     let output = picture_output(args.output.as_deref(), read.chain(args.labels.as_deref()))?;
     let model = args.inputs.model(&args.model)?;
     let mut annotation = (args.labels.map(|path| model.read_labels(path))).transpose()?;

@@ -2,6 +2,7 @@
 
 use super::Failure;
 use super::inputs::{ColumnFlags, Inputs};
+use super::load::ModelFile;
 use super::no_path::Skipped;
 use super::output::Output;
 use crate::api::Posteriors;
@@ -22,8 +23,8 @@ Examples:
   hmmc posterior cpg_islands.hmm chr16.fa.gz --only island --format bedgraph -o islands.bedgraph
   hmmc posterior genes.hmm genome.fa --region chr:20000-30000 --states")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -47,7 +48,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let mut output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model)])?;
+    let mut output = (args.inputs).output(args.output.as_deref(), &[Some(&args.model.path)])?;
     let model = args.inputs.model(&args.model)?;
     let columns = model.posteriors(args.columns.report(), &args.columns.only)?;
     if let (Some(Format::Bedgraph), [_, .., last]) = (args.format, columns.names()) {

@@ -1,5 +1,6 @@
 //! `hmmc show`.
 
+use super::load::ModelFile;
 use super::output::Output;
 use super::{Failure, load};
 use crate::api::Model;
@@ -14,8 +15,8 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hmmc show casino.hmm\n  hmmc show casino.hmm --format json")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     /// Print every row of a large model, and not a summary
     #[arg(long)]
     all: bool,
@@ -42,8 +43,8 @@ struct Report {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let Compiled { model, tables } = load::model(&args.model)?;
-    let mut output = Output::create(args.output.as_deref(), [&*args.model])?;
+    let Compiled { model, tables } = args.model.compiled()?;
+    let mut output = Output::create(args.output.as_deref(), [&*args.model.path])?;
     let runnable = load::capped(Model::from_tables(tables)?)?;
     let tables = runnable.tables();
     let engine = (!tables.is_bare()).then(|| runnable.engine()).transpose()?;

@@ -6,6 +6,7 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::{Failure, load, terminal};
 use crate::api::{Model, Score};
+use crate::cli::load::ModelFile;
 use crate::error::Error;
 use crate::formats::results::jobs::{keep, write_each};
 use crate::formats::results::summaries::{Format, Scores, Total};
@@ -29,8 +30,8 @@ Examples:
   hmmc score island.hmm genome.fa --null background.hmm --window 500 --step 100
   hmmc score cpg_islands.hmm chr16.fa.gz --labels islands.bed --as island")]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     /// Measure log-odds against this model, instead of the model's own `null`
@@ -61,14 +62,14 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let (inputs, labelling) = (&args.inputs, &args.labelling);
     let others = [
-        Some(&*args.model),
+        Some(&*args.model.path),
         args.null.as_deref(),
         labelling.labels.as_deref(),
     ];
     let mut output = inputs.output(args.output.as_deref(), &others)?;
     let mut model = inputs.model(&args.model)?;
     if let Some(null) = &args.null {
-        model = model.with_null(&load::runnable(null)?)?;
+        model = model.with_null(&load::runnable(null, &[])?)?;
     }
     let mut known = Known::new(args.path.as_deref(), labelling, &model)?;
     let table = Scores::new(args.format, args.window.is_some(), model.has_null());

@@ -5,7 +5,8 @@ mod report;
 
 use super::inputs::Inputs;
 use super::labelling::{Labelling, sequences};
-use super::{Failure, settings, terminal};
+use super::load::ModelFile;
+use super::{Failure, terminal};
 use crate::Setting;
 use crate::api::{Method, PriorChoice, SavedFile, TrainOptions};
 use crate::error::{Error, shown};
@@ -31,8 +32,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A .hmm source or a compiled .hmmc file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     #[command(flatten)]
     inputs: Inputs,
     /// Write the trained model to this file instead of standard output
@@ -90,7 +91,7 @@ struct Sharing {
     prior: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<(), Failure> {
+pub fn run(mut args: Args) -> Result<(), Failure> {
     let paths = [
         &args.output,
         &args.sharing.write_counts,
@@ -100,6 +101,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let mut outputs = Outputs::create(paths.map(Option::as_deref), &args.input_paths())?;
     let mut options = args.options()?;
     let candidates = args.candidates()?;
+    // The data is read with the first of the candidates.
+    let has_ranges = !candidates[0].is_empty();
+    let settings = &mut args.model.settings.set;
+    settings.retain(|setting| setting.range().is_none());
+    settings.extend_from_slice(&candidates[0]);
     let model = args.inputs.model(&args.model)?;
     if !args.sharing.counts.is_empty() {
         let files = args.sharing.counts.iter().map(|path| read_saved(path));
@@ -126,7 +132,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
             return Ok(());
         }
     }
-    if !settings::ranges().is_empty() {
+    if has_ranges {
         let choice = model
             .choose(records(), &candidates, options, report::candidate)
             .map_err(located)?;
@@ -156,17 +162,18 @@ impl Args {
         let Sharing { counts, prior, .. } = &self.sharing;
         let is_shared =
             !counts.is_empty() || self.sharing.write_counts.is_some() || prior.is_some();
-        if is_shared && !settings::ranges().is_empty() {
+        let settings = &self.model.settings.set;
+        if is_shared && settings.iter().any(|setting| setting.range().is_some()) {
             let cause =
                 "a counts or prior file is for one model, so it cannot go with a range in --set";
             return Err(Failure::Usage(cause.into()));
         }
-        Setting::candidates(settings::ranges()).map_err(|error| Failure::Usage(error.to_string()))
+        Setting::candidates(settings).map_err(|error| Failure::Usage(error.to_string()))
     }
 
     fn input_paths(&self) -> Vec<&Path> {
         let Sharing { counts, prior, .. } = &self.sharing;
-        let others = itertools::chain!([&self.model], &self.labelling.labels, counts, prior);
+        let others = itertools::chain!([&self.model.path], &self.labelling.labels, counts, prior);
         let sequences = self
             .inputs
             .paths()
