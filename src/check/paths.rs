@@ -3,11 +3,11 @@
 use crate::diagnostic::catalogue::structure;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{Begin, Doubts, SourceModel, Target, Transitions};
+use foldhash::HashSet;
 use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
-use std::collections::HashSet;
 
 /// The states by their indexes, then `begin`, then `end`.
 type Graph = DiGraph<(), ()>;

@@ -6,9 +6,10 @@ use super::{emissions, features};
 use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{Assignment, SourceModel};
 use crate::tables::{Distribution, Edge, Emission, MaskRule, Node, State, Strand, Tables};
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
 
 /// What becomes of vertices that no path from `begin` reaches.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,7 +157,7 @@ fn silent_in_order(model: &SourceModel, graph: &Graph, next: &Neighbours) -> Fal
 
 /// A junction that stays is named after its state, with a number to tell it apart: `intron/1`.
 fn silent_names(model: &SourceModel, graph: &Graph, silent: &[u32]) -> Vec<String> {
-    let mut junctions = HashMap::new();
+    let mut junctions = HashMap::default();
     let name = |&index: &u32| {
         let vertex = graph.vertex(index);
         let name = spell(&model.states[vertex.state].name, vertex.minus);

@@ -8,8 +8,8 @@ use super::repeats::Repeats;
 use super::words;
 use crate::diagnostic::catalogue::{compile as catalogue, limits};
 use crate::model::{Extent, Part, SourceModel, Table, Target};
+use foldhash::HashSet;
 use indexmap::IndexMap;
-use std::collections::HashSet;
 
 /// The plus strand of a model. A link that crosses to the minus strand still ends on the plus.
 pub(super) fn expand(model: &SourceModel) -> Fallible<(Graph, Vec<Pattern>)> {

@@ -8,8 +8,9 @@ use super::problems::{Fallible, all};
 use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{Anchor, Extent, Feature, SourceModel};
 use crate::tables::{Cover, Features, Layer, Strand};
+use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 /// The most pairs of a feature and a vertex, each of which takes a few bytes.
 const MOST_PAIRS: usize = 20_000_000;

@@ -10,7 +10,7 @@ use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::compile as catalogue;
 use crate::model::{SourceModel, Target, Transitions};
 use crate::tables::Edge;
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Stands for everything outside a block, whose own vertices are numbered from 1.
 const OUTSIDE: u32 = 0;
@@ -20,7 +20,7 @@ pub(super) fn add_minus_strand(model: &SourceModel, graph: &mut Graph) -> Fallib
     if model.mirrors.is_empty() {
         return Ok(());
     }
-    let mut minus_sources = HashMap::new();
+    let mut minus_sources = HashMap::default();
     let blocks = model.mirrors.iter().zip(links_by_block(model, graph));
     all(blocks.map(|(span, links)| {
         let block = Block::new(model, graph, span, links);

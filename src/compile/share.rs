@@ -1,13 +1,13 @@
 //! The last pass: merges equal tables. Training needs them apart, but running a model does not.
 
 use crate::tables::{Component, Emission, Side, Tables};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Makes nodes with equal tables share one, which the kernels then look up once, and drops the
 /// tables that no node uses.
 pub(super) fn share_emissions(tables: &mut Tables) {
     let mut distinct = Vec::new();
-    let mut by_content = HashMap::new();
+    let mut by_content = HashMap::default();
     let mut numbers = vec![None; tables.emissions.len()];
     for emission in tables.emissions.iter_mut().filter(|it| it.order == 0) {
         emission.side = Side::Before;
@@ -32,7 +32,7 @@ pub(super) fn share_emissions(tables: &mut Tables) {
 /// The same for the distributions of tracks. A component of weight 0 is dropped too.
 pub(super) fn share_distributions(tables: &mut Tables) {
     let mut distinct = Vec::new();
-    let mut by_content = HashMap::new();
+    let mut by_content = HashMap::default();
     let mut numbers = vec![None; tables.distributions.len()];
     let of_nodes = tables.nodes.iter_mut().flat_map(|it| &mut it.distributions);
     for index in of_nodes.chain(&mut tables.null_distributions) {

@@ -6,8 +6,9 @@
 
 use super::graph::Neighbours;
 use crate::tables::Edge;
+use foldhash::HashMap;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 /// Taking out a vertex with this many routes through it is always worth it.
 const CHEAP_ROUTES: usize = 64;
@@ -39,7 +40,7 @@ pub(super) fn gradient(root: u32, edges: &[Edge], mut weights: Vec<f64>) -> Opti
     // A slope needs fewer digits than a table, so it iterates on smaller cores too.
     let visits = chain.solve(SMALL_CORE / 4)?;
     // For each edge, its logarithm and the derivative by that.
-    let mut slopes = HashMap::new();
+    let mut slopes = HashMap::default();
     for taken in &chain.taken {
         let to = taken.vertex as usize;
         for &(from, arrive) in &taken.arrivals {

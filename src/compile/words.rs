@@ -5,7 +5,7 @@
 //! alone, not on their probabilities, and every word is settled at one symbol of one node.
 
 use super::graph::normalize;
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Every word starts at point 0 and finishes at point 1.
 #[derive(Debug)]
@@ -42,7 +42,7 @@ pub(super) fn automaton(words: &[Vec<u32>], weights: &[f64], mut chosen: Vec<usi
             points: 2,
             steps: Vec::new(),
         },
-        endings: HashMap::new(),
+        endings: HashMap::default(),
     };
     let mut forks = vec![(0, 0, &chosen[..])];
     while let Some((from, offset, group)) = forks.pop() {

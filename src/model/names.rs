@@ -5,7 +5,7 @@ use crate::syntax::TokenKind;
 use crate::syntax::tree::{Constant, File, Name, Statement, StatementKind, Turns, each_statement};
 use crate::syntax::walk::{Place, walk};
 use Kind::{Emission, Label, Let, LoopVariable, Member, Set, State, Symbol, Tied, Track};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,8 +67,8 @@ pub fn definitions(source: &str, file: &File) -> Vec<Definition> {
         source,
         file,
         definitions: Vec::new(),
-        globals: HashMap::new(),
-        locals: HashMap::new(),
+        globals: HashMap::default(),
+        locals: HashMap::default(),
     };
     index.declare_lets(&file.statements, None);
     each_statement(&file.statements, &mut |it| index.declare_globals(it));

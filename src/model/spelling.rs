@@ -3,8 +3,9 @@
 use crate::syntax::{
     is_bare_name, is_whole_number, quote, spell_name, spell_symbol, spell_word, split_indexes,
 };
+use foldhash::HashSet;
 use itertools::Itertools;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 /// Knows which bare names a variable would take the place of.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,7 @@ use crate::diagnostic::catalogue::{names, structure, syntax};
 use crate::model::source::State;
 use crate::syntax::tree::{Name, Reference, Statement, StatementKind};
 use crate::syntax::{RESERVED, is_bare_name, quote};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -19,7 +19,7 @@ enum Kind {
 impl<'a> Evaluator<'a> {
     pub(super) fn declare(&mut self) {
         self.run(Self::declare_statement);
-        let mut taken = HashMap::new();
+        let mut taken = HashMap::default();
         self.check_variables(&self.file.statements, &mut taken);
         self.measure_tables();
     }

@@ -4,9 +4,9 @@ use super::drafts::Shared;
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::names::Wanted;
 use crate::syntax::tree::Name;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 
 /// Everything that is declared, and everything that a broken statement may have declared.
 #[derive(Default)]
@@ -86,7 +86,7 @@ pub fn base(name: &str) -> &str {
 #[derive(Default)]
 pub struct Sizes {
     /// By the name of what each limit counts.
-    pub(super) totals: foldhash::HashMap<&'static str, usize>,
+    pub(super) totals: HashMap<&'static str, usize>,
     pub(super) needs_shares: bool,
     /// The parts that `times` makes.
     pub(super) copies: usize,

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, MOST_DIAGNOSTICS, Span};
 use crate::model::source::SourceModel;
 use crate::syntax::tree::File;
 use crate::tables::{Alphabet, Unknown};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 /// What errors have left uncertain. Nothing is reported that rests on it.
 #[derive(Debug, Default)]
@@ -76,16 +76,16 @@ impl<'a> Evaluator<'a> {
             values: Values::default(),
             diagnostics: Vec::new(),
             errors: 0,
-            reported: HashSet::new(),
-            habits: HashMap::new(),
+            reported: HashSet::default(),
+            habits: HashMap::default(),
             scope: Scope::default(),
             names: Names::default(),
             sizes: Sizes::default(),
             drafts: Drafts::default(),
             tracks: Tracks::default(),
             untrained: None,
-            singles: HashMap::new(),
-            sources: HashMap::new(),
+            singles: HashMap::default(),
+            sources: HashMap::default(),
             mirror: None,
             mirrors_entered: 0,
         }

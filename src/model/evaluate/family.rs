@@ -11,8 +11,8 @@ use crate::model::tracks::{Component, Role, list_depth};
 use crate::syntax::TokenKind;
 use crate::syntax::tree::{Argument, Form, Name, Reference, Value};
 use crate::tables::{MAX_COUNT, TrackKind};
+use foldhash::HashMap;
 use itertools::Itertools;
-use std::collections::HashMap;
 
 /// A mixture as it is read.
 #[derive(Default)]

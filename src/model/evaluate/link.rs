@@ -9,9 +9,9 @@ use crate::diagnostic::catalogue::{rows, tracks};
 use crate::model::source::{Duration, Lengths, Part, Table};
 use crate::model::tracks::Assignment;
 use crate::syntax::tree::{Emits, Form};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use std::collections::HashSet;
 
 /// A part with its shared emissions written out. It may still lack its symbols, or some tracks.
 #[derive(Default)]

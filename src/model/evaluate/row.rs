@@ -10,7 +10,7 @@ use crate::diagnostic::{Edit, Span};
 use crate::model::tied::TiedRow;
 use crate::syntax::decimal_commas;
 use crate::syntax::tree::{Distribution, Entry, Form, Key, Value};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// An evaluated distribution, or as much of one as errors allow.
 #[derive(Default)]

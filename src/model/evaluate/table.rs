@@ -13,7 +13,8 @@ use crate::model::source::{Emission, Table, row_of};
 use crate::model::tied::TiedRow;
 use crate::syntax::spell_word;
 use crate::syntax::tree::{Distribution, Entry, ExprKind, Form, Key, Name, Value};
-use std::collections::{BTreeMap, HashMap};
+use foldhash::{HashMap, HashMapExt};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// How many of the contexts that a table lacks are named.

@@ -19,7 +19,7 @@ use crate::syntax::tree::{
 };
 use crate::syntax::walk::{Node, walk};
 use crate::tables::{Track, TrackKind};
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::sync::Arc;
 
 /// Whether a distribution names tracks, or a family with its parameters.
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let table = |names: &Names, name: &str| names.tracks.get(name).copied();
-        let mut places: HashMap<Option<u32>, &Span> = HashMap::new();
+        let mut places: HashMap<Option<u32>, &Span> = HashMap::default();
         let (mut assigned, mut others, mut is_sound) = (Vec::new(), None, true);
         for assignment in assignments {
             let mut tracks = Vec::new();

@@ -12,8 +12,9 @@ use crate::syntax::walk::Place::{
     Emitted, Index, Length, NewVariable, Number, NumberOrSymbol, Target, Word,
 };
 use crate::syntax::walk::{Node, Place, walk};
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 /// The source of a valid model in which each of the `places` stands for one thing alone: the
 /// outermost loop around it is unrolled, and so are its `times` and its `_ ~`. The model means the
@@ -26,8 +27,8 @@ pub fn unroll_loops(source: &str, file: &File, places: &[Span]) -> String {
     evaluator.model.tied.clear();
     let mut unroller = Unroller {
         places: places.iter().map(|place| place.start).collect(),
-        tied_names: HashMap::new(),
-        words: HashSet::new(),
+        tied_names: HashMap::default(),
+        words: HashSet::default(),
     };
     let mut edits = Vec::new();
     unroller.outside_loops(&mut evaluator, &file.statements, &mut edits);

@@ -3,8 +3,8 @@
 use crate::diagnostic::Span;
 use crate::diagnostic::catalogue::number;
 use crate::syntax::tree::Reference;
+use foldhash::HashMap;
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 /// What a variable holds.

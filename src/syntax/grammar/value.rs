@@ -7,7 +7,12 @@ use crate::syntax::tree::{
     Reference, Step, Value,
 };
 
-const VALUES: &[Rule] = &[Rule::expression, Rule::REST, Rule::distribution];
+const VALUES: &[Rule] = &[
+    Rule::number,
+    Rule::expression,
+    Rule::REST,
+    Rule::distribution,
+];
 
 impl Builder<'_> {
     pub fn name(&self, pair: &Pair) -> Name {
@@ -39,7 +44,7 @@ impl Builder<'_> {
     }
 
     pub fn distribution(&self, pair: Pair) -> Distribution {
-        if pair.as_rule() == Rule::point {
+        if matches!(pair.as_rule(), Rule::point | Rule::reference) {
             return Distribution::of(self.reference(pair));
         }
         let span = self.span(&pair);
@@ -104,6 +109,10 @@ impl Builder<'_> {
 
     pub fn value(&self, pair: Pair) -> Value {
         match pair.as_rule() {
+            Rule::number => Value::Number(Expr {
+                kind: ExprKind::Number(number(&pair)),
+                span: self.span(&pair),
+            }),
             Rule::expression => Value::Number(self.expression(pair)),
             Rule::REST => Value::Rest(self.span(&pair)),
             _ => Value::Row(Box::new(self.distribution(pair))),
