@@ -14,6 +14,7 @@ mod evidence;
 mod gaps;
 mod kernel;
 mod mixing;
+pub(crate) mod pages;
 mod shared_rest;
 mod silent;
 pub(crate) mod workers;
