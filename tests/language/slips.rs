@@ -142,6 +142,10 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("decimal_commas", ROW, "{A: 0,15, C: 0,42, G: 0,30, T: 0,13}"),
         ("decimal_commas_in_list", ROW, "[0,15, 0,42, 0,30, 0,13]"),
         ("decimal_comma_in_let", "0.85", "0,85"),
+        ("decimal_comma_in_a_percentage", "T: 0.13", "T: 0,5%"),
+        ("thousands_in_a_fraction", "0.85", "1 - 1/1,000,000"),
+        ("thousands_in_weights", ROW, "normalize {A: 1,200, C: 300, G: 2,500, T: 40}"),
+        ("symbol_left_out", ", T: 0.13", ""),
         ("slash_comments", "let stay = 0.85", "// it's sticky\nlet stay = 0.85 // mostly"),
         ("block_comment", "let stay", "/* a\n   comment */\nlet stay"),
         ("curly_quotes", "label background", "label “CpG poor”"),
@@ -412,6 +416,9 @@ const SLIPS: &[(&str, &[Slip])] = &[
         ("question_marks_as_parameters", "normal(0, 1)", "normal(?, ?)"),
         ("fixed_after_a_parameter", "normal(0, 1)", "normal(0 fixed, 1)"),
         ("tied_before_a_parameter", "normal(0, 1)", "normal(0, tied 1)"),
+        ("parameter_of_another_state", "normal(0, 1)", "normal(calm.mean, 1)"),
+        ("tilde_as_a_statement", "", "step ~ normal(0, 1)\n"),
+        ("vector_as_a_kind", "angle: real", "angle: real[2]"),
         ("tracks_without_a_comma", "step, angle", "step angle"),
         ("two_kinds_in_one_track_statement", "real\ntrack action", "real, action"),
         ("variance_for_sd", "normal(0, 1)", "normal(mean: 0, variance: 4)"),
@@ -464,6 +471,7 @@ const SLIPS: &[(&str, &[Slip])] = &[
     // Sets, `times` and chains
     (SETS, &[
         ("unknown_code", "= 11", "= 5"),
+        ("unknown_index_in_a_set", "state stop emits words stops[code]", "let all = {TTT, stops[5]}\nstate stop emits words all"),
         ("indexed_let_twice", "[4]", "[11]"),
         ("member_twice", "TAG, TGA", "TAG, TAG"),
         ("weights_in_a_set", "{TAA, TAG}", "{TAA: 0.7, TAG: 0.3}"),

@@ -52,8 +52,18 @@ fn sum_is_off(subject: &str, span: &Span, sum: f64) -> Diagnostic {
 }
 
 /// `last` is the value that `rest` could replace, with what it would then be.
-pub fn wrong_sum(subject: &str, span: &Span, sum: f64, last: Option<(&Span, f64)>) -> Diagnostic {
+pub fn wrong_sum(
+    subject: &str,
+    span: &Span,
+    sum: f64,
+    last: Option<(&Span, f64)>,
+    end: Option<usize>,
+) -> Diagnostic {
     let mut error = sum_is_off(subject, span, sum);
+    if let Some(end) = end {
+        let title = "let the symbols that are left out share the `rest`";
+        error = error.insert(title, end, ", _: rest");
+    }
     if let Some((last, rest)) = last {
         let title = format!("let the last one take the `rest`, {}", number(rest));
         error = error.fix(title, last, "rest");

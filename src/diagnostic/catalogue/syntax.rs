@@ -138,6 +138,11 @@ pub fn percentage(edits: Vec<Edit>) -> Diagnostic {
 }
 
 pub fn decimal_comma(edits: Vec<Edit>) -> Diagnostic {
+    if edits[0].text.is_empty() {
+        let message = "a number has no comma between its thousands; a comma separates items";
+        return repeated("decimal-comma", message, "leave the comma out", edits)
+            .note("if the comma is meant as a decimal mark, write `.` in its place");
+    }
     let message = "the decimal mark is `.`; a comma separates items";
     repeated("decimal-comma", message, "write a point", edits)
 }

@@ -74,3 +74,8 @@ pub fn not_a_statement(span: &Span) -> Diagnostic {
         .note("to let states share a whole distribution, name it with `emission`")
         .help("write `tied noise = 0.1` on a line above, and then use the name: `normal(0, noise)`")
 }
+
+pub fn borrowed_parameter(span: &Span) -> Diagnostic {
+    Diagnostic::error("syntax", span, "a state cannot name the parameter of another state")
+        .help("to share a number, write `tied noise = 0.1` on a line above, and use `noise` in both states")
+}

@@ -88,6 +88,22 @@ pub fn tracks_without_parentheses(tilde: &Span) -> Diagnostic {
         .help("write `{(x, y) ~ mvnormal}`; for a copy of one family on each track, `{_ ~ normal}`")
 }
 
+pub fn assignment_without_state(span: &Span) -> Diagnostic {
+    let message = "`~` gives a track its distribution, and belongs inside a state";
+    Diagnostic::error("syntax", span, message)
+        .help("write `state calm emits {x ~ normal(0, 1), y ~ poisson(3)}`")
+}
+
+pub fn vector_as_kind(span: &Span) -> Diagnostic {
+    Diagnostic::error(
+        "unknown-name",
+        span,
+        "a track holds one value at each position",
+    )
+    .note("several tracks can have one distribution, as in `{(x, y) ~ mvnormal}`")
+    .help("declare a track for each column, as in `track x, y: real`")
+}
+
 pub fn range_as_kind(span: &Span) -> Diagnostic {
     let title = "for whole numbers from 0, write `count`";
     Diagnostic::error("syntax", span, "a track has a kind, not a range").fix(title, span, "count")

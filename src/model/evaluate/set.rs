@@ -55,10 +55,17 @@ impl Evaluator<'_> {
         for member in listed {
             match self.named_set(member) {
                 Some(inner) => members.extend_from_slice(&inner?),
+                None if self.is_unknown_index(member) => return self.not_a_set(member),
                 None => members.push(member.clone()),
             }
         }
         Some(members)
+    }
+
+    /// Whether this is the name of an indexed `let`, with an index that it lacks.
+    fn is_unknown_index(&mut self, member: &Reference) -> bool {
+        let is_indexed = !member.name.quoted && self.names.indexed.contains(&*member.name.text);
+        is_indexed && !member.indexes.is_empty() && self.bound_at(member).is_none()
     }
 
     fn not_a_set<T>(&mut self, reference: &Reference) -> Option<T> {

@@ -205,7 +205,16 @@ impl Evaluator<'_> {
             let rest = 1.0 - (sum - last.weight() * last.count());
             let is_plausible = rest > NOISE && last.count() > 0.0 && last.weight() <= 1.0;
             let repair = is_plausible.then_some((last.span, rest));
-            rows::wrong_sum(&numbers, span, sum, repair)
+            // This fix is dropped later if the row leaves no symbol out.
+            let is_of_symbols = matches!(subject, Subject::Emissions(_) | Subject::Context(_));
+            let may_add = is_of_symbols && sum < 1.0 && self.text(span).starts_with('{');
+            rows::wrong_sum(
+                &numbers,
+                span,
+                sum,
+                repair,
+                may_add.then_some(last.span.end),
+            )
         });
         is_rounded
     }

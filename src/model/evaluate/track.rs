@@ -15,7 +15,7 @@ use crate::diagnostic::{Edit, Span};
 use crate::families::{Family, Support};
 use crate::model;
 use crate::syntax::tree::{
-    self, Assignment, Distribution, Form, Key, Reference, StatementKind, all_statements,
+    self, Assignment, Distribution, Form, Key, Reference, Set, StatementKind, all_statements,
 };
 use crate::syntax::walk::{Node, walk};
 use crate::tables::{Track, TrackKind};
@@ -79,6 +79,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn track_kind(&mut self, written: &tree::Alphabet) -> Option<TrackKind> {
+        if let Set::Named(kind) = &written.symbols
+            && !kind.indexes.is_empty()
+            && ["real", "count", "flag"].contains(&&*kind.name.text)
+        {
+            return self.fail(wording::vector_as_kind(&kind.span));
+        }
         let kind = match self.built_in_name(&written.symbols).map(|name| &*name.text) {
             Some("real") => TrackKind::Real,
             Some("count") => TrackKind::Count,

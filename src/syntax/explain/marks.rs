@@ -11,7 +11,7 @@ use crate::syntax::token::TokenKind::{
 };
 use itertools::Itertools;
 
-/// The commas among some tokens that seem to be decimal marks, as in `0,25`.
+/// Mends the commas among some tokens that seem to be inside numbers, as in `0,25` and `10,000`.
 pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
     let is_digits = |token: &Token| token.text(source).bytes().all(|byte| byte.is_ascii_digit());
     let is_decimal = |three: &&[Token]| {
@@ -20,8 +20,17 @@ pub fn decimal_commas(source: &str, tokens: &[Token]) -> Vec<Edit> {
             && is_digits(&three[0])
             && !three[2].text(source).contains('.')
     };
+    let inner = Vec::from_iter(tokens.windows(3).filter(is_decimal));
+    let parts_thousands = |(index, three): (usize, &&[Token])| {
+        let [before, after] = [0, 2].map(|it| three[it].text(source));
+        let goes_on = index > 0 && inner[index - 1][2].span == three[0].span;
+        (goes_on || before.len() <= 3 && !before.starts_with('0')) && after.len() == 3
+    };
+    if inner.iter().enumerate().all(parts_thousands) {
+        return inner.iter().map(|it| Edit::new(&it[1].span, "")).collect();
+    }
     let mut edits: Vec<Edit> = Vec::new();
-    for three in tokens.windows(3).filter(is_decimal) {
+    for three in inner {
         // Digits after one decimal mark cannot also come before the next.
         let is_free = |last: &Edit| last.span.end < three[0].span.start;
         if edits.last().is_none_or(is_free) {
@@ -60,7 +69,12 @@ impl Scene<'_> {
 
     pub(super) fn decimal_comma(&self) -> Option<Diagnostic> {
         let edits = decimal_commas(self.source, self.tokens);
-        (edits.iter().any(|edit| edit.span == self.span())).then(|| wording::decimal_comma(edits))
+        // In `0,5%`, the grammar reads on as far as the `%`.
+        let comma = match self.text(0) {
+            "%" => self.token(-2)?.span.clone(),
+            _ => self.span(),
+        };
+        (edits.iter().any(|edit| edit.span == comma)).then(|| wording::decimal_comma(edits))
     }
 
     pub(super) fn stray_character(&self) -> Option<Diagnostic> {

@@ -34,6 +34,8 @@ pub fn explain(source: &str, tokens: &[Token], failure: Failure) -> Diagnostic {
         Scene::foreign_call,
         Scene::named_distribution,
         Scene::misused_tied,
+        Scene::borrowed_parameter,
+        Scene::assignment_without_state,
         Scene::parameters,
         Scene::several_distributions,
         Scene::second_declaration,

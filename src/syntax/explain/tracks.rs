@@ -104,6 +104,25 @@ impl Scene<'_> {
         Some(tied::not_a_statement(&keyword.span))
     }
 
+    /// `normal(calm.mean, 1)`.
+    pub(super) fn borrowed_parameter(&self) -> Option<Diagnostic> {
+        let mut parameters = Family::NAMED
+            .into_iter()
+            .flat_map(|it| it.signature().parameters);
+        let is_borrowed = self.is(-1, Word)
+            && self.text(0) == "."
+            && parameters.any(|parameter| parameter.name == self.text(1));
+        let span = self.token(-1)?.span.start..self.token(1)?.span.end;
+        is_borrowed.then(|| tied::borrowed_parameter(&span))
+    }
+
+    /// `x ~ normal(0, 1)` on a line of its own.
+    pub(super) fn assignment_without_state(&self) -> Option<Diagnostic> {
+        let is_assignment = self.kind_at(1) == Some(Tilde) && self.at <= 1;
+        let span = self.tokens[0].span.start..self.end();
+        is_assignment.then(|| wording::assignment_without_state(&span))
+    }
+
     /// `normal 0, 1`, `normal(mean 0)`, `normal(?, ?)` or `normal(0, 1) fixed`.
     pub(super) fn parameters(&self) -> Option<Diagnostic> {
         let (found, previous) = (self.token(0)?, self.token(-1)?);
