@@ -5,6 +5,7 @@ mod fixes;
 pub(crate) mod observations;
 mod settings;
 
+pub(crate) use settings::{FIXED_BY_TRAINING, is_fixed_by_training, outside_loops};
 pub use settings::{Setting, SettingError, setting, with_settings};
 
 use crate::diagnostic::catalogue::limits::too_many_problems;

@@ -9,6 +9,9 @@ use std::str::FromStr;
 /// The most models that ranges of settings may stand for.
 const MOST_CANDIDATES: usize = 1000;
 
+/// The comment after a `let` whose value is a part of the trained numbers.
+pub(crate) const FIXED_BY_TRAINING: &str = "# fixed by training";
+
 /// A new value for a `let` or a `tied` that is outside all loops.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting {
@@ -97,6 +100,14 @@ pub fn with_settings(source: &str, settings: &[Setting]) -> Result<String, Setti
         };
         let (_, old) = constants[index];
         let new = new_value(old, value).map_err(refuse)?;
+        let current = &source[old.span().clone()];
+        if is_fixed_by_training(source, old) && new.replace(' ', "") != current.replace(' ', "") {
+            return Err(refuse(format!(
+                "the model was trained with {}, and its numbers depend on that; give --set to \
+                 the model that it was trained from",
+                shown(current)
+            )));
+        }
         edits.push(Edit::new(old.span(), new));
     }
     edits.sort_by_key(|edit| edit.span.start);
@@ -112,7 +123,13 @@ pub fn setting<'a>(source: &'a str, wanted: &str) -> Option<&'a str> {
     Some(&source[value.span().clone()])
 }
 
-fn outside_loops(statements: &[Statement]) -> Vec<(&Reference, &Constant)> {
+pub(crate) fn is_fixed_by_training(source: &str, value: &Constant) -> bool {
+    let after = source[value.span().end..].trim_start_matches([' ', '\t']);
+    after.starts_with(FIXED_BY_TRAINING)
+}
+
+/// The name and the value of each `let` and `tied` that a setting can reach.
+pub(crate) fn outside_loops(statements: &[Statement]) -> Vec<(&Reference, &Constant)> {
     let constants = statements.iter().flat_map(|it| match &it.kind {
         StatementKind::Let { name, value } => vec![(name, value)],
         StatementKind::Mirror(body) => outside_loops(&body.statements),

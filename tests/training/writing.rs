@@ -135,12 +135,9 @@ fn a_model_of_short_forms_is_written_back_with_its_settings() {
             .ok();
         scratch.run("check trained.hmm --deny-warnings").ok();
         let trained = scratch.read("trained.hmm");
-        assert!(trained.lines().any(|line| line.split_whitespace().eq([
-            "let",
-            "code",
-            "=",
-            &code.to_string()
-        ])));
+        let setting = format!("let code = {code} # fixed by training");
+        let is_setting = |line: &str| line.split_whitespace().eq(setting.split(' '));
+        assert!(trained.lines().any(is_setting), "{trained}");
         assert_eq!(trained.contains("state ATGA"), code == 11);
         let ln_p = |model: &str| -> f64 {
             let table = scratch.run(&format!("score {model} data.fa")).ok();
@@ -160,4 +157,37 @@ fn a_model_of_short_forms_is_written_back_with_its_settings() {
     assert!(refusal.contains("did you mean `code`?"), "{refusal}");
     scratch.run("check forms.hmm --set code=5").fails(1);
     scratch.run("check forms.hmm --set code").fails(2);
+}
+
+#[test]
+fn a_setting_that_the_trained_numbers_depend_on_is_fixed() {
+    let scratch = Scratch::new();
+    let source = "\
+alphabet dna
+let code = 11  # the genetic code
+let stops[11] = {TAA, TGA}
+let stops[4] = {TAA}
+let leave = 0.1
+state codon emits fixed uniform times 3 except stops[code]
+state stop emits words stops[code]
+begin -> codon
+codon -> fixed {codon: rest, stop: leave}
+stop -> codon
+";
+    scratch.write("m.hmm", source);
+    let train = |files: &str| {
+        scratch
+            .run(&format!("train {files} --seq CCCTGACCCTGA"))
+            .ok()
+    };
+    train("m.hmm -o t.hmm");
+    train("t.hmm -o again.hmm --set code=11 --set leave=0.2");
+    assert_eq!(
+        scratch
+            .read("again.hmm")
+            .matches("# fixed by training")
+            .count(),
+        3
+    );
+    insta::assert_snapshot!(scratch.run("score t.hmm --seq CCC --set code=4").fails(1));
 }

@@ -5,6 +5,7 @@ mod comments;
 mod document;
 mod numbers;
 mod rows;
+mod settings;
 mod tracks;
 
 use super::estimate::{NEGLIGIBLE, invalid};
@@ -40,6 +41,7 @@ impl Trainer {
         let (before, mut after) = (&self.sketch.values, layout.read(trained));
         let original = driver::build(source, name);
         let spans = differing_spans(trained, &changed_owners(layout, before, &after));
+        let fixed = settings::used_by(source, &original.syntax, &spans);
         let source = model::unroll_loops(source, &original.syntax, &spans);
         let file = syntax::parse(&source);
         let document = Document {
@@ -51,12 +53,8 @@ impl Trainer {
         let known: HashSet<_> = known.collect();
         let is_new = |it: &Diagnostic| !known.contains(&(it.code, &it.message));
         let write = |after: &[f64]| {
-            tidy(
-                rows::rewrite(&document, before, after),
-                name,
-                format,
-                &is_new,
-            )
+            let text = rows::rewrite(&document, before, after);
+            tidy(text, name, format, &fixed, &is_new)
         };
         let (mut written, mut problem) = write(&after);
         let is_new_zero = |&entry: &usize| before[entry] > 0.0 && after[entry] == 0.0;
@@ -93,12 +91,13 @@ fn differing_spans(model: &SourceModel, changed: &[Owner]) -> Vec<Span> {
     spans
 }
 
-/// Comments out what fell out of use or no longer holds. It also returns the message of the worst
-/// new problem that remains.
+/// Comments out what fell out of use or no longer holds, and marks the settings that are now
+/// `fixed`. It also returns the message of the worst new problem that remains.
 fn tidy(
     mut text: String,
     name: &str,
     format: fn(String) -> String,
+    fixed: &HashSet<String>,
     is_new: &dyn Fn(&Diagnostic) -> bool,
 ) -> (Option<Written>, Option<String>) {
     let mut lapsed = 0;
@@ -111,6 +110,9 @@ fn tidy(
         let statement = |it: &Diagnostic| build.syntax.statements_at(it.span.start).pop();
         let spans = stale.iter().filter_map(statement).map(|it| &it.span);
         let mut edits = Vec::from_iter(spans.map(|it| as_comment(&text, it, &text[it.clone()])));
+        if edits.is_empty() {
+            edits = settings::comments(&text, &build.syntax, fixed);
+        }
         if edits.is_empty() {
             let note = format!("`expect` lines that no longer hold are commented out: {lapsed}.");
             let notes = Vec::from_iter((lapsed > 0).then_some(note));
