@@ -101,7 +101,7 @@ impl Paths {
     }
 
     /// Changes each name. An empty one leaves its positions unlabelled.
-    pub(super) fn rename(&mut self, new: impl Fn(&str) -> String) {
+    pub(crate) fn rename(&mut self, new: impl Fn(&str) -> String) {
         for name in self.names.iter_mut().filter(|name| !name.is_empty()) {
             *name = new(name);
         }
@@ -191,7 +191,7 @@ impl PathsBuilder {
         self.paths.steps.extend([step]);
     }
 
-    /// Adds names with spaces between them. Names of one character need no spaces.
+    /// Adds names with spaces or commas between them. Names of one character need no spaces.
     pub fn push_text(&mut self, text: &str) {
         let mut rest = text;
         while let Some(word) = rest.split_whitespace().next() {
@@ -209,6 +209,7 @@ impl PathsBuilder {
             (word, rest) = rest.split_at(length);
             match self.index.get(word) {
                 Some(&step) => self.paths.steps.extend([step]),
+                None if self.is_list(word) => listed(word).for_each(|it| self.push(it)),
                 None if self.is_run_together(word) => letters(word).for_each(|it| self.push(it)),
                 None => self.push(word),
             }
@@ -222,6 +223,10 @@ impl PathsBuilder {
 
     pub fn finish(self) -> Paths {
         self.paths
+    }
+
+    fn is_list(&self, word: &str) -> bool {
+        word.contains(',') && self.known > 0 && listed(word).all(|it| self.knows(it))
     }
 
     fn is_run_together(&self, word: &str) -> bool {
@@ -252,4 +257,8 @@ impl PathsBuilder {
 
 fn letters(word: &str) -> impl Iterator<Item = &str> {
     word.split_inclusive(|_| true)
+}
+
+fn listed(word: &str) -> impl Iterator<Item = &str> {
+    word.split_terminator(',')
 }

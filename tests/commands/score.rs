@@ -22,6 +22,7 @@ fn all_paths_or_one() {
     assert_close(&score(""), &[(FF + FB + BF + BB).ln()]);
     assert_close(&score("--path BF"), &[BF.ln()]);
     assert_close(&score("--path 'fair biased'"), &[FB.ln()]);
+    assert_close(&score("--path fair,biased"), &[FB.ln()]);
     let wrong_length = scratch.run("score coin.hmm --seq HT --path FFF").fails(1);
     assert_says(&wrong_length, "3 states, but record `seq` has 2 symbols");
 }

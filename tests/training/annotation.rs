@@ -42,6 +42,53 @@ fn bed_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_header_tells_row_numbers_from_sequences_with_numbers_for_names() {
+    let clean = features("1\t10\t20\n2\t30\t50\n");
+    for variant in [
+        "chrom,start,end\n1,10,20\n2,30,50\n",
+        ",chrom,start,end\n0,1,10,20\n1,2,30,50\n",
+        "\tchrom\tstart\tend\n0\t1\t10\t20\n1\t2\t30\t50\n",
+        "\"chr\" \"start\" \"end\"\n\"1\" 1 10 20\n\"2\" 2 30 50\n",
+    ] {
+        assert_eq!(features(variant), clean, "{variant:?}");
+    }
+}
+
+#[test]
+fn a_quoted_cell_may_hold_the_separator() {
+    let bed12 = "c\t100\t200\tt\t0\t-\t110\t190\t0\t2\t30,20,\t0,80,\n";
+    let gff3 = "c\t.\tmRNA\t1\t30\t.\t+\t.\tName=x;ID=t\n\
+                c\t.\tCDS\t1\t9\t.\t+\t0\tNote=a,b;Parent=t\n\
+                c\t.\tCDS\t22\t30\t.\t+\t0\tNote=a,b;Parent=t\n";
+    let gtf = "c\t.\tCDS\t1\t9\t.\t+\t0\tgene_id \"g\"; transcript_id \"t\";\n\
+               c\t.\tCDS\t22\t30\t.\t+\t0\tgene_id \"g\"; transcript_id \"t\";\n";
+    for (text, mark) in [bed12, gff3, gtf]
+        .into_iter()
+        .flat_map(|it| [(it, ","), (it, ";")])
+    {
+        let cell = |cell: &str| match cell.contains(mark) || cell.contains('"') {
+            true => format!("\"{}\"", cell.replace('"', "\"\"")),
+            false => cell.to_owned(),
+        };
+        let row = |line: &str| Vec::from_iter(line.split('\t').map(cell)).join(mark) + "\n";
+        let saved = String::from_iter(text.lines().map(row));
+        assert_eq!(features(&saved), features(text), "{saved}");
+    }
+}
+
+#[test]
+fn gff2_groups_the_exons_of_a_gene() {
+    let gene = |group: &str| {
+        features(&format!(
+            "c\t.\tCDS\t1\t9\t.\t+\t0\t{group}\nc\t.\tCDS\t22\t30\t.\t+\t0\t{group}\n"
+        ))
+    };
+    for group in ["name \"t\"; proteinId 1", "Transcript \"t\""] {
+        assert_eq!(gene(group), gene("transcript_id \"t\";"), "{group}");
+    }
+}
+
+#[test]
 fn bed12_is_a_transcript_whose_thick_part_is_its_cds() {
     assert_eq!(
         features(

@@ -196,6 +196,25 @@ fn what_decode_writes_fits_the_model_that_wrote_it() {
     }
 }
 
+#[test]
+fn a_gene_that_an_edge_cuts_may_end_in_the_letters_of_a_stop_codon() {
+    let scratch = Scratch::new();
+    // Out of frame, the gene ends in TAA TAG.
+    scratch
+        .write("in.hmm", GENES)
+        .write("in.fa", ">seq\nCCCCCATGTTAATAGNNN\n");
+    let lines = [
+        ("mRNA", 6, 15, '+', "ID=a;end_range=15,."),
+        ("CDS", 6, 15, '+', "Parent=a;end_range=15,."),
+    ];
+    scratch.write("labels", gff(&lines));
+    train(
+        &scratch,
+        "in.hmm in.fa --gap 3 --labels labels --iterations 1",
+    )
+    .reports("there is no data for `donor`, `intron`, `stop`");
+}
+
 /// Three whole genes at 3..11, 14..22 and 25..33.
 const OPERON: &str = "CCATGAAATAACCATGCCCTAGCCGTGGGGTGACC";
 

@@ -10,6 +10,7 @@ use crate::annotation::spans::{self, Span};
 use crate::annotation::{CODON, Feature};
 use crate::tables::Strand;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 /// How far to each side of a CDS's 3′ end a path must fit to show that the end is right.
 const MARGIN: usize = 2 * CODON;
@@ -76,6 +77,15 @@ impl Adjuster<'_, '_> {
         let Some(strand) = exons().next().map(|exon| exon.strand) else {
             return;
         };
+        // The last exon of a gene that an edge cuts may end in the letters of a stop codon by chance.
+        let outer = &self.features[unit.intervals[0].feature];
+        let beyond = match strand {
+            Strand::Minus => outer.extent().start.wrapping_sub(1),
+            _ => outer.extent().end,
+        };
+        if outer.is_partial && self.is_unseen(beyond) {
+            return;
+        }
         // The last codon may be split by an intron. A stop codon that is left out is taken not to be.
         let places = exons().flat_map(|exon| exon.span.clone());
         let mut last: Vec<usize> = match strand {
@@ -160,29 +170,21 @@ impl Adjuster<'_, '_> {
     /// Makes a unit of each CDS of a transcript that has several. A file may not tell such CDS from
     /// the exons of one, so exons that each fit as a whole gene are taken apart too.
     fn split_operon(&mut self, unit: Unit) -> Vec<Unit> {
-        let mut features: Vec<usize> = unit.leaves().map(|leaf| leaf.feature).collect();
         let is_coding = unit.leaves().all(|it| Some(it.meaning) == self.probe.cds);
-        if features.len() < 2 || !is_coding {
+        if unit.leaves().count() < 2 || !is_coding {
             return vec![unit];
         }
-        features.dedup();
         let mut parts = Vec::new();
-        if features.len() > 1 {
-            for feature in features {
-                let part = unit.part(|leaf| leaf.feature == feature);
-                parts.extend(part.map(|part| Unit {
-                    feature,
-                    reason: None,
-                    ..part
-                }));
+        if !unit.leaves().map(|leaf| leaf.feature).all_equal() {
+            for (feature, mut part) in unit.parts(|leaf| leaf.feature) {
+                (part.feature, part.reason) = (feature, None);
+                self.settle_stop_codon(&mut part);
+                parts.push(part);
             }
-            parts.iter_mut().for_each(|it| self.settle_stop_codon(it));
         } else if unit.leaves().all(|leaf| leaf.span.len() % CODON == 0) {
-            let exons = unit
-                .leaves()
-                .map(|exon| unit.part(|leaf| leaf.span == exon.span));
-            let genes: Option<_> = exons.map(|part| part.filter(|it| self.fits(it))).collect();
-            parts = genes.unwrap_or_default();
+            let exons = unit.parts(|leaf| leaf.span.start).into_iter();
+            let genes = exons.map(|(_, part)| self.fits(&part).then_some(part));
+            parts = genes.collect::<Option<_>>().unwrap_or_default();
         }
         let stays_whole = parts.is_empty() || self.fits(&unit);
         if stays_whole { vec![unit] } else { parts }
@@ -193,7 +195,7 @@ impl Adjuster<'_, '_> {
     fn split_host(&mut self, units: &[Unit]) -> Vec<Unit> {
         let (host, later) = (&units[0], &units[1..]);
         let first_at = |place: usize| later.partition_point(|it| it.extent().start < place);
-        let (mut together, mut cuts) = (vec![host], vec![0]);
+        let (mut together, mut cuts) = (vec![host], Vec::new());
         for intron in host.introns() {
             let before = together.len();
             let starting = later[first_at(intron.start)..first_at(intron.end)].iter();
@@ -214,8 +216,7 @@ impl Adjuster<'_, '_> {
             return vec![host.clone()];
         };
         self.hosts.insert(host.feature, why);
-        cuts.push(usize::MAX);
-        let part = |cuts: &[usize]| host.part(|leaf| (cuts[0]..cuts[1]).contains(&leaf.span.start));
-        cuts.windows(2).filter_map(part).collect()
+        let parts = host.parts(|leaf| cuts.partition_point(|&cut| cut <= leaf.span.start));
+        parts.into_iter().map(|(_, part)| part).collect()
     }
 }

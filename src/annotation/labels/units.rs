@@ -7,7 +7,9 @@ use crate::annotation::Feature;
 use crate::annotation::features::parents_first;
 use crate::annotation::spans::{self, Span};
 use crate::tables::Strand;
+use itertools::Itertools;
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Intervals that fit a path or fail together, such as a transcript and its CDS.
 #[derive(Clone, Debug)]
@@ -48,20 +50,31 @@ impl Unit {
         exons.windows(2).map(|it| it[0].end..it[1].start).collect()
     }
 
-    /// The leaves that are chosen, with their parents trimmed to them.
-    pub fn part(&self, is_chosen: impl Fn(&Interval) -> bool) -> Option<Self> {
-        let leaves = || self.leaves().filter(|leaf| is_chosen(leaf));
-        let extent = spans::extent(leaves().map(|leaf| leaf.span.clone()))?;
-        let strand = leaves().next()?.strand;
-        let parents = self.intervals.iter().filter(|it| !it.is_leaf);
-        let parents = parents.map(|parent| Interval {
-            span: spans::shared(&parent.span, &extent),
-            strand,
-            ..*parent
-        });
-        let parents = parents.filter(|parent| !parent.span.is_empty());
-        let intervals = parents.chain(leaves().cloned()).collect();
-        Some(Self { intervals, ..*self })
+    /// A unit for the leaves of each key, with their parents trimmed to them, from left to right.
+    pub fn parts(&self, key: impl Fn(&Interval) -> usize) -> Vec<(usize, Self)> {
+        let extent = |leaves: &[&Interval]| {
+            spans::extent(leaves.iter().map(|leaf| leaf.span.clone())).unwrap_or_default()
+        };
+        let mut groups = Vec::from_iter(self.leaves().into_group_map_by(|leaf| key(leaf)));
+        groups.sort_by_cached_key(|(key, leaves)| (extent(leaves).start, *key));
+        let parents = self.intervals.iter().filter(|it| !it.is_leaf).enumerate();
+        let mut parents = parents.sorted_by_key(|(_, it)| it.span.start).peekable();
+        // The parents that the sweep is inside, in their own order.
+        let mut around = BTreeMap::new();
+        let part = |(key, leaves): (usize, Vec<&Interval>)| {
+            let extent = extent(&leaves);
+            around.extend(parents.peeking_take_while(|(_, it)| it.span.start < extent.end));
+            around.retain(|_, parent: &mut &Interval| parent.span.end > extent.start);
+            let trimmed = around.values().map(|&parent| Interval {
+                span: spans::shared(&parent.span, &extent),
+                strand: leaves[0].strand,
+                ..*parent
+            });
+            let trimmed = trimmed.filter(|parent| !parent.span.is_empty());
+            let intervals = trimmed.chain(leaves.iter().copied().cloned()).collect();
+            (key, Self { intervals, ..*self })
+        };
+        groups.into_iter().map(part).collect()
     }
 
     /// The parts before and after the origin of a circular sequence.

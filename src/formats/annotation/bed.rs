@@ -14,6 +14,8 @@ const GRANGES: &str = "this is a table of R's GRanges, which counts from 1 where
 #[derive(Default)]
 pub struct Reader {
     past_header: bool,
+    /// How many names the header has, from that of the sequence on.
+    named_columns: Option<usize>,
     /// Whether a number comes before the sequence, as the first interval shows: the `bin` of UCSC's
     /// tables, or the row number of R and pandas.
     is_numbered: Option<bool>,
@@ -33,17 +35,28 @@ impl Reader {
             ["seqnames", _, _, "width", ..] | [_, "seqnames", _, _, "width", ..] => {
                 return Err(GRANGES.into());
             }
-            [_, start, end, ..] if is_first && is_word(start) && is_word(end) => return Ok(()),
+            [_, start, end, ..] if is_first && is_word(start) && is_word(end) => {
+                let is_start = |name: &&str| name.to_lowercase().contains("start");
+                let start = columns.iter().position(is_start);
+                self.named_columns = start.map(|start| columns.len() + 1 - start);
+                return Ok(());
+            }
             _ => {}
         }
         let is_numbered = *self.is_numbered.get_or_insert_with(|| {
             matches!(&columns[..], [number, rest @ ..] if is_number(number) && has_bounds(rest))
-                && !has_bounds(&columns)
+                // Where sequences are named by numbers, only the header can tell.
+                && (!has_bounds(&columns) || self.named_columns == Some(columns.len() - 1))
         });
-        let Some([sequence, start, end, rest @ ..]) = columns.get(usize::from(is_numbered)..)
-        else {
+        let has_digits = |own: &&[&str]| {
+            own.iter()
+                .any(|it| it.contains(|c: char| c.is_ascii_digit()))
+        };
+        let own = columns.get(usize::from(is_numbered)..).filter(has_digits);
+        let Some([sequence, start, end, rest @ ..]) = own else {
             return Err(format!(
-                "{} is not a line of BED, GFF3, GTF or a path: BED needs a sequence, a start and an end",
+                "{} is not a line of BED, GFF3, GTF or a path: BED needs a sequence, a start and an \
+                 end, and a path needs a line `>NAME` above it",
                 shown(line)
             ));
         };

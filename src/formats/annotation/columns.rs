@@ -17,16 +17,31 @@ pub fn is_remark(line: &str) -> bool {
 
 /// Cuts a line at tabs or, if it has too few, at spaces or a spreadsheet's separator.
 pub fn columns(line: &str) -> Columns<'_> {
-    let at = |mark| Columns::from_iter(line.split(mark).map(|column| unquote(column.trim())));
-    let by_tabs = at('\t');
-    if by_tabs.len() >= 3 {
-        return by_tabs;
+    match separator(line) {
+        ' ' => line.split_whitespace().map(unquote).collect(),
+        '\t' => line.split('\t').map(|it| unquote(it.trim())).collect(),
+        mark => {
+            let mut is_quoted = false;
+            let ends_column = |character| {
+                is_quoted ^= character == '"';
+                character == mark && !is_quoted
+            };
+            line.split(ends_column)
+                .map(|it| unquote(it.trim()))
+                .collect()
+        }
     }
-    let is_separator = |c: &char| matches!(c, ',' | ';') || c.is_whitespace();
-    match line.chars().find(is_separator) {
-        Some(separator @ (',' | ';')) => at(separator),
-        _ => line.split_whitespace().map(unquote).collect(),
+}
+
+/// What stands between the columns of a line. A space stands for any run of spaces and tabs.
+pub fn separator(line: &str) -> char {
+    if line.matches('\t').nth(1).is_some() {
+        return '\t';
     }
+    let first = line
+        .chars()
+        .find(|&c| matches!(c, ',' | ';') || c.is_whitespace());
+    first.filter(|c| !c.is_whitespace()).unwrap_or(' ')
 }
 
 pub fn unquote(text: &str) -> &str {

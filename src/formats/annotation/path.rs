@@ -21,7 +21,9 @@ impl Reader {
     }
 
     pub fn take(&mut self, line: &str) {
+        let is_comment = line.starts_with("# ") && self.held.is_none() && !self.builder.knows("#");
         match &mut self.held {
+            _ if is_comment => {}
             Some(held) if line.starts_with('>') || !line.contains(char::is_whitespace) => {
                 held.push(line.to_owned())
             }

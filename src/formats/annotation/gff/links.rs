@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 /// A value in quotes holds fewer quotes than this.
 const MOST_QUOTES: usize = 16;
+const GENE_PARTS: [&str; 4] = [CDS, "exon", "start_codon", "stop_codon"];
 
 /// One line of the file, or one that stands for a missing parent.
 pub struct Line {
@@ -101,6 +102,10 @@ impl Links {
                 }
                 "gene_id" => gene = Some(value),
                 "transcript_id" => transcript = Some(value),
+                // GFF2 groups the parts of a gene so. `name` is JGI's key.
+                "Transcript" | "name" if !has_equals && GENE_PARTS.contains(&kind) => {
+                    transcript = transcript.or(Some(value))
+                }
                 "Derives_from" => products[0] = Some(value),
                 "protein_id" => products[1] = Some(value),
                 "locus_tag" => products[2] = Some(value),

@@ -4,7 +4,7 @@ mod families;
 mod links;
 mod parents;
 
-use super::columns::{columns, coordinate, is_number, strand, unescape};
+use super::columns::{columns, coordinate, is_number, separator, strand, unescape};
 use super::listing;
 use super::records::Records;
 use crate::annotation::spans::WHOLE;
@@ -74,9 +74,18 @@ impl Reader {
         let index = records.index_of(&unescape(sequence));
         let named = ACCESSIONS.iter().find(|(accession, _)| accession == kind);
         let kind = records.name_line(number, &unescape(named.map_or(kind, |(_, name)| name)));
-        let mut attributes = attributes.join(" ");
+        let mark = separator(line);
+        let mut attributes = attributes.join(match mark {
+            ',' => ",",
+            ';' => ";",
+            _ => " ",
+        });
         // A spreadsheet or R puts quotes round the column, and escapes those inside it.
-        if line.contains("\t\"") {
+        if mark != ' '
+            && line
+                .match_indices(mark)
+                .any(|(at, _)| line[at + 1..].starts_with('"'))
+        {
             attributes = attributes.replace("\\\"", "\"\"").replace("\"\"", "\"");
         }
         let links = Links::parse(&attributes, &kind, &mut self.texts);
