@@ -142,3 +142,24 @@ fn a_run_that_fills_a_circle_is_reported_once() {
         "s\t0\t40\toutside\t0\t.\n"
     );
 }
+
+#[test]
+fn a_segment_may_reach_far_past_the_origin() {
+    let scratch = Scratch::new();
+    let bases = ["AT".repeat(100_000), "GC".repeat(500), "AT".repeat(500)].concat();
+    let command = "decode examples/cpg_islands.hmm --circular";
+    let bed = scratch.pipe(command, format!(">s\n{bases}\n")).ok();
+    let place = |line: &str, column| {
+        line.split('\t')
+            .nth(column)
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
+    };
+    let lengths = Vec::from_iter(bed.lines().map(|line| place(line, 2) - place(line, 1)));
+    assert_eq!(
+        (lengths.len(), lengths.iter().sum()),
+        (2, bases.len()),
+        "{bed}"
+    );
+}

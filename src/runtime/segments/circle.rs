@@ -10,10 +10,19 @@ use std::ops::Range;
 /// numbered anew. One that goes all the way round is cut to the turn.
 pub(super) fn segments(all: impl Iterator<Item = Segment>, turn: &Range<usize>) -> Vec<Segment> {
     let (mut kept, mut numbers) = (Vec::new(), HashMap::new());
+    // A segment that crosses the origin shows at both ends of the turn. If it is long, only the
+    // first showing reaches its end, since the path stops a margin after the turn.
+    let (margin, mut long_ends) = (turn.start, HashMap::new());
     for mut segment in all {
-        let range = &mut segment.range;
-        if segment.parent.is_none() && range.start < turn.start && range.end >= turn.end {
-            *range = turn.clone();
+        let (range, kind) = (&mut segment.range, (segment.name, segment.strand));
+        match (range.start < turn.start, range.end >= turn.end) {
+            _ if segment.parent.is_some() => {}
+            (true, true) => *range = turn.clone(),
+            (true, false) if range.end > turn.start + margin / 2 => {
+                long_ends.insert(kind, range.end + turn.len());
+            }
+            (false, true) => range.end = long_ends.get(&kind).map_or(range.end, |&end| end),
+            _ => {}
         }
         let is_kept = match segment.parent {
             Some(parent) => numbers.get(&parent).is_some_and(|&parent: &usize| {
