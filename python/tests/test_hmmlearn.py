@@ -157,3 +157,14 @@ def test_what_arrays_cannot_hold_is_refused(casino: hmmc.Model, old: str, new: s
     model = hmmc.parse(casino.source.replace(old, new))
     with pytest.raises(hmmc.ModelError, match="plain arrays cannot hold"):
         model.to_arrays()
+
+
+def test_a_covariance_may_be_asymmetric_by_rounding() -> None:
+    hmm = make("full 3")
+    x, _ = hmm.sample(300, random_state=1)
+    hmm.fit(x)
+    hmm._covars_[0, 0, 1] *= 1 + 1e-15
+    assert hmmc.from_hmmlearn(hmm).score(x) == pytest.approx(hmm.score(x))
+    hmm._covars_[0, 0, 1] += 0.01
+    with pytest.raises(hmmc.ModelError, match="must be symmetric"):
+        hmmc.from_hmmlearn(hmm)

@@ -193,7 +193,7 @@ fn normals(
     let spreads = covariances.rows("covariances", count, &shape)?;
     let of_state = |(state, mean, spread): (usize, &[f64], &[f64])| {
         if spread.len() > width {
-            let matrix = Vec::from_iter(spread.chunks(width));
+            let matrix = symmetric(spread, width);
             let parameters = [("mean", json!(mean)), ("covariance", json!(matrix))];
             return Ok(vec![family("mvnormal", tracks, parameters)]);
         }
@@ -207,4 +207,23 @@ fn normals(
         Ok(izip!(tracks.chunks(1), mean, sds).map(one).collect())
     };
     izip!(0.., means, spreads).map(of_state).collect()
+}
+
+/// The rows of a covariance matrix. Its halves are made equal where they differ only by rounding,
+/// as they do in hmmlearn's fits.
+fn symmetric(numbers: &[f64], width: usize) -> Vec<Vec<f64>> {
+    const ROUNDING: f64 = 1e-6;
+    let at = |row: usize, column: usize| numbers[row * width + column];
+    let entry = |row: usize, column: usize| {
+        let (own, other) = (at(row, column), at(column, row));
+        let scale = (at(row, row) * at(column, column)).sqrt();
+        if (own - other).abs() <= ROUNDING * scale {
+            own.midpoint(other)
+        } else {
+            own
+        }
+    };
+    (0..width)
+        .map(|row| (0..width).map(|column| entry(row, column)).collect())
+        .collect()
 }
