@@ -5,6 +5,7 @@ Nothing here judges a value. The library does that, by the rules that it has for
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized, ValuesView
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ Records: TypeAlias = tuple[list[Any], list[int] | None]
 
 PLAIN_TYPES = frozenset(map(np.dtype, ["?", "u1", "u2", "u4", "i4", "i8", "f4", "f8"]))
 TOKEN_TYPES = frozenset([str, int, float, bool, type(None)])
+TELLING_ROWS = 1000
+"""The rows that show which column of a table holds the symbols."""
 USE_ALL = "for several records, use a method whose name ends in `_all`"
 
 
@@ -29,7 +32,7 @@ def convert(x: Any, model: _hmmc.Model | None) -> list[Part]:
     if (header := _header(x)) is not None:
         chosen = range(len(header))
         if model is not None and (not header or header != list(chosen)):
-            header = [header[index] for index in model.find_columns(list(map(str, header)))]
+            header = _wanted_columns(x, header, model)
         return [_column(x[name]) for name in header]
     if isinstance(x, bytearray):
         return [("whole", bytes(x))]
@@ -115,6 +118,13 @@ def _header(x: Any) -> list[Any] | None:
         return list(x)
     names = getattr(x, "column_names", None) or getattr(x, "columns", None)
     return None if names is None else list(names)
+
+
+def _wanted_columns(table: Any, header: list[Any], model: _hmmc.Model) -> list[Any]:
+    def first_cells(index: int) -> list[str]:
+        return [str(cell) for cell in islice(table[header[index]], TELLING_ROWS)]
+
+    return [header[index] for index in model.find_columns(list(map(str, header)), first_cells)]
 
 
 def _is_list(x: object) -> bool:

@@ -133,8 +133,15 @@ impl Model {
         self.inner.column_names()
     }
 
-    fn find_columns(&self, header: Vec<String>) -> PyResult<Vec<usize>> {
-        self.inner.find_columns(&header).map_err(exception)
+    fn find_columns(&self, header: Vec<String>, first_cells: Bound<PyAny>) -> PyResult<Vec<usize>> {
+        // A column that cannot be listed holds no symbols.
+        let cells = |index: usize| {
+            first_cells
+                .call1((index,))
+                .and_then(|it| it.extract())
+                .unwrap_or_default()
+        };
+        self.inner.find_columns(&header, cells).map_err(exception)
     }
 
     fn are_records(&self, texts: Vec<PyBackedStr>) -> bool {

@@ -294,3 +294,34 @@ def test_positions_without_a_label(casino: hmmc.Model) -> None:
 def test_bad_labels(casino: hmmc.Model, labels: Any, message: str) -> None:
     with pytest.raises(ValueError, match=message):
         casino.train("123", labels)
+
+
+def test_a_frame_is_read_as_its_file_is(tmp_path: Path) -> None:
+    model = hmmc.parse(
+        "alphabet {pay, add_to_cart} other unseen\n"
+        "state s emits [0.2, 0.7, 0.1]\nbegin -> s\ns -> s"
+    )
+    events = {"user": [1, 1, 1], "event": ["add to cart", "pay", "add to cart"]}
+    pd.DataFrame(events).to_csv(tmp_path / "log.csv", index=False)
+    (record,) = hmmc.read(tmp_path / "log.csv", model)
+    for x in (record, events, pd.DataFrame(events), pl.DataFrame(events), events["event"]):
+        assert model.score(x) == pytest.approx(np.log(0.7 * 0.2 * 0.7))
+
+
+@pytest.mark.parametrize(
+    ("states", "labels"),
+    [
+        (["True", "False"], [True, False, None]),
+        (["True", "False"], np.array([True, False, True])),
+        (["W", "1", "REM"], ["W", 1, -1]),
+        (["2", "1", "W"], [2, 1, -1]),
+        (["2", "1"], np.array([0, 1, -1])),
+        (["off", "on"], [False, True, -1]),
+    ],
+)
+def test_a_label_that_spells_a_name_means_that_name(states: list[str], labels: Any) -> None:
+    lines = [f'state "{it}" emits poisson(5)\n"{it}" -> uniform\n' for it in states]
+    model = hmmc.parse("track n: count\nbegin -> uniform\n" + "".join(lines))
+    fit = model.train([1, 50, None], labels=labels, iterations=1)
+    first, second = fit.model.to_arrays()["rates"].ravel()[:2]
+    assert first < 10 < 40 < second

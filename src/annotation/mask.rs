@@ -76,8 +76,10 @@ impl Masker {
     }
 
     /// The mask of a whole text, which has this many `symbols`.
-    pub fn of_text(tables: &Tables, text: &[u8], symbols: usize) -> Option<Mask> {
-        let mut masker = Self::new(tables)?;
+    pub fn of_text(tables: &Tables, text: &[u8], symbols: usize) -> Result<Option<Mask>, String> {
+        let Some(mut masker) = Self::new(tables) else {
+            return Ok(None);
+        };
         masker.push(text);
         masker.finish(symbols)
     }
@@ -96,20 +98,26 @@ impl Masker {
         }
     }
 
-    /// `None` if nothing is masked, or if the text does not have one letter for each of its `symbols`.
-    pub fn finish(self, symbols: usize) -> Option<Mask> {
+    /// `None` if nothing is masked. The text must have one letter for each of its `symbols`.
+    pub fn finish(self, symbols: usize) -> Result<Option<Mask>, String> {
         // A record that is all in lower case was only typed that way.
         let mut stretches = match self.has_upper_case {
             true => self.masked,
             false => self.unknown,
         };
         stretches.end_at(self.length, self.shortest);
+        if stretches.found.is_empty() {
+            return Ok(None);
+        } else if self.length != symbols {
+            let cause = "the model's `mask` needs one letter for each base";
+            return Err(format!("{cause}; write `N` where a base is missing"));
+        }
         let edges = (stretches.found.iter()).flat_map(|it| [(it.start, PLAIN), (it.end, MASKED)]);
         let runs = edges.chain([(symbols, PLAIN)]).filter(|&(end, _)| end > 0);
         let mut runs = Vec::from_iter(runs.map(|(end, set)| Run { end, set }));
         runs.dedup_by_key(|run| run.end);
         let sets = self.sets;
-        (!stretches.found.is_empty() && self.length == symbols).then_some(Mask { sets, runs })
+        Ok(Some(Mask { sets, runs }))
     }
 }
 

@@ -55,7 +55,7 @@ pub struct Args {
     /// Report only these labels or feature types
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     only: Vec<String>,
-    /// Leave out segments of fewer symbols
+    /// Leave out segments of fewer positions: symbols, rows or bins
     #[arg(long, value_name = "N")]
     min_length: Option<usize>,
     /// Add each segment's mean posterior; in BED, as a score from 0 to 1000

@@ -124,7 +124,8 @@ impl Args {
                  --label-column NAME; or judge what `hmmc decode` writes",
             ));
         };
-        let truth = Side::read(path, Some(column), options.by.as_deref())?;
+        let mut truth = Side::read(path, Some(column), options.by.as_deref())?;
+        truth.use_labels_of(model.tables());
         let decoder = model.decoder(&DecodeOptions {
             report: Some(Report::Labels),
             skip_ln_p: true,

@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         next: args.next,
     })?;
     let mut skipped = Skipped::new(&model);
-    if let Some(path) = inputs.only_pipe() {
+    if let Some(path) = inputs.only_pipe().filter(|_| model.tables().mask.is_none()) {
         inputs.threads.start(true);
         let (options, report) = (inputs.options(), |error| skipped.report(error));
         let warnings: Result<_, Failure> = filter.write_live(path, &options, &mut output, report);

@@ -3,16 +3,21 @@
 use super::lines::Lines;
 use super::open::{Input, open_lines};
 use super::sequences::Record;
-use super::table::{decoded_column, read_labels};
+use super::table::{LabelColumn, decoded_column, other_spelling, read_labels};
 use super::{ReadError, Region, annotation};
 use crate::annotation::eval::{EvalOptions, Evaluation, evaluate_sides};
 use crate::annotation::{Annotation, Coordinates, Format, Paths};
+use crate::diagnostic::catalogue::shown;
 use crate::error::Error;
 use crate::runtime::segments::Decoded;
-use foldhash::HashMap;
+use crate::tables::Tables;
+use foldhash::{HashMap, HashSet};
 use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
+
+/// Only this many true labels are searched for another spelling, since each search reads all names.
+const MOST_RESPELLED: usize = 1000;
 
 /// Predictions, or the truth.
 pub struct Side {
@@ -96,6 +101,47 @@ impl Side {
         }
     }
 
+    /// Reads the names of a table's column as training does: a state stands for its label, and a
+    /// name may have another spelling. Other names stay, and so are never predicted.
+    pub fn use_labels_of(&mut self, tables: &Tables) {
+        let known = LabelColumn::of_model("", tables).names;
+        let states = tables.states.iter();
+        let mut label_of: HashMap<_, _> = states
+            .map(|it| (&*it.name, &*tables.labels[it.label as usize]))
+            .collect();
+        label_of.extend(tables.labels.iter().map(|it| (&**it, &**it)));
+        self.annotation.paths.rename(|name| {
+            let respelled = || label_of.get(&*known[other_spelling(name, &known)?]);
+            label_of
+                .get(name)
+                .or_else(respelled)
+                .unwrap_or(&name)
+                .to_string()
+        });
+    }
+
+    /// Spells the labels of a table's column as the predictions do. If the column has both
+    /// spellings, they may well be two labels, and there is a warning.
+    fn adopt_spellings(&mut self, predicted: &Annotation) -> Option<String> {
+        let (theirs, own) = (predicted.names(), self.annotation.names());
+        let [their_set, own_set] = [&theirs, &own].map(|it| HashSet::from_iter(it.iter().copied()));
+        let lacking = own.iter().filter(|name| !their_set.contains(*name));
+        let respelled = lacking
+            .take(MOST_RESPELLED)
+            .filter_map(|&name| Some((name, theirs[other_spelling(name, &theirs)?])));
+        let (both, changes): (Vec<_>, Vec<_>) = respelled.partition(|it| own_set.contains(it.1));
+        let warning = both.first().map(|(one, other)| {
+            let (one, other) = (shown(one), shown(other));
+            format!("the truth has both {one} and {other}, which count as different labels")
+        });
+        let changes: HashMap<String, String> = changes
+            .iter()
+            .map(|&(old, new)| (old.into(), new.into()))
+            .collect();
+        (self.annotation.paths).rename(|name| changes.get(name).map_or(name, |it| it).into());
+        warning
+    }
+
     /// Judges these predictions. If a side is a table, its rows are the positions that count.
     pub fn judge(
         mut self,
@@ -103,6 +149,10 @@ impl Side {
         region: Option<&Region>,
         mut options: EvalOptions,
     ) -> Result<Evaluation, Error> {
+        let is_table = truth.column.is_some();
+        let warning = is_table
+            .then(|| truth.adopt_spellings(&self.annotation))
+            .flatten();
         let names = (truth.annotation.sequence_names()).chain(self.annotation.sequence_names());
         options.region = region.map(|it| it.among(names));
         let (rows, other) = match truth.coordinates.is_empty() {
@@ -118,7 +168,9 @@ impl Side {
             *bases = coordinates.positions(bases);
         }
         let are_tables = self.column.is_some() && truth.column.is_some();
-        evaluate_sides(self.annotation, truth.annotation, &options, are_tables)
+        let mut outcome = evaluate_sides(self.annotation, truth.annotation, &options, are_tables)?;
+        outcome.warnings.extend(warning);
+        Ok(outcome)
     }
 
     /// Counts in the rows of another table, in place of bases or of its own rows.

@@ -257,8 +257,8 @@ impl Inputs {
             let mut tally = Tally::default();
             let symbols = encoder.encode_into(text.as_bytes(), &mut tally);
             record.symbols = symbols.map_err(|cause| fault(encoder.explain(&cause)))?;
-            record.mask =
-                Masker::of_text(&self.tables, text.as_bytes(), record.len()).map(Box::new);
+            let mask = Masker::of_text(&self.tables, text.as_bytes(), record.len());
+            record.mask = mask.map_err(fault)?.map(Box::new);
             self.judge("--seq", &tally)?;
         } else {
             let read = observations::read(&self.tables, text).map_err(fault)?;

@@ -117,7 +117,7 @@ fn is_table(rows: &[Vec<&str>], filled: &[usize], tokens: &Tokens) -> bool {
 fn words<'t>(line: &'t str, tokens: &Tokens) -> Vec<&'t str> {
     let mut words = Vec::new();
     for cell in tokens.cells(line, tokens.mark_of(line)) {
-        match tokens.single(cell) {
+        match tokens.cell(cell).filter(|_| !cell.is_empty()) {
             Some(_) => words.push(cell),
             None => words.extend(tokens.split(cell)),
         }
@@ -126,7 +126,7 @@ fn words<'t>(line: &'t str, tokens: &Tokens) -> Vec<&'t str> {
 }
 
 pub fn is_data(word: &str, tokens: &Tokens) -> bool {
-    tokens.single(word).is_some() || tokens.is_readable(word)
+    tokens.cell(word).is_some() || tokens.is_readable(word)
 }
 
 fn is_column_name(word: &str, tokens: &Tokens) -> bool {
@@ -176,8 +176,8 @@ fn is_odd_one_out(first: &[&str], rest: &[Vec<&str>], tokens: &Tokens) -> bool {
         false => nearest(&text, tokens.spellings()).is_some(),
     };
     let unlisted = rest.iter().flatten().filter(|word| !is_data(word, tokens));
-    is_word
-        && !is_near_symbol
+    // pandas names a column `0` if it has no name.
+    (is_word && !is_near_symbol || text == "0" && !tokens.is_numeric)
         && !first.iter().any(|word| tokens.single(word).is_some())
         && !rest.iter().any(|row| row == first)
         && (tokens.unlisted.is_none() || LISTED_PER_UNLISTED * unlisted.count() <= rest.len())

@@ -7,6 +7,7 @@ use super::plain::{self, Shape, TELLING_LINES};
 use super::read_error::ReadError;
 use super::sequences::Record;
 use crate::annotation::Masker;
+use crate::diagnostic::catalogue::shown;
 use crate::tables::{Codes, Encoder, Encoding, Tally, UnknownSymbol};
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -108,7 +109,9 @@ impl<R: Read> Reader<R> {
                 // A spreadsheet saves an empty row as commas.
                 Some(symbols) if format == Format::Rows && symbols.is_empty() => self.count -= 1,
                 Some(symbols) => {
-                    let mask = masker.and_then(|it| it.finish(symbols.len())).map(Box::new);
+                    let mask = masker.map_or(Ok(None), |it| it.finish(symbols.len()));
+                    let mask = mask.map_err(|cause| format!("record {}: {cause}", shown(&name)))?;
+                    let mask = mask.map(Box::new);
                     let record = Record::new(name, self.count - 1, symbols);
                     return Ok(Some(Record { mask, ..record }));
                 }
@@ -269,7 +272,8 @@ impl<R: Read> Reader<R> {
                 body.unknown = encoding.push_cell(cell).err();
             }
             if let Some(masker) = &mut body.masker {
-                masker.push(cell.as_bytes());
+                let is_missing = tokens.cell(cell) == Some(tokens.any) && cell.len() != 1;
+                masker.push(if is_missing { b"N" } else { cell.as_bytes() });
             }
         }
         Ok(())

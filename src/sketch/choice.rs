@@ -100,11 +100,18 @@ impl Observed {
     pub fn of(column: &Profile, is_genomic: bool) -> Result<Self, String> {
         let numbers = &column.numbers;
         let is_numeric = numbers.count >= MOSTLY * (numbers.count + column.texts as f64);
+        // pandas writes `2.0` once a column has held a missing value.
+        let mut digits = HashMap::default();
+        for (word, count) in column.words.iter().filter(|_| column.texts == 0) {
+            *digits
+                .entry(word.strip_suffix(".0").unwrap_or(word).to_owned())
+                .or_default() += count;
+        }
         let are_codes = !is_genomic
             && !column.name.to_lowercase().contains("count")
             && (numbers.lowest, numbers.has_fractions) == (1.0, false)
             && numbers.highest <= HIGHEST_CODE
-            && column.words.keys().all(|word| word.len() == 1);
+            && digits.keys().all(|word| word.len() == 1);
         let kind = match &column.first_text {
             _ if column.is_flag => Kind::Flag,
             Some((line, text)) if is_numeric => {
@@ -114,7 +121,8 @@ impl Observed {
                     shown(text)
                 ));
             }
-            None if !are_codes => family(&column.name, numbers),
+            None if are_codes => Kind::Symbols(Symbols::of(&digits)),
+            None => family(&column.name, numbers),
             _ => Kind::Symbols(Symbols::of(&column.words)),
         };
         let name = column.name.replace(char::is_control, " ");

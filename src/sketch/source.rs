@@ -102,14 +102,19 @@ impl Plan {
 
     fn states(&self, count: usize) -> String {
         let emits = self.emission();
+        // The loop's variable would hide a track of its name.
+        let mut i = String::from("i");
+        while self.tracks.iter().any(|track| track.name == i) {
+            i.push('i');
+        }
         match &self.labels {
             None => format!(
                 "# The number of states. `hmmc train --set k=2..6` tries each, and keeps the best.\n\
                  let k = {count}\n\n\
-                 for i in 1..k {{\n\
-                 state s[i] emits {emits}\n\
+                 for {i} in 1..k {{\n\
+                 state s[{i}] emits {emits}\n\
                  # A state tends to stay. Otherwise it goes to any state.\n\
-                 s[i] -> {{s[i]: 0.8, uniform: rest}}\n\
+                 s[{i}] -> {{s[{i}]: 0.8, uniform: rest}}\n\
                  }}\n\
                  begin -> uniform\n"
             ),

@@ -13,9 +13,9 @@ pub use alphabet::{Alphabet, AlphabetKind, Unknown};
 pub(crate) use codes::each_width;
 pub use codes::{Codes, CodesRef};
 pub(crate) use encoder::Tally;
-#[cfg(feature = "formats")]
-pub(crate) use encoder::Tokens;
 pub use encoder::{Encoder, Encoding, UnknownSymbol};
+#[cfg(feature = "formats")]
+pub(crate) use encoder::{Tokens, joined};
 pub use features::{Cover, Features, Layer};
 pub use file::{FORMAT_VERSION, LoadError};
 pub(crate) use rows::Place;

@@ -60,6 +60,22 @@ fn excluded_states_avoid_long_runs_of_lower_case_and_n() {
     assert_eq!(coding(&scratch, "m.hmm in.fa --set repeat=5"), ["0-12"]);
 }
 
+#[test]
+fn a_pipe_or_a_missing_base_does_not_lose_the_mask() {
+    let (scratch, fasta) = (Scratch::new(), ">s\nAAAAaaaaAAAA\n");
+    scratch.write("m.hmm", MODEL).write("in.fa", fasta);
+    let from_file = scratch.run("filter m.hmm in.fa").ok();
+    assert_eq!(scratch.pipe("filter m.hmm", fasta).ok(), from_file);
+
+    scratch.write("column", "A\nA\nA\nA\na\na\nNA\na\nA\nA\nA\nA\n");
+    assert_eq!(coding(&scratch, "m.hmm column"), ["0-4", "8-12"]);
+    let refusal = scratch.run("decode m.hmm --seq A,A,a,a,a,a,,A").fails(1);
+    assert!(
+        refusal.contains("write `N` where a base is missing"),
+        "{refusal}"
+    );
+}
+
 /// The number that follows each `key` in a text.
 fn numbers_after(text: &str, key: &str) -> Vec<f64> {
     let number = |rest: &str| rest.split([',', '}', '\n', ' ']).next()?.parse().ok();

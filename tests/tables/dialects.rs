@@ -154,6 +154,48 @@ fn a_track_of_symbols_also_reads_text() {
 }
 
 #[test]
+fn a_cell_that_spells_a_name_does_not_make_its_row_the_header() {
+    let scratch = scratch();
+    for table in [
+        "day,level,note\n1,5.5,Level\n2,0.5,\n",
+        "variable,level\nlevel,5.5\nlevel,0.5\n",
+    ] {
+        let rows = read(&scratch, "levels.hmm", table);
+        assert_eq!(rows, ["1 1 5.5", "1 2 0.5"], "{table:?}");
+    }
+    let corpus = "word\ttag\nword\tN\nthe\tD\ncat\tN\n";
+    let rows = read(&scratch, "words.hmm --column word", corpus);
+    assert_eq!(rows, ["1 1 unseen", "1 2 the", "1 3 cat"]);
+    let rows = read(
+        &scratch,
+        "words.hmm --column word",
+        "Word,\nid,word\n1,the\n",
+    );
+    assert_eq!(rows, ["1 1 the"]);
+}
+
+#[test]
+fn names_of_columns_may_be_numbers() {
+    let scratch = scratch();
+    for table in [
+        ",0,1\n0,7,5.5\n1,8,0.5\n",
+        "0,1\n7.0,5.5\n8.0,0.5\n",
+        "time,2,1\n0,7,5.5\n1,8,0.5\n",
+    ] {
+        let rows = read(&scratch, "levels.hmm --column 1", table);
+        assert_eq!(rows, ["1 1 5.5", "1 2 0.5"], "{table:?}");
+        let refusal = scratch.pipe("score levels.hmm", table).fails(1);
+        assert!(refusal.contains("no column is named `level`"), "{refusal}");
+    }
+}
+
+#[test]
+fn words_for_totals_are_data_if_they_recur() {
+    let table = "kind,count\nmean,1\nmax,2\nmean,3\nmax,4\n";
+    assert_eq!(read(&scratch(), "quakes.hmm", table).len(), 4);
+}
+
+#[test]
 fn a_row_may_be_longer_than_the_buffer() {
     let scratch = scratch();
     let names: String = (0..40_000).map(|index| format!("gene{index},")).collect();
@@ -168,6 +210,8 @@ fn a_row_may_be_longer_than_the_buffer() {
 #[test]
 fn what_is_wrong_or_unclear_is_named() {
     let scratch = scratch();
+    let under_zero = format!("0\n{}", "1.5\n".repeat(16));
+    let pairs = "3\t70\n2\t55\n".repeat(8);
     let cases = [
         ("score quakes.hmm", "year,count\n1900,13\n1901,3.5\n"),
         ("score quakes.hmm", "year,count\n1900,-1\n"),
@@ -226,6 +270,12 @@ fn what_is_wrong_or_unclear_is_named() {
         ),
         ("decode walks.hmm", "step,wet\n1,1\n# a note\n0,1\n"),
         ("score walks.hmm", "step,wet\n1,1\n-2.5,1\n"),
+        (
+            "score levels.hmm",
+            "t,level\n1,3\n2,4\n\nTotal,7\nMean,3.5\n",
+        ),
+        ("score levels.hmm", &under_zero),
+        ("score quakes.hmm", &pairs),
     ];
     insta::assert_snapshot!(messages(&scratch, &cases));
 }

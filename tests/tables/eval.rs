@@ -125,3 +125,26 @@ fn faults_are_named() {
     ];
     insta::assert_snapshot!(messages(&scratch, &cases));
 }
+
+#[test]
+fn true_labels_may_be_spelled_as_training_reads_them() {
+    let scratch = scratch();
+    let model = crate::LEVELS.replace("(10, 1)", "(10, 1) label very_high");
+    scratch.write("m.hmm", model);
+    let judged = |predictions: &str, labels: [&str; 3]| {
+        let [a, b, c] = labels;
+        scratch.write("t.csv", format!("level,truth\n0,{a}\n0,{b}\n10,{c}\n"));
+        scratch.run("decode m.hmm t.csv -o d.csv").ok();
+        scratch.run(&format!("eval {predictions} t.csv --label-column truth"))
+    };
+    for (predictions, labels) in [
+        ("m.hmm", ["low", "Low", "high"]),
+        ("m.hmm", ["LOW", "low", "very high"]),
+        ("d.csv", ["Low", "Low", "Very high"]),
+    ] {
+        let rows = counts(judged(predictions, labels).ok());
+        assert_eq!(rows[0], "all accuracy 3 3 3", "{labels:?}");
+    }
+    let warning = judged("d.csv", ["low", "Low", "very_high"]).stderr;
+    assert!(warning.contains("has both `Low` and `low`"), "{warning}");
+}

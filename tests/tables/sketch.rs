@@ -53,7 +53,14 @@ fn sequences_get_their_alphabet() {
         ("go\n,\nstop\n,\ngo\n", "alphabet {\",\", go} other unseen"),
         ("HTTHHTHT\nTTHH\n", "alphabet {H, T}"),
         ("toss\nH\nT\nH\nH\nT\n", "alphabet {H, T}"),
+        ("x\nH\nT\nH\nH\nT\n", "alphabet {H, T}"),
+        ("0\nH\nT\nH\nH\nT\n", "alphabet {H, T}"),
         ("3\n1\n2\n1\n", "alphabet {1, 2, 3}"),
+        ("grade\n3.0\n1.0\nNA\n2.0\n1.0\n", "alphabet {1, 2, 3}"),
+        (
+            "event\nlog in\nadd to cart\nlog in\nadd to cart\nlog in\n",
+            "alphabet {log_in, add_to_cart} other unseen",
+        ),
         (
             "walk shop walk\nshop clean walk\n",
             "alphabet {walk, shop} other unseen",
@@ -82,6 +89,22 @@ fn values_without_a_header_are_one_track() {
         "c\t0\t5\t-0.5\nc\t5\t10\t2\n",
     ] {
         assert!(sketch(&scratch, data, "").contains("track value: real"));
+    }
+}
+
+#[test]
+fn any_name_of_a_column_gives_a_track() {
+    let scratch = scratch();
+    let rows = "0,1.5,0.25\n1,-2.5,1\n2,0.5,-3\n3,1,2\n4,0,1\n5,1,0\n";
+    for (header, tracks) in [
+        (",0,1", "track \"0\", \"1\": real"),
+        ("time,450,520", "track \"450\", \"520\": real"),
+        ("t,i,k", "track i, k: real"),
+    ] {
+        let source = sketch(&scratch, &format!("{header}\n{rows}"), "");
+        assert!(source.contains(tracks), "{source}");
+        scratch.run("train m.hmm data -o t.hmm").ok();
+        assert!(scratch.run("score t.hmm data").ok().contains("\n1\t6\t"));
     }
 }
 
@@ -152,6 +175,7 @@ fn faults_are_named() {
         ("new m --data - --label-column tag", "x,tag\n1.5,\n0.5,\n"),
         ("new m --data - --states 0", "1 2"),
         ("new m --states 3", ""),
+        ("new m --data -", "3.5 70\n2 55\n4 80\n"),
         ("new m --data none.csv", ""),
         (
             "new m --data -",

@@ -21,12 +21,27 @@ impl Model {
 
     /// For each of [`column_names`](Self::column_names), its index in the header of a table. The
     /// alphabet's column may have any name if it is the only one left, and so may an only track's.
-    pub fn find_columns(&self, header: &[String]) -> Result<Vec<usize>, Error> {
+    /// Among several, it is the one whose `first_cells` are mostly symbols.
+    pub fn find_columns(
+        &self,
+        header: &[String],
+        first_cells: impl Fn(usize) -> Vec<String>,
+    ) -> Result<Vec<usize>, Error> {
         let wanted = self.column_names();
         let mut found = Vec::from_iter(wanted.iter().map(|name| columns_named(header, name)));
         if found[0].is_empty() && (wanted.len() == 1 || !self.tables().alphabet.is_absent()) {
             let is_left = |index: &usize| !found.iter().any(|taken| taken.contains(index));
-            if let [only] = Vec::from_iter((0..header.len()).filter(is_left))[..] {
+            let mut left = Vec::from_iter((0..header.len()).filter(is_left));
+            if left.len() > 1 && !self.tables().alphabet.is_absent() {
+                let tokens = &self.encoder().tokens;
+                let is_symbol =
+                    |cell: &&String| tokens.cell(cell).is_some_and(|it| it != tokens.any);
+                left.retain(|&index| {
+                    let cells = first_cells(index);
+                    2 * cells.iter().filter(is_symbol).count() > cells.len()
+                });
+            }
+            if let [only] = left[..] {
                 found[0].push(only);
             }
         }

@@ -14,9 +14,9 @@ impl Model {
     /// Labels for [`TrainOptions`](crate::TrainOptions), from one column for each record, or from one
     /// text for each. A single column may also hold the labels of all the records, end to end.
     ///
-    /// A word is the name of a label or a state. A number is an index into [`Tables::labels`], unless
-    /// the labels are named by numbers and it is not in an array. NaN and the index −1 leave a
-    /// position unlabelled.
+    /// A word is the name of a label or a state. A number in an array is an index into
+    /// [`Tables::labels`]. Elsewhere it is a name if at least half of the labels are numbers, or if
+    /// some are and it stands among words. NaN and the index −1 leave a position unlabelled.
     pub fn labels_for(&self, records: &[Sequence], labels: &[Data]) -> Result<Annotation, Error> {
         let text = |one: &Data<'_>| match one {
             Data::Text(text) => Some(String::from_utf8_lossy(text).into_owned()),
@@ -79,13 +79,22 @@ fn read(
         return Err(format!("the data has {wanted}, but {found}"));
     }
     let names = &tables.labels;
-    let by_index =
-        matches!(cells, Cells::Array(_)) || !names.iter().all(|it| it.parse::<f64>().is_ok());
+    let numerals = names.iter().filter(|it| it.parse::<f64>().is_ok()).count();
+    let by_name = !matches!(cells, Cells::Array(_))
+        && numerals > 0
+        && (2 * numerals >= names.len() || cells.has_words());
+    let is_name = |wanted: &str| names.iter().any(|it| it.eq_ignore_ascii_case(wanted));
+    let (has_minus_one, has_flags) = (is_name("-1"), is_name("true") || is_name("false"));
     for position in 0..length {
-        let step = match cells.get(position) {
+        let token = match cells.get(position) {
+            Token::Flag(flag) if !has_flags => Token::Number(flag.into()),
+            token => token,
+        };
+        let step = match token {
             Token::Word(word) => reader.read(word.as_bytes(), Dialect::TABS),
-            Token::Number(number) if by_index => index(number, names),
-            Token::Flag(flag) if by_index => index(flag.into(), names),
+            Token::Number(number) if !by_name || number == -1.0 && !has_minus_one => {
+                index(number, names)
+            }
             other => reader.read(other.text().as_bytes(), Dialect::TABS),
         };
         let step = step.map_err(|cause| format!("label {}: {cause}", position + 1))?;

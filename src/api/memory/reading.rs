@@ -60,7 +60,7 @@ impl<'m> Reading<'m> {
         let symbols = encoder.encode_into(text, &mut self.notes[0].tally);
         let symbols = symbols.map_err(|cause| encoder.explain(&cause))?;
         Ok(Observed {
-            mask: Masker::of_text(self.model.tables(), text, symbols.len()).map(Box::new),
+            mask: Masker::of_text(self.model.tables(), text, symbols.len())?.map(Box::new),
             ..Observed::owned(Some(symbols), None)
         })
     }

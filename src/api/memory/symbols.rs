@@ -163,9 +163,8 @@ impl SymbolReader {
 
     fn word(&self, word: &str) -> Option<u32> {
         match word.as_bytes() {
-            [] => Some(self.size),
             &[letter] => self.letters[usize::from(letter)],
-            _ => self.encoder.tokens.single(word),
+            _ => self.encoder.tokens.cell(word),
         }
     }
 

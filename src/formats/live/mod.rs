@@ -29,6 +29,10 @@ pub fn read(
             "--track, --bin N and --region need the whole input at once".into(),
         ));
     }
+    if tables.mask.is_some() {
+        let cause = "a model with `mask` needs the whole input at once";
+        return Err(Error::Usage(cause.into()));
+    }
     let schema = Schema::of_model(tables, options)?;
     let input = open_lines(path, true).map_err(Error::reading(path))?;
     let (file, mut relay) = (shown(path), Relay::new(tables, take));

@@ -4,7 +4,7 @@ use super::cells::Dialect;
 use super::head::{Head, Place, Sample, mostly};
 use super::numbers::{is_number, usual_mark};
 use super::schema::{CellReader, SYMBOL, Schema};
-use super::shape::{Form, Found, Shape, matches};
+use super::shape::{Form, Found, Shape, are_numbered, matches};
 use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::nearest;
 
@@ -19,6 +19,8 @@ const END: [&str; 2] = ["end", "chromEnd"];
 const STUDIED_ROWS: usize = 1000;
 /// First cells that rise evenly over this many lines are row numbers or times.
 const SURE_INDEX: usize = 5;
+/// More lines than this are not alike by chance.
+const MANY_LINES: usize = 15;
 /// The bases in a row of ChromHMM's files, unless `--bin` says otherwise.
 const BINARIZED_BASES: usize = 200;
 
@@ -260,10 +262,31 @@ fn check_bare(shape: &Shape, rows: &[Sample]) -> Result<(), String> {
         && rows.iter().all(|row| row.filled() <= 2)
         && rows.iter().any(|it| it.filled() == 2);
     let is_even = rows.iter().all(|row| row.filled() == rows[0].filled());
-    let doubt = if shape.form == Form::Series && rises_evenly && is_even {
+    let first = &rows
+        .first()
+        .map_or(&[][..], |row| &row.cells[..row.filled()]);
+    // pandas writes every real with a point, and so would write a first value as `0.0`.
+    let are_reals = || {
+        rows[1..]
+            .iter()
+            .all(|row| row.cells[0].contains(['.', 'e']))
+    };
+    let may_be_header = are_numbered(first)
+        && rows.len() > MANY_LINES
+        && (first.len() > 1 && is_even && shape.dialect.separator == b','
+            || first.len() == 1 && are_reals());
+    let doubt = if may_be_header {
+        return Err(format!(
+            "the first line, {}, may hold values or the names that pandas gives columns; add a \
+             header that names the columns, or put it in the place of that line",
+            shown(&first.join(","))
+        ));
+    } else if shape.form == Form::Series && rises_evenly && is_even {
         "the lines may be series, or rows that start with a number or a time"
     } else if shape.dialect.separator == b',' && has_pairs {
         "the lines may be series of two values, rows of two columns, or numbers with decimal commas"
+    } else if has_pairs && is_even && rows.len() > MANY_LINES {
+        "the lines may be series of two values, or rows of two columns"
     } else {
         return Ok(());
     };

@@ -49,6 +49,6 @@ pub(super) use {
     labels::{decoded_column, read_labels},
     rows::{Opened, Table},
     scanner::more_than,
-    schema::Schema,
+    schema::{Schema, other_spelling},
     tracks::TrackFiles,
 };

@@ -2,7 +2,8 @@
 
 use super::cells::Dialect;
 use super::numbers::{NumberKind, NumberReader, is_number};
-use super::schema::{NO_VALUE, joined};
+use super::schema::NO_VALUE;
+use crate::tables::joined;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use std::hash::BuildHasher;

@@ -6,8 +6,9 @@ use super::options::ReadOptions;
 use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::nearest;
 use crate::error::Error;
-use crate::tables::{Alphabet, Encoder, Tables, Tally, TrackKind};
+use crate::tables::{Alphabet, Encoder, Tables, Tally, TrackKind, joined};
 use foldhash::HashMap;
+use itertools::Itertools;
 use std::sync::Arc;
 
 /// The name under which hmmc writes the column of a model's alphabet.
@@ -191,15 +192,8 @@ impl CellReader {
         let Self::Symbols(encoder, _) = self else {
             return false;
         };
-        (encoder.tokens.single(cell))
-            .or_else(|| encoder.tokens.listed(&joined(cell)))
-            .is_some()
+        !cell.is_empty() && encoder.tokens.cell(cell).is_some()
     }
-}
-
-/// The words of a cell, with `_` between them.
-pub fn joined(cell: &str) -> String {
-    Vec::from_iter(cell.split_whitespace()).join("_")
 }
 
 fn read_symbol(
@@ -211,16 +205,8 @@ fn read_symbol(
     let (tokens, written) = (&encoder.tokens, String::from_utf8_lossy(cell));
     // In a corpus, `""` and `"a"` may be words as they stand.
     let is_bare = !written.contains('"') || dialect.has_bare_quotes();
-    let listed = tokens.listed(&written).filter(|_| is_bare).or_else(|| {
-        let content = dialect.content(cell);
-        let word = String::from_utf8_lossy(&content);
-
-        // A symbol cannot hold a space, so `add to cart` is spelled `add_to_cart`.
-        let code = tokens
-            .single(&word)
-            .or_else(|| tokens.listed(&joined(&word)));
-        code.or(word.is_empty().then_some(tokens.any))
-    });
+    let listed = (tokens.listed(&written).filter(|_| is_bare))
+        .or_else(|| tokens.cell(&String::from_utf8_lossy(&dialect.content(cell))));
     if let Some(code) = listed {
         tally.tokens += u64::from(code != tokens.any);
         return Ok(code);
@@ -244,6 +230,14 @@ fn read_symbol(
     (tally.tokens, tally.unlisted) = (tally.tokens + 1, tally.unlisted + 1);
     tally.example.get_or_insert(word);
     Ok(code)
+}
+
+/// The only one of some names that differs from a label in letter case, or has `_` for its spaces.
+pub fn other_spelling(label: &str, names: &[impl AsRef<str>]) -> Option<usize> {
+    let is_alike =
+        |name: &str| name.eq_ignore_ascii_case(label) || name.eq_ignore_ascii_case(&joined(label));
+    let alike = names.iter().positions(|name| is_alike(name.as_ref()));
+    alike.exactly_one().ok()
 }
 
 impl LabelColumn {
@@ -272,15 +266,12 @@ impl LabelColumn {
         })
     }
 
-    /// A name that is new is added. For a model, it must be one of its names in another letter case.
+    /// A name that is new is added. For a model, it must be another spelling of one of its names.
     fn unlisted(&mut self, name: &str) -> Option<u32> {
         if !self.is_of_model {
             return Some(self.add(name));
         }
-        let mut alike = (0..)
-            .zip(&self.names)
-            .filter(|it| it.1.eq_ignore_ascii_case(name));
-        Some(alike.next()?.0).filter(|_| alike.next().is_none())
+        other_spelling(name, &self.names).map(|index| index as u32)
     }
 
     /// An index into `names`, unless the row is unlabelled.

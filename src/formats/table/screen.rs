@@ -9,15 +9,11 @@ use super::shape::Form;
 use crate::annotation::labels::Cases;
 use crate::diagnostic::catalogue::{counted, shown};
 
-/// What a spreadsheet's last row may start with, in any letter case.
-const SUMMARIES: [&str; 7] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "mean",
-    "average",
-    "total:",
+/// What a spreadsheet's last rows may start with, in any letter case.
+#[rustfmt::skip]
+const SUMMARIES: [&str; 12] = [
+    "total", "totals", "grand total", "total:", "sum", "mean", "average", "median", "min", "max",
+    "sd", "stdev",
 ];
 
 pub enum Line {
@@ -44,8 +40,9 @@ pub struct Screen {
     has_keys: bool,
     /// The first of the empty lines just before, if it may be a row of missing values.
     doubtful: Option<usize>,
-    /// The line of the latest row that may hold totals, and the number of such rows.
-    summary: (usize, usize),
+    /// The line and the first word of the rows that may hold totals. They follow one another and
+    /// their words differ. Otherwise those words are data, and this is `None`.
+    summaries: Option<Vec<(usize, &'static str)>>,
     last_row: usize,
     /// The empty lines since the last row.
     empty: usize,
@@ -77,7 +74,7 @@ impl Screen {
                 && layout.values.len() + layout.label.iter().len() == names.len(),
             has_keys: layout.by.is_some() || layout.chrom.is_some() || layout.bounds.is_some(),
             doubtful: None,
-            summary: (0, 0),
+            summaries: Some(Vec::new()),
             last_row: 0,
             empty: 0,
             breaks: Cases::default(),
@@ -102,10 +99,16 @@ impl Screen {
 
     /// Judges the end of the table. It may have a warning.
     pub fn finish(&self) -> Result<Option<String>, String> {
-        if self.summary == (self.last_row, 1) {
-            let line = self.last_row;
+        if let Some(rows @ [(line, _), ..]) = self.summaries.as_deref()
+            && rows[rows.len() - 1].0 == self.last_row
+        {
+            let others = if rows.len() > 1 {
+                " and the rows below it"
+            } else {
+                ""
+            };
             return Err(format!(
-                "line {line} looks like a row of totals, and not like a position; delete it"
+                "line {line} looks like a row of totals, and not like a position; delete it{others}"
             ));
         }
         let Cases { count, first: line } = &self.breaks;
@@ -162,9 +165,17 @@ impl Screen {
             self.breaks.add(1, || (line - empty).to_string());
         }
         let first = row.dialect.content(first);
-        let is_summary = |word: &str| first.eq_ignore_ascii_case(word.as_bytes());
-        if self.first == First::Unread && SUMMARIES.into_iter().any(is_summary) {
-            self.summary = (line, self.summary.1 + 1);
+        let is_summary = |word: &&str| first.eq_ignore_ascii_case(word.as_bytes());
+        if self.first == First::Unread
+            && let Some(word) = SUMMARIES.into_iter().find(is_summary)
+        {
+            self.summaries.take_if(|rows| {
+                let is_apart = rows.last().is_some_and(|last| last.0 != self.last_row);
+                is_apart || rows.iter().any(|row| row.1 == word)
+            });
+            self.summaries
+                .iter_mut()
+                .for_each(|rows| rows.push((line, word)));
         }
         Ok(Line::Row)
     }

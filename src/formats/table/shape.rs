@@ -118,11 +118,18 @@ fn any_header(head: Head, places: &[Place]) -> Result<Option<Shape>, NeedsMore> 
         fitting.retain(|candidate| candidate.fits);
         // Every line is one cell for the separators that it lacks.
         match fitting.iter().position(|it| it.shape.names.len() > 1) {
+            // Under a lone name, such words are the cells of one column, as `log in` is.
+            Some(wide) if narrow.is_some() && is_of_words(head, &fitting[wide].shape)? => {}
             Some(wide) => return Ok(Some(fitting.swap_remove(wide).shape)),
             None => narrow = narrow.or(fitting.into_iter().next()),
         }
     }
     Ok(narrow.map(|candidate| candidate.shape))
+}
+
+fn is_of_words(head: Head, shape: &Shape) -> Result<bool, NeedsMore> {
+    let rows = head.rows(shape.start, shape.dialect, shape.names.len(), TELLING_ROWS)?;
+    Ok(shape.dialect.separator == b' ' && !mostly(&rows, |row| row.has_numbers()))
 }
 
 /// The line at a place as a header with the wanted names, for each separator that makes it one.
@@ -188,10 +195,10 @@ fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
         row.has_width(names.len()) && numeric.iter().all(|&column| is_number(&row.cells[column]))
     };
     // A title may have the names too, but then the true header comes before any good row.
-    let mut above_data = rows
-        .iter()
-        .take_while(|row| !is_good(row))
-        .chain(rows.first());
+    // Where any row is good, a title is known by the empty cells that a spreadsheet pads it with.
+    let is_padded = numeric.is_empty() && names.last().is_some_and(String::is_empty);
+    let bad_rows = rows.iter().take_while(|row| !is_good(row));
+    let mut above_data = bad_rows.chain(rows.first().filter(|_| is_padded));
     let is_title = match schema.names().count() {
         0 => !looks_like_names(names, rows),
         1 if names.len() == 1 && numeric.is_empty() => false,
@@ -204,9 +211,35 @@ fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
 fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
     let named: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
     let is_padded = named.len() == 1 && names.len() > 1 && !names[0].is_empty();
-    (named.iter().all(|name| !is_number(name)) || named == ["0"])
+    (named.iter().all(|name| !is_number(name))
+        || named == ["0"]
+        || is_header_of_numbers(names, rows))
         && !is_padded
         && (rows.first().is_some_and(Sample::has_numbers) || mostly(rows, |row| !row.has_numbers()))
+}
+
+/// Whether some cells are a header, though they hold numbers: `time,450,520`, or pandas' `0,1,2`.
+fn is_header_of_numbers(names: &[String], rows: &[Sample]) -> bool {
+    let is_name = |(column, name): (usize, &String)| {
+        name.starts_with(char::is_alphabetic)
+            && !is_number(name)
+            && mostly(rows, |row| is_number(&row.cells[column]))
+    };
+    let is_whole = |cell: &String| cell.is_empty() || cell.parse::<i64>().is_ok();
+    let is_unlike_rows = || match names {
+        [index, ..] if index.is_empty() => true,
+        [_] => !mostly(rows, |row| row.has_numbers()),
+        _ => !rows.iter().flat_map(|row| &row.cells).all(is_whole),
+    };
+    !rows.is_empty()
+        && rows.iter().all(|row| row.has_width(names.len()))
+        && (names.iter().enumerate().any(is_name) || are_numbered(names) && is_unlike_rows())
+}
+
+/// Whether some cells count from 0, as pandas names columns that have no names. Its index has none.
+pub fn are_numbered(cells: &[String]) -> bool {
+    let names = cells.strip_prefix(&[String::new()]).unwrap_or(cells);
+    !names.is_empty() && (names.iter().zip(0_usize..)).all(|(name, it)| *name == it.to_string())
 }
 
 /// Whether each row starts with a name that has no cell in the header, as R and pandas print them.
@@ -253,6 +286,7 @@ fn bare_shape(head: Head, start: Place, schema: &Schema) -> Result<Option<Shape>
     let (form, names) = match cells {
         _ if is_bedgraph(&rows) => (Form::BedGraph, BEDGRAPH.into()),
         [index, name] if index.is_empty() && name == "0" => return Ok(None),
+        _ if is_header_of_numbers(cells, &rows[1..]) => return Ok(None),
         _ if is_of_symbols || !are_numbers => return Ok(None),
         _ if mostly(&rows, |row| row.filled() == 1) => (Form::Rows, vec!["value"]),
         _ => (Form::Series, vec!["value"]),

@@ -2,12 +2,13 @@
 
 use super::head::{Head, NeedsMore, mostly};
 use super::layout::{Bounds, Layout};
+use super::numbers::is_number;
 use super::options::ReadOptions;
 use super::profile::Profile;
 use super::rows::{Opened, Table};
 use super::scanner::look_ahead;
 use super::schema::{CellReader, Column, LabelColumn, Schema};
-use super::shape::{self, Found, Shape};
+use super::shape::{self, Form, Found, Shape};
 use crate::error::Error;
 use crate::formats::ReadError;
 use crate::formats::open::{Input, open_lines};
@@ -50,9 +51,19 @@ fn read(
 ) -> Result<Surveyed, ReadError> {
     let mut names = columns.to_vec();
     if names.is_empty() && !options.names_a_column() {
-        match look_ahead(&mut input, false, has_header)? {
-            None => return Ok(Surveyed::Text(Box::new(BufReader::new(input.into_rest())))),
-            Some(has_header) => names.extend((!has_header).then(|| VALUE.into())),
+        match look_ahead(&mut input, false, content)? {
+            Content::Text => {
+                return Ok(Surveyed::Text(Box::new(BufReader::new(input.into_rest()))));
+            }
+            Content::Table => {}
+            Content::Values => names.push(VALUE.into()),
+            Content::Grid => {
+                return Err(format!(
+                    "there is no header, and each line may be a row of several columns or a series; \
+                     add a header that names the columns or, for series, give --column {VALUE}"
+                )
+                .into());
+            }
         }
     }
     let column = |(slot, name)| Column {
@@ -113,21 +124,38 @@ fn observed(layout: &Layout) -> Vec<usize> {
     (0..names.len()).filter(is_free).collect()
 }
 
-/// `None` for sequences of symbols, which are no table.
-fn has_header(head: Head) -> Result<Option<bool>, NeedsMore> {
+/// What a file holds, as far as its first lines show.
+enum Content {
+    /// Sequences of symbols.
+    Text,
+    Table,
+    /// Numbers without a header.
+    Values,
+    /// The same, in more lines than columns and with as many numbers in each line.
+    Grid,
+}
+
+fn content(head: Head) -> Result<Content, NeedsMore> {
     if head.has_title() {
-        return Ok(None);
+        return Ok(Content::Text);
     }
     Ok(match shape::find(head, &Schema::default())? {
         Found::Bare(shape) => {
-            let rows = head.rows(shape.start, shape.dialect, 0, 1)?;
+            let rows = head.rows(shape.start, shape.dialect, 0, TELLING_ROWS)?;
             let is_sequence = |cell: &String| {
                 cell.len() >= DIGITS_OF_A_SEQUENCE && cell.bytes().all(|it| it.is_ascii_digit())
             };
-            (!rows.iter().any(|row| row.cells.iter().all(is_sequence))).then_some(false)
+            let is_even = rows.iter().all(|row| row.filled() == rows[0].filled());
+            match rows.first() {
+                Some(row) if row.cells.iter().all(is_sequence) => Content::Text,
+                Some(row) if shape.form == Form::Series && is_even && rows.len() > row.filled() => {
+                    Content::Grid
+                }
+                _ => Content::Values,
+            }
         }
-        Found::Named(shape) | Found::Other(shape) => is_header(head, &shape)?.then_some(true),
-        Found::Unknown(_) | Found::Empty => None,
+        Found::Named(shape) | Found::Other(shape) if is_header(head, &shape)? => Content::Table,
+        _ => Content::Text,
     })
 }
 
@@ -136,10 +164,14 @@ fn is_header(head: Head, shape: &Shape) -> Result<bool, NeedsMore> {
     let width = shape.names.len();
     let rows = head.rows(shape.start, shape.dialect, width, TELLING_ROWS)?;
     let cells: HashSet<_> = rows.iter().flat_map(|row| &row.cells).collect();
-    let again = (shape.names.iter()).filter(|name| !name.is_empty() && cells.contains(name));
+    let is_word = |name: &&String| !name.is_empty() && (width == 1 || !is_number(name));
+    let again = (shape.names.iter().filter(is_word)).filter(|name| cells.contains(name));
     let fitting = rows.iter().filter(|row| row.has_width(width)).count();
     let has_cells = match width {
-        1 => 2 * cells.len() <= rows.len() && shape.names[0].chars().nth(1).is_some(),
+        1 => {
+            let is_name = shape.names[0].chars().nth(1).is_some() || shape.plain_column().is_some();
+            is_name && 2 * cells.len() <= rows.len()
+        }
         _ => shape.dialect.separator != b' ' && 10 * fitting > 9 * rows.len() && !shape.is_prose(),
     };
     Ok(2 * again.count() <= width && (mostly(&rows, |row| row.has_numbers()) || has_cells))

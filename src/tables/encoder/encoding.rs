@@ -100,10 +100,7 @@ impl Encoding<'_> {
             tokens.split(cell).nth(1).is_none()
                 && !(tokens.runs_together && cell.chars().nth(1).is_some())
         };
-        match tokens
-            .single(cell)
-            .or(cell.is_empty().then_some(tokens.any))
-        {
+        match tokens.cell(cell) {
             Some(code) => self.push_code(code),
             None if is_one() => self.push_unlisted(cell),
             None => Err(self.unknown(cell)),

@@ -9,4 +9,4 @@ pub use encoding::Encoding;
 pub(crate) use rules::Tally;
 pub use rules::{Encoder, UnknownSymbol};
 #[cfg(feature = "formats")]
-pub(crate) use tokens::Tokens;
+pub(crate) use tokens::{Tokens, joined};

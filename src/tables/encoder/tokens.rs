@@ -89,6 +89,17 @@ impl Tokens {
             .or_else(|| self.listed(&whole()?))
     }
 
+    /// The code of a cell that must be one position. A symbol cannot hold a space, so the cell
+    /// `add to cart` is the symbol `add_to_cart`. An empty cell is missing.
+    #[cfg(feature = "formats")]
+    pub fn cell(&self, cell: &str) -> Option<u32> {
+        let with_spaces = || {
+            cell.contains(char::is_whitespace)
+                .then(|| self.listed(&joined(cell)))?
+        };
+        (self.single(cell).or(cell.is_empty().then_some(self.any))).or_else(with_spaces)
+    }
+
     /// Whether a character stands between tokens and is no part of one.
     #[inline]
     pub fn separates(&self, character: char) -> bool {
@@ -187,4 +198,10 @@ impl Tokens {
             token.into()
         }
     }
+}
+
+/// The words of a cell, with `_` between them.
+#[cfg(feature = "formats")]
+pub fn joined(cell: &str) -> String {
+    Vec::from_iter(cell.split_whitespace()).join("_")
 }
