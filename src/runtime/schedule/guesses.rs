@@ -30,6 +30,10 @@ const LONGEST_PROBE: usize = 1 << 13;
 /// A block should be this many times as long as its warm-up, and must be at least this many.
 const WARM_UPS_IN_BLOCK: usize = 12;
 const FEWEST_WARM_UPS: usize = 3;
+/// A block that has no room for this many warm-ups is run in parts.
+const WHOLE_WARM_UPS: usize = 6;
+/// A lane's share of the positions must then be this many times as long as the model's memory.
+const PARTS_WARM_UPS: usize = 10;
 /// The probe compares two runs after each of this many steps.
 const PROBE_STEPS: usize = 64;
 /// The warm-up is this many times as long at each try.
@@ -98,8 +102,11 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         let total: usize = pieces.iter().map(Piece::len).sum();
         let longest_block = LONGEST_BLOCK.min(total / LANES);
         let longest = pieces.iter().max_by_key(|piece| piece.len())?;
-        let patience =
-            (longest_block.min(longest.len()) / (FEWEST_WARM_UPS + 1)).min(LONGEST_PROBE);
+        let whole = MOST_BYTES / column_bytes(call);
+        // Blocks in parts save only one pass of four, so their warm-ups must be shorter to pay.
+        let worth_it = (whole / WHOLE_WARM_UPS).max(total / (LANES * PARTS_WARM_UPS));
+        let fitting = longest_block.min(longest.len()) / (FEWEST_WARM_UPS + 1);
+        let patience = fitting.min(worth_it).min(LONGEST_PROBE);
         if patience < 2 * PROBE_STEPS
             || longest.len() <= longest_whole(call, total)
             || !call.model.forgets(longest)
@@ -108,10 +115,9 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         }
         let kernel = call.sum()?;
         let warm_up = steps_to_forget(kernel, longest, patience)? * 4 / 3;
-        let whole = MOST_BYTES / column_bytes(call);
         let in_cache = PART_BYTES / column_bytes(call);
         let part_length =
-            (whole < WARM_UPS_IN_BLOCK / 2 * warm_up).then_some(in_cache.max(SHORTEST_PART));
+            (whole < WHOLE_WARM_UPS * warm_up).then_some(in_cache.max(SHORTEST_PART));
         let wanted = match part_length {
             Some(_) => longest_block.min(total / (2 * LANES)),
             None => longest_block.min(whole).min(WARM_UPS_IN_BLOCK * warm_up),
