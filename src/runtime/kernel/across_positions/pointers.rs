@@ -89,7 +89,8 @@ pub struct Packer<'a, S: Simd> {
     packing: Packing,
     cells: std::slice::IterMut<'a, Lanes>,
     word: u64x8<S>,
-    waiting: usize,
+    /// How many more pointers fit into `word`.
+    room: usize,
 }
 
 impl<'a, S: Simd> Packer<'a, S> {
@@ -99,15 +100,17 @@ impl<'a, S: Simd> Packer<'a, S> {
             packing,
             cells: cells.iter_mut(),
             word: u64x8::splat(simd, 0),
-            waiting: 0,
+            room: packing.per_word,
         }
     }
 
     #[inline(always)]
     pub fn push(&mut self, pointer: u64x8<S>) {
         self.word = (self.word << self.packing.bits) | pointer;
-        self.waiting += 1;
-        if self.waiting == self.packing.per_word {
+        self.room -= 1;
+        if self.room == 0 {
+            // This leaves the registers to the loop over the edges.
+            std::hint::cold_path();
             self.flush();
         }
     }
@@ -118,6 +121,6 @@ impl<'a, S: Simd> Packer<'a, S> {
         if let Some(cell) = self.cells.next() {
             *cell = Lanes::store(f64x8::from_bits(self.word));
         }
-        self.waiting = 0;
+        self.room = self.packing.per_word;
     }
 }
