@@ -30,10 +30,13 @@ impl Model {
         let records: Vec<Sequence> = records.into_iter().map(Into::into).collect();
         let (mut outcomes, mut best) = (Vec::new(), None::<(usize, Fit)>);
         for (index, settings) in candidates.iter().enumerate() {
-            let model = self.candidate(settings)?;
             let report = |event: TrainEvent| report(settings, event);
-            let criteria = match model.train_with(records.iter().copied(), options.clone(), report)
-            {
+            let fit = match self.candidate(settings) {
+                // A row such as `{S: p, _: rest}` is a mistake with one state, and right with more.
+                Err(mistakes @ Error::Source(_)) => Err(mistakes),
+                model => model?.train_with(records.iter().copied(), options.clone(), report),
+            };
+            let criteria = match fit {
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => Err(error),
                 Ok(fit) => {

@@ -3,6 +3,7 @@
 use super::check::in_record;
 use super::model::Model;
 use crate::error::Error;
+use crate::families::Family;
 use crate::runtime::{Evidence, NoPath, Values};
 use crate::tables::{Codes, Encoder, RowFormat, Tally};
 #[cfg(feature = "formats")]
@@ -168,7 +169,10 @@ impl Model {
             };
             let name = shown(&track.name);
             if matches!(self.score(alone), Ok(f64::NEG_INFINITY)) {
-                let advice = match track.kind == TrackKind::Real && value <= 0.0 {
+                let mut members = tables.distributions.iter().flat_map(|it| &it.components);
+                let needs_positive =
+                    members.any(|it| matches!(it.family, Family::Gamma | Family::LogNormal));
+                let advice = match track.kind == TrackKind::Real && value <= 0.0 && needs_positive {
                     true => format!(
                         "; `gamma` and `lognormal` need values above 0, and a point mass allows this one: `{{{text}: 0.01, gamma: rest}}`"
                     ),

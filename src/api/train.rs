@@ -7,9 +7,12 @@ use super::progress::Watch;
 use crate::annotation::Annotation;
 use crate::annotation::labels::{Labels, Sequence, Tally};
 use crate::error::Error;
+use crate::families::Family;
 use crate::model::SourceModel;
+use crate::runtime::Values;
 use crate::tables::Tables;
 use crate::train::{Curve, Data, Method, Pass, SavedFile, TrainOptions, Trained, Trainer};
+use itertools::Itertools;
 use std::sync::Arc;
 
 /// How many names a message lists.
@@ -52,6 +55,7 @@ impl Model {
             let first = self.first_pass(&trainer, &data, options.method)?;
             let mut warnings = tally.as_ref().map_or(Vec::new(), Tally::warnings);
             warnings.extend(missing.into_iter().chain(without_data(&trainer, &first)));
+            warnings.extend(self.in_degrees(&sequences));
             (warnings.iter()).for_each(|it| report(TrainEvent::Warning(it)));
             let (trained, conditional) = learn(&trainer, &data, &first, &options, &mut report)?;
             if conditional.is_none()
@@ -143,6 +147,41 @@ impl Model {
         }))
     }
 
+    /// A warning if most of the first values of an angle are too large for radians.
+    fn in_degrees(&self, sequences: &[Sequence]) -> Option<String> {
+        const TELLING_ROWS: usize = 1000;
+        let (tables, format) = (self.tables(), self.row_format());
+        let is_in_degrees = |&&track: &&u32| {
+            let values = sequences.iter().flat_map(|it| match it.evidence.values {
+                Values::Tracks(rows) => {
+                    Some((0..rows.len()).map(move |row| format.value(rows, row, track as usize)))
+                }
+                _ => None,
+            });
+            let values = Vec::from_iter(
+                values
+                    .flatten()
+                    .filter(|it| !it.is_nan())
+                    .take(TELLING_ROWS),
+            );
+            2 * values
+                .iter()
+                .filter(|it| it.abs() > std::f64::consts::TAU)
+                .count()
+                > values.len()
+        };
+        let angles = (tables.distributions.iter())
+            .filter(|it| it.components.iter().any(|it| it.family == Family::VonMises));
+        let track = angles
+            .flat_map(|it| &it.tracks)
+            .unique()
+            .find(is_in_degrees)?;
+        let name = &tables.tracks[*track as usize].name;
+        Some(format!(
+            "`vonmises` takes radians, but most values of `{name}` lie beyond ±2π; if they are degrees, multiply them by π/180"
+        ))
+    }
+
     fn checked<'a>(&self, sequences: &'a [Sequence<'a>]) -> Result<Data<'a>, Error> {
         let evidence = sequences.iter().map(|it| &it.evidence);
         check_records(self.tables(), &self.shared.rows, evidence)?;
@@ -222,9 +261,11 @@ impl Model {
         let (model, mut notes) = self.rewritten(&trainer, &trained.model)?;
         if !trained.separated.is_empty() {
             let states = listed(&trained.separated);
-            let note = format!(
-                "The states {states} started out alike, so they were given random differences."
-            );
+            let alike = match trained.separated.len() {
+                1 => format!("The members of the mixture in {states}"),
+                _ => format!("The states {states}"),
+            };
+            let note = format!("{alike} started out alike, so they were given random differences.");
             notes.insert(0, note);
         }
         Ok(Fit {

@@ -96,6 +96,15 @@ pub fn with_settings(source: &str, settings: &[Setting]) -> Result<String, Setti
         let Some(index) = names.iter().position(|name| *name == wanted) else {
             let is_it = |it: &&Statement| matches!(&it.kind, StatementKind::Let { name, .. } if name_of(name) == wanted);
             let is_in_loop = all_statements(&file.statements).iter().any(is_it);
+            let is_its_comment = |line: &str| {
+                let packed = line.replace(' ', "");
+                packed.starts_with(&format!("#let{wanted}="))
+            };
+            if source.lines().any(is_its_comment) {
+                let cause = "its `let` is commented out; if training did that, give --set to the \
+                             model that it was trained from";
+                return Err(refuse(cause.into()));
+            }
             return Err(refuse(why_unknown(&wanted, &names, is_in_loop)));
         };
         let (_, old) = constants[index];

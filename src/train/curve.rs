@@ -66,7 +66,7 @@ impl Curve {
 }
 
 /// A gain that is too small to matter. Chance alone moves the peak by about half a nat for each free
-/// parameter, and the runtime gives ln P to one part in 10⁹.
-pub(super) fn default_tolerance(parameters: usize, ln_p: f64) -> f64 {
-    2e-5 * parameters as f64 + 1e-9 * ln_p.abs()
+/// parameter.
+pub(super) fn default_tolerance(parameters: usize) -> f64 {
+    2e-5 * parameters as f64
 }

@@ -24,6 +24,9 @@ const TRIES: usize = 2;
 /// The relative error that ln P has from rounding.
 const ROUNDING: f64 = 1e-14;
 
+/// The share of ln P that the runtime may be off by.
+const PRECISION: f64 = 1e-9;
+
 /// What all the starts of a run have in common.
 pub struct Job<'a> {
     pub data: &'a Data<'a>,
@@ -86,6 +89,13 @@ impl<'a> EmLoop<'a> {
         }
     }
 
+    /// A gain that is too small to matter. It follows the latest ln P, since that of a poor start
+    /// may be millions of times as large.
+    pub fn tolerance(&self) -> f64 {
+        let imprecision = PRECISION * self.curve.last().ln_p.abs();
+        self.job.tolerance + (self.job.options.tolerance).map_or(imprecision, |_| 0.0)
+    }
+
     /// Makes one update, or finds that the start has converged.
     pub fn advance(&mut self) -> Result<(), Error> {
         let estimate = self.estimate.clone();
@@ -110,7 +120,7 @@ impl<'a> EmLoop<'a> {
     }
 
     fn has_converged(&self, statistics: &Statistics, next: &[f64]) -> bool {
-        let Job { tolerance, .. } = *self.job;
+        let tolerance = self.tolerance();
         let promise = || statistics.slope(next, self.job.prior).promise();
         let rounding = ROUNDING * self.curve.last().objective.abs();
         match (self.job.options.tolerance, self.curve.gain(1)) {
@@ -131,7 +141,7 @@ impl<'a> EmLoop<'a> {
         if !self.job.is_accelerated() {
             return self.plain(next);
         }
-        if objective - std::mem::replace(&mut self.plateau, objective) > self.job.tolerance {
+        if objective - std::mem::replace(&mut self.plateau, objective) > self.tolerance() {
             for count in [1.0, 0.1] {
                 let grown = statistics.grown(next, count);
                 if let Some((gain, found)) = self.try_values(grown.as_deref().unwrap_or(next))

@@ -37,7 +37,7 @@ pub fn race<'a>(
             }
             curves[number].clone_from(&em_loop.curve);
             // A later start must be better by more than the tolerance.
-            let bar = em_loop.score() - em_loop.job.tolerance;
+            let bar = em_loop.score() - em_loop.tolerance();
             let place = leaders.partition_point(|it| it.1.score() >= bar);
             leaders.insert(place, (number, em_loop));
             if let Some((last, _)) = leaders.drain(kept.min(leaders.len())..).next()

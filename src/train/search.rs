@@ -16,6 +16,8 @@ use super::trainer::{Trained, Trainer};
 use crate::error::Error;
 use crate::families::Family;
 use crate::model::{Role, SourceModel};
+use itertools::Itertools;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// How many random starts identical states get.
@@ -45,7 +47,7 @@ impl Trainer {
     ) -> Result<Trained, Error> {
         let statistics = Statistics::new(&self.start, &first.counts);
         let prior = self.prior(&options.prior, &statistics)?;
-        let tolerance = || default_tolerance(self.parameters(), first.ln_p);
+        let tolerance = || default_tolerance(self.parameters());
         let job = Job {
             data,
             options,
@@ -56,6 +58,7 @@ impl Trainer {
         if data.sets.is_empty() {
             self.add_bare_states(&mut identical);
         }
+        self.add_mixtures_of_twins(&mut identical);
         identical.retain(|_| options.iterations != Some(0));
         let mut run = |identical: &[_]| self.run(&job, first, &statistics, identical, &mut report);
         let (mut finish, mut separated) = run(&identical)?;
@@ -96,6 +99,25 @@ impl Trainer {
         let bare = Vec::from_iter((0..model.states.len()).filter(has_bare));
         identical.retain(|group| !bare.contains(&group[0]));
         identical.extend((!bare.is_empty() && model.states.len() > 1).then_some(bare));
+    }
+
+    /// Adds each state whose mixture has two members alike, since updates would keep them so.
+    fn add_mixtures_of_twins(&self, identical: &mut Vec<Vec<usize>>) {
+        let model = &self.sketch.model;
+        let has_twins = |owner| {
+            let Owner::Weights(index) = owner else {
+                return false;
+            };
+            let members = &model.distributions[index].components;
+            members.iter().array_combinations().any(|[one, other]| {
+                (one.family, &one.parameters) == (other.family, &other.parameters)
+                    && one.roles.contains(&Role::Free)
+                    && !one.parameters.is_empty()
+            })
+        };
+        let states = (0..model.states.len()).filter(|&it| Owner::all_of(model, it).any(has_twins));
+        let grouped: HashSet<usize> = identical.iter().flatten().copied().collect();
+        identical.extend(states.filter(|it| !grouped.contains(it)).map(|it| vec![it]));
     }
 
     /// Runs the starts that the options and the `identical` states call for. It also returns the

@@ -27,7 +27,12 @@ impl Seeds<'_> {
         for (index, member) in self.sketch.layout.members.iter().enumerate() {
             if member.is_bare && !self.fit(index, &all, values) {
                 let (name, learning) = (member.family.signature().name, member.family.learning());
-                let track = &self.sketch.model.tracks[member.tracks[0] as usize].name;
+                let count = |&&track: &&u32| {
+                    let column = self.rows.columns[track as usize].iter();
+                    column.filter(|value| !value.is_nan()).count()
+                };
+                let emptiest = member.tracks.iter().min_by_key(count).unwrap_or(&0);
+                let track = &self.sketch.model.tracks[*emptiest as usize].name;
                 let wanted = if learning.is_logarithmic {
                     " above 0"
                 } else {

@@ -125,3 +125,73 @@ fn poor_starts_are_dropped_early_when_passes_are_dear() {
         run.text
     );
 }
+
+/// Trains a model of the track `x` on a table with these values, and returns what it says.
+fn train_on_values(states: &str, values: impl Iterator<Item = f64>, flags: &str) -> String {
+    let scratch = Scratch::new();
+    let rows = String::from_iter(values.map(|value| format!("{value}\n")));
+    scratch
+        .write(
+            "m.hmm",
+            format!("track x: real\nbegin -> uniform\n{states}"),
+        )
+        .write("x.csv", format!("x\n{rows}"));
+    scratch.run(&format!("train m.hmm x.csv {flags}")).stderr
+}
+
+fn last_ln_p(log: &str) -> f64 {
+    let (_, after) = log.rsplit_once("The model has ln P = ").expect(log);
+    after.split(' ').next().unwrap().parse().unwrap()
+}
+
+/// Two levels that take turns every 25 rows, with noise that makes them overlap.
+fn two_levels() -> impl Iterator<Item = f64> {
+    (0..1000_u32).map(|it| f64::from(it / 25 % 2) + f64::from(it * it * 37 % 101) / 50.0)
+}
+
+#[test]
+fn a_start_in_the_wrong_units_does_not_end_training_early() {
+    let states =
+        "state a emits normal(1, 1)\nstate b emits normal(2, 1)\na -> uniform\nb -> uniform\n";
+    let ln_p = |flags| {
+        last_ln_p(&train_on_values(
+            states,
+            two_levels().map(|it| 1e6 * (it - 1.5) + 1.5),
+            flags,
+        ))
+    };
+    assert!((ln_p("") - ln_p("--tolerance 1e-7")).abs() < 0.01);
+}
+
+#[test]
+fn members_of_a_mixture_that_start_alike_are_parted() {
+    let ln_p = |mixture: &str| {
+        let values = two_levels().map(|it| if it > 1.5 { it + 9.0 } else { it });
+        last_ln_p(&train_on_values(
+            &format!("state a emits {mixture}\na -> a\n"),
+            values,
+            "",
+        ))
+    };
+    let apart = ln_p("{normal(0, 1), normal(9, 1)}");
+    assert!((ln_p("{normal(0, 1), normal(0, 1)}") - apart).abs() < 0.1);
+}
+
+#[test]
+fn angles_in_degrees_get_a_warning() {
+    let states = "state a emits vonmises\na -> a\n";
+    let log = |scale: f64| train_on_values(states, two_levels().map(|it| it * scale), "");
+    assert!(log(57.3).contains("if they are degrees") && !log(1.0).contains("degrees"));
+}
+
+#[test]
+fn a_candidate_with_a_mistake_does_not_stop_the_others() {
+    let states =
+        "let k = 2\nfor i in 1..k {\nstate s[i] emits normal\ns[i] -> {s[i]: 0.9, _: rest}\n}\n";
+    let log = train_on_values(states, two_levels(), "--set k=1..2");
+    assert_eq!(log.matches("wrong-sum").count(), 1, "{log}");
+    assert!(
+        log.contains("warning: k=1: ") && log.contains("The best by BIC is k=2."),
+        "{log}"
+    );
+}

@@ -191,3 +191,21 @@ stop -> codon
     );
     insta::assert_snapshot!(scratch.run("score t.hmm --seq CCC --set code=4").fails(1));
 }
+
+#[test]
+fn a_setting_that_only_fixed_parameters_use_stays_free() {
+    let scratch = Scratch::new();
+    let source = "\
+track x: real
+let first = 0
+let wide = 30
+state s emits {normal(first, 1): 0.9, fixed normal(0, wide): rest}
+begin -> s
+s -> s
+";
+    scratch.write("m.hmm", source);
+    scratch.run("train m.hmm --seq '1;2;3;50' -o t.hmm").ok();
+    let score = |setting: &str| scratch.run(&format!("score t.hmm --seq 50 --set {setting}"));
+    assert_ne!(score("wide=30").ok(), score("wide=10").ok());
+    insta::assert_snapshot!(score("first=1").fails(1));
+}

@@ -8,7 +8,7 @@ use super::labelling::{Labelling, sequences};
 use super::load::ModelFile;
 use super::{Failure, terminal};
 use crate::Setting;
-use crate::api::{Method, PriorChoice, SavedFile, TrainOptions};
+use crate::api::{Method, Model, PriorChoice, SavedFile, TrainOptions};
 use crate::error::{Error, shown};
 use crate::formats::open_path;
 use outputs::Outputs;
@@ -101,11 +101,15 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     let mut outputs = Outputs::create(paths.map(Option::as_deref), &args.input_paths())?;
     let mut options = args.options()?;
     let candidates = args.candidates()?;
-    // The data is read with the first of the candidates.
     let has_ranges = !candidates[0].is_empty();
-    let settings = &mut args.model.settings.set;
-    settings.retain(|setting| setting.range().is_none());
-    settings.extend_from_slice(&candidates[0]);
+    let mut plain = std::mem::take(&mut args.model.settings.set);
+    plain.retain(|setting| setting.range().is_none());
+    // The data is read with the first candidate that has no mistake.
+    let mut all = candidates.iter().map(|it| [&plain[..], it].concat());
+    let (first, path) = ([&plain[..], &candidates[0]].concat(), &args.model.path);
+    let is_sound = |settings: &Vec<Setting>| Model::load_with(path, settings).is_ok();
+    let sound = (has_ranges && path.is_file()).then(|| all.find(is_sound));
+    args.model.settings.set = sound.flatten().unwrap_or(first);
     let model = args.inputs.model(&args.model)?;
     if !args.sharing.counts.is_empty() {
         let files = args.sharing.counts.iter().map(|path| read_saved(path));

@@ -6,8 +6,9 @@
 use crate::annotation::spans::merged;
 use crate::diagnostic::{Edit, Span};
 use crate::driver::{FIXED_BY_TRAINING, is_fixed_by_training, outside_loops};
-use crate::model::names::{Kind, definitions};
-use crate::syntax::tree::{File, StatementKind, all_statements};
+use crate::model::names::{Definition, Kind, definitions};
+use crate::syntax::tree::{File, Form, StatementKind, all_statements};
+use crate::syntax::walk::{Node, walk};
 use std::collections::HashSet;
 
 /// The names of the `let` lines that the `changed` places depend on.
@@ -24,15 +25,14 @@ pub fn used_by(source: &str, file: &File, changed: &[Span]) -> HashSet<String> {
 
     let mut constants = definitions(source, file);
     constants.retain(|it| matches!(it.kind, Kind::Let | Kind::Set));
+    let kept = fixed_parameters(file);
+    (constants.iter_mut()).for_each(|it| it.uses.retain(|place| !is_inside(&kept, place)));
     let mut names = HashSet::new();
     // A `let` uses only those above it, and each round goes one step up.
     while !places.is_empty() {
         let spans = merged(places.drain(..));
-        let is_inside = |it: &Span| {
-            let next = spans.partition_point(|span| span.end <= it.start);
-            spans.get(next).is_some_and(|span| span.start <= it.start)
-        };
-        for constant in constants.extract_if(.., |it| it.uses.iter().any(is_inside)) {
+        let is_used = |it: &mut Definition| it.uses.iter().any(|place| is_inside(&spans, place));
+        for constant in constants.extract_if(.., is_used) {
             let statement = |name: &Span| file.statements_at(name.start).pop();
             let own = constant.declarations.iter().filter_map(statement);
             places.extend(own.map(|it| it.span.clone()));
@@ -40,6 +40,30 @@ pub fn used_by(source: &str, file: &File, changed: &[Span]) -> HashSet<String> {
         }
     }
     names
+}
+
+/// The parameters under `fixed`. Their text stays, even where the rest of a mixture is trained.
+fn fixed_parameters(file: &File) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for statement in all_statements(&file.statements) {
+        walk(statement, &mut |node| {
+            if let Node::Distribution(family) = node
+                && let Form::Family(_, arguments) = &family.form
+            {
+                let fixed = arguments.iter().filter(|it| it.fixed || family.fixed);
+                spans.extend(fixed.map(|it| it.span.clone()));
+            }
+        });
+    }
+    merged(spans)
+}
+
+/// `spans` are in order, and do not overlap.
+fn is_inside(spans: &[Span], place: &Span) -> bool {
+    let next = spans.partition_point(|span| span.end <= place.start);
+    spans
+        .get(next)
+        .is_some_and(|span| span.start <= place.start)
 }
 
 /// Adds the comment to the lines of these names that lack it.
