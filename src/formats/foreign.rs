@@ -10,6 +10,7 @@ const AS_TEXT: &str = "save it as text; in Excel choose Save As, and then CSV UT
 const AS_FASTA_AND_GFF3: &str = "get its sequences as FASTA, and its annotation as GFF3";
 const AS_TRACK: &str = "it is read only as a track, and from an uncompressed file";
 const AS_BED: &str = "convert it with `bigBedToBed`";
+const AS_BIGWIG: &str = "convert it with `wigToBigWig`";
 const AS_FASTQ: &str = "convert it with `samtools fastq`";
 const ONE_MODEL: &str = "a command takes one model, and then sequences";
 
@@ -51,8 +52,13 @@ pub fn unreadable(start: &[u8]) -> Option<String> {
 /// Why a file that starts with these bytes holds no sequences, if they tell.
 pub fn not_sequences(head: &[u8]) -> Option<String> {
     let binary = || refusal("a binary", "if it is text, save it as UTF-8");
+    let start = &head[..head.len().min(1024)];
+    let declares_steps =
+        |line: &[u8]| line.starts_with(b"fixedStep ") || line.starts_with(b"variableStep ");
+    let is_wiggle = start.split(|&byte| byte == b'\n').any(declares_steps);
     by_start(NOT_SEQUENCES, head)
-        .or_else(|| memchr::memchr(0, &head[..head.len().min(1024)]).map(|_| binary()))
+        .or_else(|| is_wiggle.then(|| refusal("a wiggle", AS_BIGWIG)))
+        .or_else(|| memchr::memchr(0, start).map(|_| binary()))
 }
 
 /// The same for the first lines of a file that is neither FASTA nor FASTQ.

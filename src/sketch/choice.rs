@@ -11,6 +11,8 @@ const TELLING_CELLS: u64 = 6;
 const MANY_CELLS: u64 = 100;
 /// If this share of a column's cells are numbers, the others are mistakes.
 const MOSTLY: f64 = 0.8;
+/// A counter goes up by 1 in more than this share of its changes. The day of the week does in 6 of 7.
+const COUNTING: f64 = 0.85;
 /// Whole numbers from 1 to at most this are codes, such as the faces of a die.
 const HIGHEST_CODE: f64 = 9.0;
 /// Counts are Poisson if their variance is within this factor of their mean.
@@ -95,6 +97,19 @@ pub fn reason_to_leave_out(column: &Profile, is_chosen: bool, has_by: bool) -> O
     Some(format!("{reason}{advice}"))
 }
 
+/// Whether a column counts up and starts again, as a day of the month or a trial does.
+pub fn is_counter(column: &Profile) -> bool {
+    let Moments {
+        steps,
+        steps_of_one,
+        repeats,
+        ..
+    } = column.numbers;
+    column.texts == 0
+        && steps_of_one >= TELLING_CELLS as f64
+        && steps_of_one > COUNTING * (steps - repeats)
+}
+
 impl Observed {
     /// On a genome, small whole numbers are counts and not codes.
     pub fn of(column: &Profile, is_genomic: bool) -> Result<Self, String> {
@@ -114,6 +129,13 @@ impl Observed {
             && digits.keys().all(|word| word.len() == 1);
         let kind = match &column.first_text {
             _ if column.is_flag => Kind::Flag,
+            Some((line, text)) if column.words.keys().all(|word| is_percentage(word)) => {
+                return Err(format!(
+                    "line {line}, column {}: {} is a percentage; save the column as plain numbers",
+                    shown(&column.name),
+                    shown(text)
+                ));
+            }
             Some((line, text)) if is_numeric => {
                 return Err(format!(
                     "line {line}, column {}: {} is not a number, though most cells of the column are",
@@ -128,6 +150,13 @@ impl Observed {
         let name = column.name.replace(char::is_control, " ");
         Ok(Self { name, kind })
     }
+}
+
+fn is_percentage(word: &str) -> bool {
+    let number = word
+        .strip_suffix('%')
+        .map(|it| it.trim_end_matches('_').replace(',', "."));
+    number.is_some_and(|it| it.parse::<f64>().is_ok())
 }
 
 fn family(name: &str, numbers: &Moments) -> Kind {

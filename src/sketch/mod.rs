@@ -85,9 +85,16 @@ pub fn sketch(name: &str, file: &Path, options: &SketchOptions) -> Result<Sketch
 
 fn add_table(plan: &mut Plan, table: &Survey, options: &SketchOptions) -> Result<(), String> {
     let is_chosen = !options.columns.is_empty() || table.columns.len() == 1;
+    let reason = |column| choice::reason_to_leave_out(column, is_chosen, options.read.by.is_some());
+    // A counter is taken only if there is nothing else.
+    let has_others =
+        (table.columns.iter()).any(|it| reason(it).is_none() && !choice::is_counter(it));
     for column in &table.columns {
         let name = shown(&column.name);
-        match choice::reason_to_leave_out(column, is_chosen, options.read.by.is_some()) {
+        let is_counter = has_others && !is_chosen && choice::is_counter(column);
+        let counting =
+            || is_counter.then(|| "counts up and starts again, like a day or a trial".into());
+        match reason(column).or_else(counting) {
             None => plan.tracks.push(Observed::of(column, table.is_genomic)?),
             Some(reason) if is_chosen => return Err(format!("{name} {reason}")),
             Some(reason) => (plan.left_out).push(format!("{name} is left out: it {reason}.")),

@@ -47,6 +47,7 @@ fn one_track_needs_no_header() {
         "\"x\"\n1.5\n-2\nNA\n",
         "\"x\"\n\"1\" 1.5\n\"2\" -2\n\"3\" NA\n",
         ",0\n0,1.5\n1,-2.0\n2,\n",
+        ",0\n2024-01-01 00:00,1.5\n2024-01-01 01:00,-2.0\n2024-01-01 02:00,\n",
         "level\n1,1.5\n2,-2\n3,NA\n",
         "Level\n\nyear,level\n1,1.5\n2,-2\n3,\n",
         "1.5 -2 NA",
@@ -172,6 +173,8 @@ fn a_cell_that_spells_a_name_does_not_make_its_row_the_header() {
         "Word,\nid,word\n1,the\n",
     );
     assert_eq!(rows, ["1 1 the"]);
+    let log = "Type,word\ntime,word\n1,the\n2,cat\n";
+    assert_eq!(read(&scratch, "words.hmm --column word", log).len(), 2);
 }
 
 #[test]
@@ -211,6 +214,9 @@ fn a_row_may_be_longer_than_the_buffer() {
 fn what_is_wrong_or_unclear_is_named() {
     let scratch = scratch();
     let under_zero = format!("0\n{}", "1.5\n".repeat(16));
+    let days = String::from_iter((1..=9).map(|day| format!("{day},1\n")));
+    let with_notes = format!("day,count\n{days},9\nSource: a logger,\n");
+    let timed = String::from_iter((0..20).map(|it| format!("{} 3 4\n", it * it)));
     let pairs = "3\t70\n2\t55\n".repeat(8);
     let cases = [
         ("score quakes.hmm", "year,count\n1900,13\n1901,3.5\n"),
@@ -276,6 +282,22 @@ fn what_is_wrong_or_unclear_is_named() {
         ),
         ("score levels.hmm", &under_zero),
         ("score quakes.hmm", &pairs),
+        ("score quakes.hmm", &timed),
+        (
+            "score quakes.hmm",
+            "site,day,count\na,1,3\na,2,4\n,Total,7\n",
+        ),
+        ("score quakes.hmm", &with_notes),
+        ("score quakes.hmm", "chr1\t1\t30\nchr1\t2\t31\n"),
+        (
+            "score levels.hmm",
+            "2024-01-01 00:00,1.5\n2024-01-01 01:00,2.5\n",
+        ),
+        (
+            "score levels.hmm",
+            "fixedStep chrom=chr1 start=1 step=1\n1.5\n",
+        ),
+        ("decode levels.hmm", "level\n-1e308\n"),
     ];
     insta::assert_snapshot!(messages(&scratch, &cases));
 }

@@ -121,3 +121,18 @@ fn faults_are_named() {
     ];
     insta::assert_snapshot!(messages(&scratch, &cases));
 }
+
+#[test]
+fn coordinates_have_several_usual_names() {
+    let scratch = scratch();
+    for table in [
+        "chr\tstart\tstop\tlevel\nc\t10\t11\t0\n",
+        "CHR SNP BP level\nc rs1 11 0\n",
+        "CHROM,BIN_START,BIN_END,level\nc,10,11,0\n",
+        "seqnames,start,end,width,level\nc,11,11,1,0\n",
+        "#'chr'\t'start'\t'end'\t'level'\nc\t10\t11\t0\n",
+    ] {
+        let bed = scratch.pipe("decode levels.hmm", table).ok();
+        assert_eq!(bed, "c\t10\t11\tlow\n", "{table}");
+    }
+}

@@ -88,3 +88,26 @@ fn an_assembly_gap_has_no_posteriors_in_sorted_or_mixed_rows() {
         assert_eq!(table.ok().matches("x,N,NA\n").count(), 2, "{rows}");
     }
 }
+
+#[test]
+fn any_name_of_a_record_can_be_read_back_from_a_result() {
+    let scratch = scratch();
+    scratch.write(
+        "t.csv",
+        "id,level\nNew York,0\nNew Delhi,10\ntrack,0\ntrack,10\n",
+    );
+    let scores = ["bed", "gff3", "path"].map(|format| {
+        let decode = format!("decode levels.hmm t.csv --by id --format {format} -o labels");
+        scratch.run(&decode).ok();
+        scratch
+            .run("score levels.hmm t.csv --by id --labels labels")
+            .ok()
+    });
+    assert_eq!(scores[0].lines().count(), 4);
+    assert!(
+        scores
+            .iter()
+            .all(|it| *it == scores[0] && !it.contains("inf")),
+        "{scores:?}"
+    );
+}

@@ -109,6 +109,29 @@ fn any_name_of_a_column_gives_a_track() {
 }
 
 #[test]
+fn a_header_may_follow_notes_or_be_a_comment() {
+    let noted = "Serial,1234\nInterval,60\ntime,temp\n10:00,1.5\n11:00,0.5\n12:00,2.5\n";
+    assert!(sketch(&scratch(), noted, "").contains("track temp: real"));
+    let source = sketch(
+        &scratch(),
+        "# temp, hum\n1.5 50.5\n0.5 52.5\n2.5 51.5\n",
+        "",
+    );
+    assert!(source.contains("track temp, hum: real"), "{source}");
+}
+
+#[test]
+fn a_day_of_the_month_is_no_observation() {
+    let row = |it: usize| format!("{},{}.5\n", it % 30 + 1, it * 7 % 5);
+    let table = format!("day,temp\n{}", String::from_iter((0..70).map(row)));
+    let source = sketch(&scratch(), &table, "");
+    assert!(
+        source.contains("`day` is left out: it counts up"),
+        "{source}"
+    );
+}
+
+#[test]
 fn a_log_under_a_title_is_read_without_flags() {
     let row = |it: usize| format!("10:{:02},{},/p/{it}\n", it % 60, ["log in", "pay"][it % 2]);
     let log = format!(
@@ -175,6 +198,14 @@ fn faults_are_named() {
         ("new m --data - --label-column tag", "x,tag\n1.5,\n0.5,\n"),
         ("new m --data - --states 0", "1 2"),
         ("new m --states 3", ""),
+        (
+            "new m --data -",
+            "2024-01-01,1.5\n2024-01-02,2.5\n2024-01-03,0.5\n",
+        ),
+        (
+            "new m --data -",
+            "t,wet\n1,10%\n2,15%\n3,10%\n4,5%\n5,15%\n6,5%\n",
+        ),
         ("new m --data -", "3.5 70\n2 55\n4 80\n"),
         ("new m --data none.csv", ""),
         (

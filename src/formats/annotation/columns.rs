@@ -9,7 +9,10 @@ pub type Columns<'a> = smallvec::SmallVec<[&'a str; 12]>;
 pub fn is_remark(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-    matches!(words.next(), Some("track" | "browser")) && !words.next().is_some_and(is_number)
+    // A sequence may have such a name too. Then BED has a number next, and GFF has its 9 columns.
+    matches!(words.next(), Some("track" | "browser"))
+        && !words.next().is_some_and(is_number)
+        && line.matches('\t').count() < 8
         || line.starts_with('#')
         || line.starts_with("\"#")
         || line.chars().all(|c| matches!(c, ',' | ';'))

@@ -54,7 +54,7 @@ impl Reader {
         let title = line.strip_prefix('>').filter(|_| !is_state);
         self.is_after_title = title.is_some();
         match title.map(|title| title.split_whitespace().next()) {
-            Some(name) => self.builder.start(name.unwrap_or("")),
+            Some(name) => self.builder.start(&name.unwrap_or("").replace("%20", " ")),
             None => self.builder.push_text(line),
         }
     }

@@ -240,7 +240,8 @@ impl Writer {
         let name = &call.record.name;
         match self.format {
             Format::Bed if call.path.rank.is_some() => call.push_rank(out.text("# ").text(name)),
-            Format::Path => call.push_rank(out.text(">").text(name)),
+            // A title ends at its first space.
+            Format::Path => call.push_rank(out.text(">").text(&name.replace(' ', "%20"))),
             Format::Gff3 if call.is_first() => gff3::push_region(call, out),
             Format::Json => {
                 out.text("{\"sequence\":").json_string(name);

@@ -7,14 +7,17 @@ use super::schema::{CellReader, SYMBOL, Schema};
 use super::shape::{Form, Found, Shape, are_numbered, matches};
 use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::nearest;
+use itertools::Itertools;
 
 /// The column in which `generate` names its records, and what those names start with.
 pub const SEQUENCE: &str = "sequence";
 pub const GENERATED: &str = "seq";
-const CHROM: [&str; 3] = ["chrom", "chr", "chromosome"];
-const POSITION: [&str; 2] = ["pos", "position"];
-const START: [&str; 2] = ["start", "chromStart"];
-const END: [&str; 2] = ["end", "chromEnd"];
+const CHROM: [&str; 4] = ["chrom", "chr", "chromosome", GRANGES];
+const POSITION: [&str; 3] = ["pos", "position", "bp"];
+const START: [&str; 4] = ["start", "chromStart", "bin_start", "start_pos"];
+const END: [&str; 5] = ["end", "chromEnd", "stop", "bin_end", "end_pos"];
+/// What R's GRanges call the chromosome. They count from 1.
+const GRANGES: &str = "seqnames";
 /// The rows that show a column's decimal mark, and which column has the symbols.
 const STUDIED_ROWS: usize = 1000;
 /// First cells that rise evenly over this many lines are row numbers or times.
@@ -128,7 +131,7 @@ impl Layout {
             (Some(_), Some((start, end)), _) => Some(Bounds::Interval {
                 start,
                 end,
-                counts_from_one: counts_from_one(rows, start, end),
+                counts_from_one: chrom == free(&[GRANGES]) || counts_from_one(rows, start, end),
             }),
             (Some(_), None, position) => position.map(Bounds::Position),
             (None, ..) => binarized_chromosome(head, &shape, rows).map(|chrom| {
@@ -275,24 +278,47 @@ fn check_bare(shape: &Shape, rows: &[Sample]) -> Result<(), String> {
         && rows.len() > MANY_LINES
         && (first.len() > 1 && is_even && shape.dialect.separator == b','
             || first.len() == 1 && are_reals());
+    let is_series = shape.form == Form::Series;
     let doubt = if may_be_header {
         return Err(format!(
             "the first line, {}, may hold values or the names that pandas gives columns; add a \
              header that names the columns, or put it in the place of that line",
             shown(&first.join(","))
         ));
-    } else if shape.form == Form::Series && rises_evenly && is_even {
+    } else if is_series && rises_evenly && is_even {
         "the lines may be series, or rows that start with a number or a time"
     } else if shape.dialect.separator == b',' && has_pairs {
         "the lines may be series of two values, rows of two columns, or numbers with decimal commas"
-    } else if has_pairs && is_even && rows.len() > MANY_LINES {
-        "the lines may be series of two values, or rows of two columns"
+    } else if is_series && rows.iter().all(|row| !is_number(&row.cells[0])) {
+        "each line starts with a name or a time, as the row of a table does"
+    } else if is_series && is_even && rows.len() > MANY_LINES && (has_pairs || have_columns(rows)) {
+        "the lines may be series, or rows of several columns"
     } else {
         return Ok(());
     };
     Err(format!(
         "there is no header, and {doubt}; add a header that names the columns"
     ))
+}
+
+/// Whether lines of one length are unlike series: one of their places rises from line to line, as a
+/// time does, or two neighbouring places have no range of values in common.
+fn have_columns(rows: &[Sample]) -> bool {
+    let values = |column: usize| {
+        let numbers = rows
+            .iter()
+            .filter_map(move |row| row.cells[column].parse().ok());
+        Vec::from_iter(numbers.filter(|it: &f64| !it.is_nan()))
+    };
+    let columns = Vec::from_iter(
+        (0..rows[0].filled())
+            .map(values)
+            .filter(|it| it.len() > MANY_LINES),
+    );
+    let rises = |values: &Vec<f64>| values[..=MANY_LINES].is_sorted_by(|a, b| a < b);
+    let range = |values: &Vec<f64>| values.iter().copied().minmax().into_option();
+    let mut neighbours = columns.iter().filter_map(range).tuple_windows();
+    columns.iter().any(rises) || neighbours.any(|(a, b)| a.1 < b.0 || b.1 < a.0)
 }
 
 fn is_generated(name: &str) -> bool {

@@ -47,6 +47,9 @@ pub struct Moments {
     pub steps: f64,
     pub squared_steps: f64,
     pub falls: f64,
+    /// How many of those steps are exactly 1, and exactly 0.
+    pub steps_of_one: f64,
+    pub repeats: f64,
 }
 
 impl Profile {
@@ -139,6 +142,8 @@ impl Profile {
             sums.steps += 1.0;
             sums.squared_steps += (value - before).powi(2);
             sums.falls += f64::from(value < before);
+            sums.steps_of_one += f64::from(value == before + 1.0);
+            sums.repeats += f64::from(value == before);
         }
     }
 

@@ -133,7 +133,8 @@ impl Table {
                 && matches!(reader, CellReader::Numbers(it) if it.kind == NumberKind::Flag);
             self.values[column.slot] = match is_missing {
                 true => f64::NAN,
-                false => (reader.read(cell, row.dialect)).map_err(|cause| fault(index, cause))?,
+                false => (reader.read(cell, row.dialect))
+                    .map_err(|cause| fault(index, cause) + advice_on_units(reader, row, layout))?,
             };
         }
         if let (Some(labels), Some(index)) = (&mut self.schema.labels, layout.label) {
@@ -149,6 +150,15 @@ impl Table {
         self.values[column.slot] =
             (column.reader.read(row.cell(index), row.dialect)).map_err(fault)?;
         Ok(())
+    }
+}
+
+fn advice_on_units(reader: &CellReader, row: &Scanner, layout: &Layout) -> &'static str {
+    let is_first = (layout.shape.header.as_ref()).is_some_and(|(_, line)| row.line == line + 1);
+    let has_digits = row.text().iter().any(u8::is_ascii_digit);
+    match is_first && !has_digits && row.width > 1 && matches!(reader, CellReader::Numbers(_)) {
+        true => "; if this line holds units, delete it",
+        false => "",
     }
 }
 

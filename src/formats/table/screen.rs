@@ -16,6 +16,9 @@ const SUMMARIES: [&str; 12] = [
     "sd", "stdev",
 ];
 
+/// The most rows of totals and notes under a table.
+const MOST_SUMMARIES: usize = 8;
+
 pub enum Line {
     Row,
     Other,
@@ -43,6 +46,11 @@ pub struct Screen {
     /// The line and the first word of the rows that may hold totals. They follow one another and
     /// their words differ. Otherwise those words are data, and this is `None`.
     summaries: Option<Vec<(usize, &'static str)>>,
+    /// The rows from the top on that start with a digit, as times and row numbers do.
+    numbered: usize,
+    /// The line of the first row after those, and the number of rows from there on. It is `None`
+    /// if one of them starts with a digit again, or if the first column is read.
+    unnumbered: Option<(usize, usize)>,
     last_row: usize,
     /// The empty lines since the last row.
     empty: usize,
@@ -75,6 +83,11 @@ impl Screen {
             has_keys: layout.by.is_some() || layout.chrom.is_some() || layout.bounds.is_some(),
             doubtful: None,
             summaries: Some(Vec::new()),
+            numbered: 0,
+            unnumbered: (first == First::Unread
+                && layout.shape.header.is_some()
+                && ![layout.by, layout.chrom].contains(&Some(0)))
+            .then_some((0, 0)),
             last_row: 0,
             empty: 0,
             breaks: Cases::default(),
@@ -93,16 +106,42 @@ impl Screen {
         };
         if let Line::Row = line {
             self.last_row = row.line;
+            self.note_start(row);
         }
         Ok(line)
     }
 
+    #[inline]
+    fn note_start(&mut self, row: &Scanner) {
+        let Some((line, count)) = &mut self.unnumbered else {
+            return;
+        };
+        let is_numbered = matches!(
+            row.text(),
+            [b'0'..=b'9' | b'-', ..] | [b'"' | b' ', b'0'..=b'9', ..]
+        );
+        match (is_numbered, *count) {
+            (true, 0) => self.numbered += 1,
+            (false, 0) => (*line, *count) = (row.line, 1),
+            (false, 1..MOST_SUMMARIES) => *count += 1,
+            _ => self.unnumbered = None,
+        }
+    }
+
+    /// The line of the first row of totals at the end, and the number of rows from there on.
+    fn totals(&self) -> Option<(usize, usize)> {
+        let named = self.summaries.as_deref().unwrap_or_default();
+        let end_the_table = named.last().is_some_and(|last| last.0 == self.last_row);
+        let unlike_rows = self
+            .unnumbered
+            .filter(|it| it.1 > 0 && self.numbered > MOST_SUMMARIES);
+        unlike_rows.or(end_the_table.then(|| (named[0].0, named.len())))
+    }
+
     /// Judges the end of the table. It may have a warning.
     pub fn finish(&self) -> Result<Option<String>, String> {
-        if let Some(rows @ [(line, _), ..]) = self.summaries.as_deref()
-            && rows[rows.len() - 1].0 == self.last_row
-        {
-            let others = if rows.len() > 1 {
+        if let Some((line, count)) = self.totals() {
+            let others = if count > 1 {
                 " and the rows below it"
             } else {
                 ""
@@ -164,7 +203,8 @@ impl Screen {
         if empty > 0 && self.last_row > 0 && !is_series {
             self.breaks.add(1, || (line - empty).to_string());
         }
-        let first = row.dialect.content(first);
+        let filled = row.cells.iter(row.text()).find(|cell| !is_blank(cell));
+        let first = row.dialect.content(trim(filled.unwrap_or(first)));
         let is_summary = |word: &&str| first.eq_ignore_ascii_case(word.as_bytes());
         if self.first == First::Unread
             && let Some(word) = SUMMARIES.into_iter().find(is_summary)

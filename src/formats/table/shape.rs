@@ -69,7 +69,7 @@ pub fn find(head: Head, schema: &Schema) -> Result<Found, NeedsMore> {
     let has_names = schema.names().next().is_some();
     let (mut place, mut titles) = (Place::default(), Vec::new());
     // A line with the names but with bad rows below it is the header if no other line is.
-    let (mut misfit, mut bare) = (None, None);
+    let (mut misfit, mut bare, mut comment) = (None, None, None);
     while titles.len() < MOST_TITLE_LINES
         && let Some((line, next)) = head.line(place)?
     {
@@ -98,7 +98,17 @@ pub fn find(head: Head, schema: &Schema) -> Result<Found, NeedsMore> {
                 break;
             }
         }
+        if titles.is_empty() && is_comment(line) {
+            comment = Some(place);
+        }
         place = next;
+    }
+    // NumPy and samtools write the header as a comment.
+    if !has_names && bare.as_ref().is_some_and(|it| it.form == Form::Series) {
+        let header = any_header(head, comment.as_slice())?;
+        if let Some(shape) = header.filter(|it| it.names.len() > 1) {
+            return Ok(Found::Other(shape));
+        }
     }
     Ok(match (bare, misfit, titles.first()) {
         (Some(shape), ..) => Found::Bare(shape),
@@ -151,6 +161,21 @@ fn candidates(head: Head, place: Place, schema: &Schema) -> Result<Vec<Candidate
             Some(name) if !name.is_empty() => names[0] = name.to_owned(),
             _ => {}
         }
+        // Above cells with spaces between them, people still write `# step, wet`.
+        if separator == b' ' && is_comment(header.text) {
+            names
+                .iter_mut()
+                .for_each(|it| *it = it.trim_end_matches(',').into());
+        }
+        // deepTools puts single quotes round each name.
+        if names
+            .iter()
+            .all(|it| it.len() > 1 && it.starts_with('\'') && it.ends_with('\''))
+        {
+            names
+                .iter_mut()
+                .for_each(|it| *it = it.trim_matches('\'').into());
+        }
         if names.is_empty() || !has_all(&names, schema) {
             continue;
         }
@@ -195,10 +220,15 @@ fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
         row.has_width(names.len()) && numeric.iter().all(|&column| is_number(&row.cells[column]))
     };
     // A title may have the names too, but then the true header comes before any good row.
-    // Where any row is good, a title is known by the empty cells that a spreadsheet pads it with.
-    let is_padded = numeric.is_empty() && names.last().is_some_and(String::is_empty);
+    // Where any row is good, the first is the header if the title has the empty cells that a
+    // spreadsheet pads it with, or if only that row has no digits.
+    let is_padded = names.last().is_some_and(String::is_empty);
+    let has_digits = |row: &Sample| row.text.iter().any(u8::is_ascii_digit);
+    let may_be_header = |first: &&Sample| {
+        numeric.is_empty() && (is_padded || !has_digits(first) && mostly(&rows[1..], has_digits))
+    };
     let bad_rows = rows.iter().take_while(|row| !is_good(row));
-    let mut above_data = bad_rows.chain(rows.first().filter(|_| is_padded));
+    let mut above_data = bad_rows.chain(rows.first().filter(may_be_header));
     let is_title = match schema.names().count() {
         0 => !looks_like_names(names, rows),
         1 if names.len() == 1 && numeric.is_empty() => false,
@@ -211,7 +241,9 @@ fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
 fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
     let named: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
     let is_padded = named.len() == 1 && names.len() > 1 && !names[0].is_empty();
-    (named.iter().all(|name| !is_number(name))
+    let are_times = named.iter().all(|name| starts_with_digit(name))
+        && (named.len() > 1 || named.iter().any(|name| name.contains(',')));
+    (named.iter().all(|name| !is_number(name)) && !are_times
         || named == ["0"]
         || is_header_of_numbers(names, rows))
         && !is_padded
@@ -220,10 +252,13 @@ fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
 
 /// Whether some cells are a header, though they hold numbers: `time,450,520`, or pandas' `0,1,2`.
 fn is_header_of_numbers(names: &[String], rows: &[Sample]) -> bool {
+    // `date,0` is a header too, but `Serial,1234` above times is a note.
+    let is_of_pandas = names.get(1..).is_some_and(are_numbered);
+    let is_value = |cell: &str| is_number(cell) || is_of_pandas && starts_with_digit(cell);
     let is_name = |(column, name): (usize, &String)| {
         name.starts_with(char::is_alphabetic)
             && !is_number(name)
-            && mostly(rows, |row| is_number(&row.cells[column]))
+            && mostly(rows, |row| is_value(&row.cells[column]))
     };
     let is_whole = |cell: &String| cell.is_empty() || cell.parse::<i64>().is_ok();
     let is_unlike_rows = || match names {
@@ -234,6 +269,11 @@ fn is_header_of_numbers(names: &[String], rows: &[Sample]) -> bool {
     !rows.is_empty()
         && rows.iter().all(|row| row.has_width(names.len()))
         && (names.iter().enumerate().any(is_name) || are_numbered(names) && is_unlike_rows())
+}
+
+/// As a date or a time does.
+fn starts_with_digit(cell: &str) -> bool {
+    cell.starts_with(|it: char| it.is_ascii_digit())
 }
 
 /// Whether some cells count from 0, as pandas names columns that have no names. Its index has none.
@@ -268,6 +308,13 @@ fn bare_shape(head: Head, start: Place, schema: &Schema) -> Result<Option<Shape>
     let separator = match () {
         () if has(b"\t") => b'\t',
         () if has(b";") => b';',
+        // pandas' header of an index and a column. The index may hold times, which have spaces.
+        () if lines
+            .first()
+            .is_some_and(|line| trim(line.text).starts_with(b",0")) =>
+        {
+            b','
+        }
         () if has(b", ") || has(b",") && !has(b" ") => b',',
         () if has(b" ") => b' ',
         () => b'\t',
@@ -282,7 +329,7 @@ fn bare_shape(head: Head, start: Place, schema: &Schema) -> Result<Option<Shape>
         matches!(&schema.columns[..], [only] if matches!(only.reader, CellReader::Symbols(..)));
     // A lone cell that starts with a digit is a mistyped number, and no name.
     let are_numbers = 2 * cells.iter().filter(|cell| is_number(cell)).count() > cells.len()
-        || matches!(cells, [only] if only.starts_with(|it: char| it.is_ascii_digit()));
+        || matches!(cells, [only] if starts_with_digit(only));
     let (form, names) = match cells {
         _ if is_bedgraph(&rows) => (Form::BedGraph, BEDGRAPH.into()),
         [index, name] if index.is_empty() && name == "0" => return Ok(None),

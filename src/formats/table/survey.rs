@@ -1,6 +1,7 @@
 //! Reading a file without a model, to see what its columns hold.
 
-use super::head::{Head, NeedsMore, mostly};
+use super::cells::Dialect;
+use super::head::{Head, NeedsMore, Place, Sample, mostly};
 use super::layout::{Bounds, Layout};
 use super::numbers::is_number;
 use super::options::ReadOptions;
@@ -57,6 +58,11 @@ fn read(
             }
             Content::Table => {}
             Content::Values => names.push(VALUE.into()),
+            Content::NoHeader => {
+                let cause = "the lines hold numbers, but no header was found; make the first line \
+                             one that names each column";
+                return Err(cause.to_owned().into());
+            }
             Content::Grid => {
                 return Err(format!(
                     "there is no header, and each line may be a row of several columns or a series; \
@@ -133,6 +139,8 @@ enum Content {
     Values,
     /// The same, in more lines than columns and with as many numbers in each line.
     Grid,
+    /// Numbers among other cells, with no line that is sure to be their header.
+    NoHeader,
 }
 
 fn content(head: Head) -> Result<Content, NeedsMore> {
@@ -148,6 +156,7 @@ fn content(head: Head) -> Result<Content, NeedsMore> {
             let is_even = rows.iter().all(|row| row.filled() == rows[0].filled());
             match rows.first() {
                 Some(row) if row.cells.iter().all(is_sequence) => Content::Text,
+                Some(row) if !is_number(&row.cells[0]) => Content::Values,
                 Some(row) if shape.form == Form::Series && is_even && rows.len() > row.filled() => {
                     Content::Grid
                 }
@@ -155,8 +164,18 @@ fn content(head: Head) -> Result<Content, NeedsMore> {
             }
         }
         Found::Named(shape) | Found::Other(shape) if is_header(head, &shape)? => Content::Table,
+        _ if has_reals(head)? => Content::NoHeader,
         _ => Content::Text,
     })
+}
+
+/// Whether most lines have a number with a decimal point, which is no symbol.
+fn has_reals(head: Head) -> Result<bool, NeedsMore> {
+    let lines = head.rows(Place::default(), Dialect::new(b'\n'), 1, TELLING_ROWS)?;
+    let is_real =
+        |cell: &str| cell.trim_end_matches('.').contains('.') && cell.parse::<f64>().is_ok();
+    let has_real = |line: &Sample| line.cells[0].split([' ', '\t', ',', ';']).any(is_real);
+    Ok(mostly(&lines, has_real))
 }
 
 /// The words of a first line of symbols come again below it, and the names of a header do not.

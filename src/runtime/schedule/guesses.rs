@@ -116,8 +116,7 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
         let kernel = call.sum()?;
         let warm_up = steps_to_forget(kernel, longest, patience)? * 4 / 3;
         let in_cache = PART_BYTES / column_bytes(call);
-        let part_length =
-            (whole < WHOLE_WARM_UPS * warm_up).then_some(in_cache.max(SHORTEST_PART));
+        let part_length = (whole < WHOLE_WARM_UPS * warm_up).then_some(in_cache.max(SHORTEST_PART));
         let wanted = match part_length {
             Some(_) => longest_block.min(total / (2 * LANES)),
             None => longest_block.min(whole).min(WARM_UPS_IN_BLOCK * warm_up),
