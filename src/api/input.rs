@@ -3,7 +3,6 @@
 use super::check::in_record;
 use super::model::Model;
 use crate::error::Error;
-use crate::families::Family;
 use crate::runtime::{Evidence, NoPath, Values};
 use crate::tables::{Codes, Encoder, RowFormat, Tally};
 #[cfg(feature = "formats")]
@@ -169,9 +168,9 @@ impl Model {
             };
             let name = shown(&track.name);
             if matches!(self.score(alone), Ok(f64::NEG_INFINITY)) {
+                use crate::families::Family::{Gamma, LogNormal};
                 let mut members = tables.distributions.iter().flat_map(|it| &it.components);
-                let needs_positive =
-                    members.any(|it| matches!(it.family, Family::Gamma | Family::LogNormal));
+                let needs_positive = members.any(|it| matches!(it.family, Gamma | LogNormal));
                 let advice = match track.kind == TrackKind::Real && value <= 0.0 && needs_positive {
                     true => format!(
                         "; `gamma` and `lognormal` need values above 0, and a point mass allows this one: `{{{text}: 0.01, gamma: rest}}`"

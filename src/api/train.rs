@@ -54,13 +54,14 @@ impl Model {
             });
             let first = self.first_pass(&trainer, &data, options.method)?;
             let mut warnings = tally.as_ref().map_or(Vec::new(), Tally::warnings);
-            warnings.extend(missing.into_iter().chain(without_data(&trainer, &first)));
-            warnings.extend(self.in_degrees(&sequences));
+            warnings.extend(missing.into_iter().chain(self.in_degrees(&sequences)));
             (warnings.iter()).for_each(|it| report(TrainEvent::Warning(it)));
             let (trained, conditional) = learn(&trainer, &data, &first, &options, &mut report)?;
-            if conditional.is_none()
-                && let Some(warning) = trainer.regression(&data, &trained.model)?
-            {
+            let regression = match conditional {
+                None => trainer.regression(&data, &trained.model)?,
+                Some(_) => None,
+            };
+            for warning in without_data(&trained).into_iter().chain(regression) {
                 report(TrainEvent::Warning(&warning));
                 warnings.push(warning);
             }
@@ -116,8 +117,7 @@ impl Model {
         check_sharing(&options)?;
         let mut trainer = Trainer::new(self.source_model()?)?;
         let (trained, pass) = trainer.update_from_files(files, &options)?;
-        let warning = without_data(&trainer, &pass).filter(|_| !self.shared.is_bare);
-        let warnings = Vec::from_iter(warning);
+        let warnings = Vec::from_iter(without_data(&trained));
         self.fit(trainer, trained, pass.symbols, warnings)
     }
 
@@ -265,7 +265,7 @@ impl Model {
                 1 => format!("The members of the mixture in {states}"),
                 _ => format!("The states {states}"),
             };
-            let note = format!("{alike} started out alike, so they were given random differences.");
+            let note = format!("{alike} were too alike, so they were given random differences.");
             notes.insert(0, note);
         }
         Ok(Fit {
@@ -344,9 +344,9 @@ fn learn(
     Ok((trained, Some(curve)))
 }
 
-fn without_data(trainer: &Trainer, pass: &Pass) -> Option<String> {
-    let states = Some(trainer.states_without_data(pass)).filter(|it| !it.is_empty())?;
-    let states = listed(&states);
+fn without_data(trained: &Trained) -> Option<String> {
+    let states = Some(&trained.without_data).filter(|it| !it.is_empty())?;
+    let states = listed(states);
     Some(format!(
         "there is no data for {states}; rows without data keep their numbers"
     ))

@@ -3,7 +3,11 @@
 use super::layout::Layout;
 use super::owner::Owner;
 use crate::model::{Distribution, SourceModel, Table, Target};
+use itertools::Itertools;
 use std::collections::HashMap;
+
+/// A state that is left more than this many times as often as another is meant to be shorter.
+const CLEARLY: f64 = 5.5;
 
 /// The `values` of a trained model, with the numbers of each group of states sorted by [`rank`].
 /// `None` if `sketch`, the model before training, does not treat those states alike. Where it has
@@ -17,9 +21,21 @@ pub fn in_order(
     // The state whose numbers each state takes.
     let mut source = Vec::from_iter(0..sketch.states.len());
     for group in groups {
-        let mut sorted = Vec::from_iter(group.iter().map(|&it| (rank(trained, it), it)));
-        sorted.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-        (group.iter().zip(sorted)).for_each(|(&state, (_, from))| source[state] = from);
+        // States that the user made to last much longer than others take the fits that last longer.
+        let by_leaving = |model| {
+            let order = |&a: &usize, &b: &usize| leaving(model, a).total_cmp(&leaving(model, b));
+            Vec::from_iter(group.iter().copied().sorted_by(order))
+        };
+        let (states, mut fits) = (by_leaving(sketch), by_leaving(trained).into_iter());
+        let lasts_alike =
+            |&a: &usize, &b: &usize| leaving(sketch, b) <= CLEARLY * leaving(sketch, a);
+        for states in states.chunk_by(lasts_alike) {
+            let own = fits.by_ref().take(states.len()).sorted();
+            let mut sorted = Vec::from_iter(own.map(|it| (rank(trained, it), it)));
+            sorted.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+            (states.iter().sorted().zip(sorted))
+                .for_each(|(&state, (_, from))| source[state] = from);
+        }
     }
     let mut owners = HashMap::from([(Owner::Begin, Owner::Begin)]);
     for (state, &from) in source.iter().enumerate() {
@@ -57,6 +73,15 @@ pub fn in_order(
     let mut spread = values.clone();
     layout.spread_tied(&mut spread);
     (are_close(&before, &after) && are_close(&values, &spread)).then_some(values)
+}
+
+/// The probability of going to any other state.
+fn leaving(model: &SourceModel, state: usize) -> f64 {
+    let targets = model.states[state].transitions.targets.iter();
+    targets
+        .filter(|it| it.0 != Target::State(state))
+        .map(|it| it.1)
+        .sum()
 }
 
 fn are_close(a: &[f64], b: &[f64]) -> bool {

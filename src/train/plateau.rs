@@ -5,10 +5,11 @@
 
 use super::em_loop::EmLoop;
 use super::identical::identical_states;
-use super::layout::normalize;
+use super::layout::{Member, normalize};
 use super::owner::Owner;
 use super::statistics::Statistics;
-use std::collections::BTreeSet;
+use itertools::Itertools;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The most groups of states that are tested. Each takes a pass.
 const MOST_GROUPS: usize = 4;
@@ -25,6 +26,7 @@ pub fn unparted_states(end: &EmLoop) -> Vec<Vec<usize>> {
         (even[row.clone()].iter_mut()).for_each(|it| *it = f64::from(*it > 0.0));
         normalize(&mut even[row]);
     }
+    copy_families(&estimate.layout.members.iter().collect_vec(), &mut even);
     let groups = (estimate.with_values(&even)).map(|it| identical_states(&it, &job.data.sets));
     let mut unparted = Vec::new();
     for group in groups.into_iter().flatten().take(MOST_GROUPS) {
@@ -45,7 +47,8 @@ pub fn unparted_states(end: &EmLoop) -> Vec<Vec<usize>> {
 /// The parameters with one emission for all of some states, and how many fewer are then free.
 fn pooled(end: &EmLoop, states: &[usize]) -> (Vec<f64>, usize) {
     let (layout, estimate) = (&end.estimate.layout, &end.estimate);
-    let counts = Statistics::new(estimate, &end.pass.counts).counts;
+    let statistics = Statistics::new(estimate, &end.pass.counts);
+    let counts = &statistics.counts;
     let (mut values, mut parameters) = (estimate.values.clone(), 0);
     let parts = |state: usize| &estimate.model.states[state].parts;
     for part in 0..parts(states[0]).len() {
@@ -66,5 +69,35 @@ fn pooled(end: &EmLoop, states: &[usize]) -> (Vec<f64>, usize) {
             parameters += (rows.len() - 1) * seen.saturating_sub(1);
         }
     }
+    // For families, those of the state with the most data stand in for the pooled ones.
+    let owners = states
+        .iter()
+        .flat_map(|&it| Owner::all_of(&estimate.model, it));
+    let owners = HashSet::<Owner>::from_iter(owners);
+    let mut members = Vec::from_iter(layout.members.iter().zip(&statistics.summaries));
+    members.retain(|(member, _)| owners.contains(&member.owner()));
+    members.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+    parameters += copy_families(&members.iter().map(|it| it.0).collect_vec(), &mut values);
     (values, parameters)
+}
+
+/// Gives each member the free numbers of the first that is built like it. Returns how many it gave.
+fn copy_families(members: &[&Member], values: &mut [f64]) -> usize {
+    let (mut firsts, mut count) = (HashMap::new(), 0);
+    for member in members {
+        let kind = (
+            member.family.signature().name,
+            &member.tracks,
+            member.component,
+        );
+        let (start, first) = (
+            member.entries.start,
+            *firsts.entry(kind).or_insert(member.entries.start),
+        );
+        for entry in member.free().flat_map(|it| it.entries.clone()) {
+            values[entry] = values[first + entry - start];
+            count += usize::from(first != start);
+        }
+    }
+    count
 }

@@ -62,7 +62,9 @@ impl Trainer {
         identical.retain(|_| options.iterations != Some(0));
         let mut run = |identical: &[_]| self.run(&job, first, &statistics, identical, &mut report);
         let (mut finish, mut separated) = run(&identical)?;
-        if identical.is_empty() && options.restarts.or(options.iterations).is_none() {
+        // By the best path alone, even states that differ well seem to explain nothing.
+        let may_restart = options.restarts.or(options.iterations).is_none();
+        if identical.is_empty() && may_restart && options.method != Method::Viterbi {
             identical = unparted_states(&finish.winner);
             if !identical.is_empty() {
                 (finish, separated) = run(&identical)?;
@@ -70,10 +72,14 @@ impl Trainer {
         }
         let (layout, winner) = (&self.start.layout, &finish.winner);
         let mut model = winner.estimate.model.clone();
+        let mut without_data = self.states_without_data(&winner.pass);
         if start_count(options, &identical) > 1
             && let Some(values) = in_order(layout, &self.sketch.model, &model, &identical)
         {
             layout.write(&mut model, &values);
+            // These states may have changed places.
+            let moved = self.names(&identical.concat());
+            without_data.retain(|state| !moved.contains(state));
         }
         wrap_angles(layout, &mut model);
         let ln_p = match options.method {
@@ -84,6 +90,7 @@ impl Trainer {
             model,
             ln_p,
             separated,
+            without_data,
             curves: finish.curves,
             best: finish.best,
             prior: prior.clone(),

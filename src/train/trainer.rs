@@ -33,6 +33,8 @@ pub struct Trained {
     pub best: usize,
     /// The states that started out identical, and were given random differences.
     pub separated: Vec<String>,
+    /// The emitting states that the last pass never went through.
+    pub without_data: Vec<String>,
 }
 
 /// A model made ready to train.
@@ -136,7 +138,7 @@ impl Trainer {
     }
 
     /// The emitting states that a pass never went through, on either strand.
-    pub(crate) fn states_without_data(&self, pass: &Pass) -> Vec<String> {
+    pub(super) fn states_without_data(&self, pass: &Pass) -> Vec<String> {
         let visited = self.start.trainable.visited_states(&pass.counts);
         (self.start.model.states.iter().zip(visited))
             .filter(|(state, visited)| !visited && !state.parts.is_empty())
@@ -168,6 +170,7 @@ impl Trainer {
             ln_p: pass.ln_p,
             model: parted.flatten().map_or(centre.model.clone(), |it| it.model),
             separated: self.names(&starts.identical),
+            without_data: self.states_without_data(pass),
             prior,
             curves: Vec::new(),
             best: 0,
@@ -183,6 +186,7 @@ impl Trainer {
             curves: Vec::new(),
             best: 0,
             separated: Vec::new(),
+            without_data: Vec::new(),
         })
     }
 

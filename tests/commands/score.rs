@@ -23,6 +23,9 @@ fn all_paths_or_one() {
     assert_close(&score("--path BF"), &[BF.ln()]);
     assert_close(&score("--path 'fair biased'"), &[FB.ln()]);
     assert_close(&score("--path fair,biased"), &[FB.ln()]);
+    scratch.write("skip.hmm", "visible A\nsilent D\nbegin -> D -> A -> end\n");
+    let silent = scratch.run("score skip.hmm --seq A --path 'D A'").fails(1);
+    assert!(silent.contains("it is silent, so leave it out"), "{silent}");
     let wrong_length = scratch.run("score coin.hmm --seq HT --path FFF").fails(1);
     assert_says(&wrong_length, "3 states, but record `seq` has 2 symbols");
 }

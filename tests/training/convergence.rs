@@ -195,3 +195,51 @@ fn a_candidate_with_a_mistake_does_not_stop_the_others() {
         "{log}"
     );
 }
+
+#[test]
+fn a_state_that_starts_far_from_all_values_gets_new_starts() {
+    let ln_p = |mean: f64| {
+        let states = format!(
+            "state a emits normal(1, 1)\nstate b emits normal({mean}, 1)\na -> uniform\nb -> uniform\n"
+        );
+        let log = train_on_values(&states, two_levels(), "");
+        assert!(!log.contains("no data"), "{log}");
+        last_ln_p(&log)
+    };
+    assert!(ln_p(-1000.0) > ln_p(2.0) - 1.0);
+}
+
+#[test]
+fn a_bare_state_that_is_written_to_be_short_gets_the_short_fit() {
+    let scratch = Scratch::new();
+    let counts = (0..600).map(|it| format!("{}\n", if it % 100 < 4 { 9 + it % 3 } else { it % 2 }));
+    scratch.write("n.csv", format!("n\n{}", String::from_iter(counts)));
+    for (stay, is_burst_first) in [(0.7, true), (0.98, false)] {
+        let rows =
+            format!("first -> {{first: {stay}, _: rest}}\nsecond -> {{second: 0.99, _: rest}}");
+        let states = "state first emits poisson\nstate second emits poisson";
+        scratch.write(
+            "m.hmm",
+            format!("track n: count\n{states}\nbegin -> uniform\n{rows}\n"),
+        );
+        let run = train(&scratch, "m.hmm n.csv");
+        assert_eq!(
+            run.transition("first", "first") < 0.9,
+            is_burst_first,
+            "{}",
+            run.text
+        );
+    }
+}
+
+#[test]
+fn viterbi_training_keeps_to_the_numbers_that_it_starts_from() {
+    let scratch = Scratch::new();
+    for seed in 1..=8 {
+        let draw = format!("generate examples/casino.hmm --length 1000 --seed {seed} -o rolls.fa");
+        scratch.run(&draw).ok();
+        let command = "train examples/casino.hmm rolls.fa --method viterbi";
+        let without_restarts = scratch.run(&format!("{command} --restarts 0")).ok();
+        assert_eq!(scratch.run(command).ok(), without_restarts);
+    }
+}

@@ -78,7 +78,7 @@ fn identical_states_separate_in_the_same_way_every_time() {
                 let flags = format!("{flags} --threads {threads}");
                 train_on(&alike(transitions), &two_regions(), "", &flags)
             });
-            run.reports("`a`, `b` started out alike");
+            run.reports("`a`, `b` were too alike");
             let apart = run.emission("a", 0)[0] - run.emission("b", 0)[0];
             assert!(apart.abs() > 0.4, "{flags}\n{}{}", run.report, run.text);
             assert_eq!(run.text, again.text);

@@ -73,7 +73,7 @@ fn rounds_of_counts_part_identical_states_as_a_single_run_does() {
         scratch.write("in.hmm", &round.text);
         round
     });
-    first.reports("started out alike");
+    first.reports("were too alike");
     assert_within(second.emission("s[1]", 0), single.emission("s[1]", 0), 1e-8);
 }
 

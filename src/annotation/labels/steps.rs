@@ -62,6 +62,7 @@ fn unknown_state(tables: &Tables, paths: &Paths, step: usize) -> UnknownState {
         record: record.to_owned(),
         position,
         hint: match nearest(name, states.clone().chain(labels)) {
+            _ if tables.silent.contains(name) => "it is silent, so leave it out of the path".into(),
             Some(meant) => format!("did you mean {}?", shown(meant)),
             None => format!("the states are {}", listed(states)),
         },

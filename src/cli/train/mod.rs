@@ -56,7 +56,7 @@ struct Learning {
     /// How to learn
     #[arg(long, value_enum, default_value_t = Method::default())]
     method: Method,
-    /// Make the textbook's updates, and at most this many [default: accelerated updates, until they converge]
+    /// Make plain updates, and at most this many; with --pseudocount 0 they are the textbook's [default: accelerated updates, until they converge]
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
     /// Stop when ln P plus the log prior gains less than this; 0 for never [default: when too little is left to gain]
