@@ -9,13 +9,16 @@ use crate::analysis::number::{counted, fixed};
 const SIZE: Point = at(600.0, 280.0);
 /// A longer curve is drawn through this many of its steps.
 const MOST_POINTS: usize = 1200;
+/// A first update that gains this many times as much as all the others is drawn only in part.
+const LEAP: f64 = 100.0;
 
 /// Draws ln P at each step of each start, with the start that was kept in colour.
 pub fn learning_curves(name: &str, curves: &[Vec<f64>], best: usize) -> Picture {
-    // A random start begins so low that it would flatten the rest of every curve.
+    // A random or a poor start begins so low that it would flatten the rest of every curve.
     let values = || {
         curves.iter().enumerate().flat_map(|(start, curve)| {
-            let is_cut = start > 0 && thinned(curve).count() > 1;
+            let is_poor = matches!(curve[..], [first, second, .., last] if second - first > LEAP * (last - second).max(1.0));
+            let is_cut = (start > 0 || is_poor) && thinned(curve).count() > 1;
             thinned(curve).skip(is_cut.into()).map(|(_, ln_p)| ln_p)
         })
     };

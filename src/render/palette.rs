@@ -1,5 +1,6 @@
 //! Colours. Each picture lies on its own white ground, so it reads on a dark page too.
 
+use itertools::Itertools;
 use std::collections::HashMap;
 use std::fmt;
 
@@ -53,8 +54,9 @@ pub struct Palette<'a> {
 impl<'a> Palette<'a> {
     pub fn new(labels: &'a [String]) -> Self {
         let (mut by_name, mut legend) = (HashMap::new(), Vec::new());
+        let is_pooled = labels.len() > DISTINCT.len() && has_families(labels);
         let color = |label: &'a String| {
-            let name = if labels.len() > DISTINCT.len() {
+            let name = if is_pooled {
                 family(label)
             } else {
                 label.clone()
@@ -81,4 +83,9 @@ pub fn family(name: &str) -> String {
         Some((base, _)) if name.ends_with(']') => format!("{base}[…]"),
         _ => name.to_owned(),
     }
+}
+
+/// Whether some names are of several families. Pooling one family would leave nothing to tell apart.
+pub fn has_families(names: &[impl AsRef<str>]) -> bool {
+    !names.iter().map(|name| family(name.as_ref())).all_equal()
 }

@@ -1,7 +1,7 @@
 //! What a state emits on its tracks, in a few words.
 
 use super::canvas::shown;
-use crate::analysis::number::short;
+use crate::analysis::number::{fixed, short};
 use crate::families::{Domain, Family};
 use crate::model::{Assignment, Component, SourceModel};
 use crate::tables::TrackKind;
@@ -45,6 +45,18 @@ fn component(component: &Component, tracks: usize, has_names: bool) -> String {
     });
     let name = component.family.signature().name;
     match component.parameters[..] {
+        // Three digits would hide a difference of several standard deviations between two means.
+        [mean, sd]
+            if component.family == Family::Normal && (1e2..1e12).contains(&(mean.abs() / sd)) =>
+        {
+            let mean = fixed(mean, (-sd.log10()).ceil().max(0.0) as usize);
+            let [of_mean, of_sd] = if has_names {
+                ["mean: ", "sd: "]
+            } else {
+                ["", ""]
+            };
+            format!("{name}({of_mean}{mean}, {of_sd}{})", parameter(sd))
+        }
         [] => name.to_owned(),
         [value] if component.family == Family::PointMass => parameter(value),
         _ => format!("{name}({})", arguments.join(", ")),

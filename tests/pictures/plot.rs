@@ -197,3 +197,33 @@ fn any_values_give_a_legible_plot_of_bounded_size() {
         assert_eq!(is_cut, values.len() > 100);
     }
 }
+
+#[test]
+fn many_indexed_states_keep_their_own_panels_and_colours() {
+    let scratch = Scratch::new();
+    let model = "track x: real\nbegin -> uniform\nfor i in 1..14 {\n\
+                 state s[i] emits normal(10 * i, 1)\ns[i] -> uniform\n}\n";
+    let svg = scratch
+        .write("m.hmm", model)
+        .pipe("plot m.hmm", "10 20 30")
+        .ok();
+    let drawing = Drawing::legible(&svg);
+    assert!(drawing.mentions("s[12]") && svg.contains("#e69f00"));
+    assert!(drawing.mentions("no room for `s[13]` and `s[14]`"));
+}
+
+#[test]
+fn the_axis_names_the_first_base_after_a_hole() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "m.hmm",
+        "track x: real\nstate a emits normal(0, 1)\nbegin -> a\na -> a",
+    );
+    let bases = (1_000_000..1_000_050).chain(1_537_001..1_537_050);
+    let rows = String::from_iter(bases.map(|base| format!("c,{base},0\n")));
+    let svg = scratch
+        .pipe("plot m.hmm", format!("chrom,pos,x\n{rows}"))
+        .ok();
+    let drawing = Drawing::legible(&svg);
+    assert!(drawing.mentions("1,537,000") && !drawing.mentions("1,100,000"));
+}

@@ -105,3 +105,14 @@ fn tracks_and_tied_numbers_are_shown_and_drawn() {
             .contains("x ~ normal(0, 9)")
     );
 }
+
+#[test]
+fn a_short_form_does_not_read_as_another_model() {
+    let model = "track t: real\nstate a emits normal(37.024, 0.004) lasts {4: 0.2, 5: rest}\n\
+                 begin -> a\na -> a\n";
+    let text = Scratch::new().write("m.hmm", model).run("show m.hmm").ok();
+    assert!(
+        text.contains("mean: 37.024") && text.contains("lasts 4 to 5"),
+        "{text}"
+    );
+}

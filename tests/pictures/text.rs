@@ -97,6 +97,9 @@ fn any_learning_curve_is_legible() {
     let far_below = [vec![-30.0, -20.0], vec![-9000.0, -25.0, -21.0]];
     let drawing = Drawing::legible(learning_curves("m", &far_below, 0).svg());
     assert_eq!(drawing.count("-24"), 1, "the axis is not stretched");
+    let poor_start = [vec![-4e7, -25.0, -23.0, -20.0]];
+    let drawing = Drawing::legible(learning_curves("m", &poor_start, 0).svg());
+    assert_eq!(drawing.count("-24"), 1, "the axis is not stretched");
     for curves in [&[][..], &[vec![]], &[vec![0.0]], &[vec![-1e9; 5000]]] {
         Drawing::legible(learning_curves("flat", curves, 0).svg());
     }

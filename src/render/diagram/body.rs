@@ -240,7 +240,15 @@ fn spelled(model: &SourceModel, word: &[u32]) -> String {
 pub fn lasts(lengths: &Lengths) -> String {
     match lengths {
         Lengths::Listed(lengths) => match lengths[..] {
-            [(shortest, _), .., (longest, _)] => format!("lasts {shortest}..{longest}"),
+            // In the language, `4..6` makes those lengths equally likely.
+            [(shortest, first), .., (longest, _)] => {
+                let is_even = lengths.iter().all(|it| it.1 == first)
+                    && lengths.len() as u32 == longest - shortest + 1;
+                format!(
+                    "lasts {shortest}{}{longest}",
+                    if is_even { ".." } else { " to " }
+                )
+            }
             _ => format!("lasts {}", lengths[0].0),
         },
         Lengths::Geometric { minimum, mean } => format!("lasts {minimum}.. mean {}", short(*mean)),

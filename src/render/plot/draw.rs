@@ -7,6 +7,7 @@ use super::sheet::{LANE_GAP, Sheet, WIDTH};
 use super::values;
 use crate::analysis::number::{counted, grouped};
 use crate::annotation::Coordinates;
+use crate::diagnostic::catalogue::listed;
 use crate::render::axis::ticks;
 use crate::render::canvas::{Canvas, NAME, PLAIN, Paint, Picture, SMALL, shown};
 use crate::render::geometry::{Point, Rect, at};
@@ -187,9 +188,16 @@ impl Sheet<'_> {
         let room = SMALL.measure(&grouped(bases.end)).x + 10.0;
         let (count, mut free) = ((WIDTH / (room + 20.0)) as usize, 0.0);
         for (base, text) in ticks(bases.start as f64, bases.end as f64, count, 1.0) {
-            let x = self.x(coordinates.positions(&(0..base as usize)).end);
+            let position = coordinates.positions(&(0..base as usize)).end;
+            // A tick in a long stretch without rows stands at the next row, and names that row's base.
+            let next = coordinates
+                .iter_from(position)
+                .next()
+                .map_or(0, |it| it.start);
+            let is_in_hole = next > base as usize + bases.len() / (10 * count.max(1));
+            let x = self.x(position);
             if x >= free {
-                self.tick(at(x, y), &text);
+                self.tick(at(x, y), &if is_in_hole { grouped(next) } else { text });
                 free = x + room;
             }
         }
@@ -221,9 +229,9 @@ impl Sheet<'_> {
             add("assembly gap", FAINT.tint(0.5));
         }
         self.canvas.legend(entries);
-        let more = counted(plot.panels.left_out, "more panel");
+        let more = listed(&plot.panels.left_out);
         let more = format!("There is no room for {more}; --only chooses among them.");
-        self.note(plot.panels.left_out > 0, &more);
+        self.note(!plot.panels.left_out.is_empty(), &more);
         (self.captions.iter()).for_each(|text| self.canvas.caption(text, SMALL));
     }
 }

@@ -1,6 +1,6 @@
 //! What each panel of a plot stands for.
 
-use crate::render::palette::{Color, Palette, family};
+use crate::render::palette::{Color, Palette, family, has_families};
 use crate::runtime::segments::{Columns, Report, Reporting, Segmenter};
 use crate::tables::{Strand, Tables};
 use itertools::Itertools;
@@ -18,8 +18,8 @@ pub struct Panel {
 
 pub struct Panels {
     pub list: Vec<Panel>,
-    /// How many more there would be with room for them.
-    pub left_out: usize,
+    /// The names of those that there is no room for.
+    pub left_out: Vec<String>,
     /// The columns of the posterior, with a sum for each panel.
     pub columns: Columns,
     /// The panels of each of [`Segmenter::names`].
@@ -33,7 +33,7 @@ impl Panels {
         let (segmenter, kept) = (reporting.segmenter(), &reporting.filter.names);
         let (names, report) = (segmenter.names(), segmenter.report());
         let is_whole = kept.iter().all(|&is_kept| is_kept);
-        let is_pooled = is_whole && names.len() > MOST_PANELS;
+        let is_pooled = is_whole && names.len() > MOST_PANELS && has_families(names);
         let palette = Palette::new(&tables.labels);
         let mut list = Vec::new();
         let mut numbers = HashMap::new();
@@ -63,11 +63,20 @@ impl Panels {
                 }
             }
         }
-        list.truncate(if is_whole { MOST_PANELS } else { list.len() });
+        let count = if is_whole {
+            MOST_PANELS.min(list.len())
+        } else {
+            list.len()
+        };
+        let left_out = list
+            .drain(count..)
+            .map(|panel| panel.name)
+            .dedup()
+            .collect();
         (by_name.iter_mut()).for_each(|panels| panels.retain(|&panel| panel < list.len()));
         let panel = |(name, strand)| panel_of(&list, &by_name[name as usize], strand);
         Self {
-            left_out: numbers.len() - list.len(),
+            left_out,
             columns: Columns::new(segmenter, list.len(), panel),
             list,
             by_name,

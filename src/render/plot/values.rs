@@ -55,7 +55,7 @@ pub fn draw(sheet: &mut Sheet) {
     let points = match plot.width {
         1 => "Each value has the colour of the Viterbi path.".into(),
         _ => format!(
-            "A point is the mean of {bin}, in the colour of the Viterbi path. Its bar goes from the lowest to the highest."
+            "A point is the mean of {bin}, in the colour of the Viterbi path. Its bar spans them, in the colour of their rarest label."
         ),
     };
     sheet.note(!numbers.is_empty(), &points);
@@ -94,14 +94,16 @@ fn points(sheet: &mut Sheet, bins: &[(usize, Bin)], scale: Scale) {
     let mut drawn: Vec<(Color, String, String)> = Vec::new();
     let radius = rounded((0.4 * pitch).clamp(1.1, 3.5));
     for (&(index, bin), &x) in bins.iter().zip(&places) {
-        let color = color_of(sheet, index);
-        let known = drawn.iter().position(|it| it.0 == color);
-        let own = known.unwrap_or_else(|| {
-            drawn.push((color, String::new(), String::new()));
-            drawn.len() - 1
+        let colors = colors_of(sheet, index);
+        let [own, of_bar] = colors.map(|color| {
+            let known = drawn.iter().position(|it| it.0 == color);
+            known.unwrap_or_else(|| {
+                drawn.push((color, String::new(), String::new()));
+                drawn.len() - 1
+            })
         });
         let (top, y) = (scale.y(bin.highest), scale.y(bin.mean()));
-        drawn[own].1 += &format!("M{}V{}", at(x, top), rounded(scale.y(bin.lowest)));
+        drawn[of_bar].1 += &format!("M{}V{}", at(x, top), rounded(scale.y(bin.lowest)));
         let half = |chord: f64| format!("a{radius} {radius} 0 0 0 {chord} 0");
         let halves = half(2.0 * radius) + &half(-2.0 * radius);
         drawn[own].2 += &format!("M{}{halves}", at(x - radius, y));
@@ -115,21 +117,26 @@ fn points(sheet: &mut Sheet, bins: &[(usize, Bin)], scale: Scale) {
             sheet.canvas.line(&run, Paint::line(FAINT, 1.0));
         }
     }
-    for (color, bars, _) in drawn.iter().filter(|_| width > 1) {
+    for (color, bars, _) in drawn.iter().filter(|it| width > 1 && !it.1.is_empty()) {
         let paint = Paint::line(color.tint(0.35), pitch.max(1.0));
         sheet.canvas.path(bars.clone(), scale.frame, paint);
     }
-    for (color, _, points) in drawn {
+    for (color, _, points) in drawn.into_iter().filter(|it| !it.2.is_empty()) {
         sheet.canvas.path(points, scale.frame, Paint::fill(color));
     }
 }
 
-/// The colour of the panel whose Viterbi path covers most of a bin.
-fn color_of(sheet: &Sheet, bin: usize) -> Color {
+/// The colours of the panels whose Viterbi paths cover most and least of a bin. The extreme values
+/// of a bin are most likely from its rarest label.
+fn colors_of(sheet: &Sheet, bin: usize) -> [Color; 2] {
     let panels = sheet.plot.panels.list.iter().zip(&sheet.plot.tracks);
     let covers = panels.map(|(panel, tracks)| (tracks.decoded.cover.get(bin).count, panel.color));
-    let most = covers.filter(|it| it.0 > 0).max_by_key(|it| it.0);
-    most.map_or(GREY, |it| it.1)
+    let covers = covers.filter(|it| it.0 > 0);
+    let found = [
+        covers.clone().max_by_key(|it| it.0),
+        covers.min_by_key(|it| it.0),
+    ];
+    found.map(|cover| cover.map_or(GREY, |it| it.1))
 }
 
 impl Scale {
