@@ -35,31 +35,33 @@ pub fn entries(
 
 /// `normal(0, 1)`, or `normal(mean: 0, sd: 1)` if it `has_names`. The short form has no matrices.
 fn component(component: &Component, tracks: usize, has_names: bool) -> String {
-    let mut arguments = component.each_parameter(tracks).map(|(own, numbers, _)| {
-        let value = own.domain.spell(numbers, parameter);
-        match own.domain {
-            _ if has_names => format!("{}: {value}", own.name),
-            Domain::Covariance => "…".into(),
-            _ => value,
-        }
+    let values = component
+        .each_parameter(tracks)
+        .map(|it| it.0)
+        .zip(parameters(component, tracks));
+    let mut arguments = values.map(|(own, value)| match own.domain {
+        _ if has_names => format!("{}: {value}", own.name),
+        Domain::Covariance => "…".into(),
+        _ => value,
     });
     let name = component.family.signature().name;
     match component.parameters[..] {
-        // Three digits would hide a difference of several standard deviations between two means.
-        [mean, sd]
-            if component.family == Family::Normal && (1e2..1e12).contains(&(mean.abs() / sd)) =>
-        {
-            let mean = fixed(mean, (-sd.log10()).ceil().max(0.0) as usize);
-            let [of_mean, of_sd] = if has_names {
-                ["mean: ", "sd: "]
-            } else {
-                ["", ""]
-            };
-            format!("{name}({of_mean}{mean}, {of_sd}{})", parameter(sd))
-        }
         [] => name.to_owned(),
         [value] if component.family == Family::PointMass => parameter(value),
         _ => format!("{name}({})", arguments.join(", ")),
+    }
+}
+
+/// The value of each parameter. Three digits could hide that two normal means are several standard
+/// deviations apart, so such a mean gets more.
+pub fn parameters(component: &Component, tracks: usize) -> Vec<String> {
+    match (component.family, &component.parameters[..]) {
+        (Family::Normal, &[mean, sd]) if (1e2..1e12).contains(&(mean.abs() / sd)) => {
+            vec![fixed(mean, (-sd.log10()).ceil() as usize), parameter(sd)]
+        }
+        _ => (component.each_parameter(tracks))
+            .map(|(own, numbers, _)| own.domain.spell(numbers, parameter))
+            .collect(),
     }
 }
 

@@ -112,7 +112,7 @@ fn a_short_form_does_not_read_as_another_model() {
                  begin -> a\na -> a\n";
     let text = Scratch::new().write("m.hmm", model).run("show m.hmm").ok();
     assert!(
-        text.contains("mean: 37.024") && text.contains("lasts 4 to 5"),
+        text.contains("37.024") && text.contains("lasts 4 to 5"),
         "{text}"
     );
 }

@@ -7,7 +7,7 @@ use crate::families::Family;
 use crate::model::{Assignment, Binding, Component};
 use crate::render::canvas::shown;
 use crate::render::grid::Grid;
-use crate::render::tracks::{entries, names, parameter};
+use crate::render::tracks::{entries, names, parameter, parameters};
 use itertools::{Itertools, chain};
 
 impl Overview<'_> {
@@ -76,8 +76,10 @@ impl Overview<'_> {
         grid.row(&["family"], families);
         grid.row(&["parameter"], names);
         for (row, state) in states.iter().enumerate() {
-            let numbers = columns.iter().flat_map(|(_, it)| &it[row].parameters);
-            grid.row(&[state], numbers.map(|&number| parameter(number)));
+            grid.row(
+                &[state],
+                columns.iter().flat_map(|(_, it)| parameters(it[row], 1)),
+            );
         }
         grid.lines()
     }
