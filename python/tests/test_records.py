@@ -301,10 +301,14 @@ def test_a_frame_is_read_as_its_file_is(tmp_path: Path) -> None:
         "alphabet {pay, add_to_cart} other unseen\n"
         "state s emits [0.2, 0.7, 0.1]\nbegin -> s\ns -> s"
     )
-    events = {"user": [1, 1, 1], "event": ["add to cart", "pay", "add to cart"]}
+    events: dict[str, list[Any]] = {
+        "user": [1, 1, 1],
+        "event": ["add to cart", "pay", "add to cart"],
+    }
     pd.DataFrame(events).to_csv(tmp_path / "log.csv", index=False)
     (record,) = hmmc.read(tmp_path / "log.csv", model)
-    for x in (record, events, pd.DataFrame(events), pl.DataFrame(events), events["event"]):
+    forms: list[Any] = [record, events, pd.DataFrame(events), pl.DataFrame(events), events["event"]]
+    for x in forms:
         assert model.score(x) == pytest.approx(np.log(0.7 * 0.2 * 0.7))
 
 
@@ -324,4 +328,4 @@ def test_a_label_that_spells_a_name_means_that_name(states: list[str], labels: A
     model = hmmc.parse("track n: count\nbegin -> uniform\n" + "".join(lines))
     fit = model.train([1, 50, None], labels=labels, iterations=1)
     first, second = fit.model.to_arrays()["rates"].ravel()[:2]
-    assert first < 10 < 40 < second
+    assert first < 10 and second > 40
