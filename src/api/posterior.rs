@@ -2,7 +2,6 @@
 
 use super::model::Model;
 use crate::error::Error;
-use crate::runtime::pages::zeroed_table;
 use crate::runtime::segments::{Columns, Report};
 use crate::runtime::{Evidence, Groups, NoPath, Rows};
 use std::borrow::Cow;
@@ -183,7 +182,7 @@ impl Posteriors<'_> {
 
     fn zeros(&self, rows: usize) -> Result<Vec<f64>, Error> {
         let width = self.groups.count;
-        zeroed_table(rows.saturating_mul(width)).ok_or_else(|| {
+        bytemuck::allocation::try_zeroed_vec(rows.saturating_mul(width)).map_err(|()| {
             Error::Input(format!(
                 "{rows} rows of {width} posteriors do not fit in memory; stream them, or keep fewer columns"
             ))

@@ -5,7 +5,6 @@ use super::emission::{Emissions, PathEmissions};
 use super::evidence::{Evidence, NoPath, Path, Values};
 use super::filter::{self, FilterColumns, FilterState};
 use super::gaps::Piece;
-use super::pages::zeroed_table;
 use super::posterior::{self, Groups, Rows};
 use super::prepared::{Call, Prepared};
 use super::{forward, viterbi, windows};
@@ -158,7 +157,7 @@ impl Engine {
         groups: &Groups,
     ) -> Result<Vec<f64>, NoPath> {
         let record = record.into();
-        let mut values = zeroed_table(record.len() * groups.count).expect("out of memory");
+        let mut values = vec![0.0; record.len() * groups.count];
         self.fill_posteriors(&[record], groups, &mut [&mut values])[0]?;
         Ok(values)
     }

@@ -14,7 +14,6 @@ mod evidence;
 mod gaps;
 mod kernel;
 mod mixing;
-pub(crate) mod pages;
 mod shared_rest;
 mod silent;
 pub(crate) mod workers;
