@@ -198,6 +198,11 @@ pub fn dense<R: Semiring, S: Simd, const TARGETS: usize>(
     if S::f64s::LEN == LANES {
         return sum_into::<R, S, TARGETS, TARGETS>(simd, (factors, 0), column, reach);
     }
+    // A minimum needs a spare register, but multiply-adds leave room for six sums.
+    while S::f64s::LEN == 4 && !R::TRACED && matches!(TARGETS - first, 6 | 10..) {
+        sum_into::<R, S, TARGETS, 6>(simd, (factors, first), column, reach);
+        first += 6;
+    }
     while S::f64s::LEN == 4 && first + 4 <= TARGETS {
         sum_into::<R, S, TARGETS, 4>(simd, (factors, first), column, reach);
         first += 4;
