@@ -34,6 +34,8 @@ const FEWEST_WARM_UPS: usize = 3;
 const WHOLE_WARM_UPS: usize = 6;
 /// A lane's share of the positions must then be this many times as long as the model's memory.
 const PARTS_WARM_UPS: usize = 10;
+/// A warm-up that is this many times shorter than its block costs little.
+const SAFE_WARM_UPS: usize = 6;
 /// The probe compares two runs after each of this many steps.
 const PROBE_STEPS: usize = 64;
 /// The warm-up is this many times as long at each try.
@@ -126,12 +128,15 @@ impl<'a, T: Send, Run: Fn(&[Block]) -> (T, Vec<Ends>) + Sync> Guesser<'a, Run> {
             few @ ..=2 => few,
             many => many.next_multiple_of(2),
         };
+        let block = total.div_ceil(batches * LANES);
+        // One wrong guess runs eight blocks again, so long blocks get a safer warm-up.
+        let safer = (block / SAFE_WARM_UPS).clamp(warm_up, warm_up * 3 / 2);
         Some(Self {
             kernel,
             run,
-            warm_up,
+            warm_up: part_length.map_or(warm_up, |_| safer),
             part_length,
-            block: total.div_ceil(batches * LANES),
+            block,
         })
     }
 
