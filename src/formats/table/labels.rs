@@ -1,9 +1,10 @@
 //! A table's column of labels, read without a model.
 
+use super::detect::{self, Found};
 use super::head::{Head, is_comment};
 use super::rows::{Opened, Table};
 use super::schema::{LabelColumn, Schema};
-use super::shape::{self, Found, matches};
+use super::shape::matches;
 use crate::annotation::{Annotation, Coordinates, Paths};
 use crate::formats::ReadError;
 use crate::formats::lines::MOST_AHEAD;
@@ -21,7 +22,7 @@ pub fn decoded_column(input: &mut Input) -> Result<Option<String>, ReadError> {
         text: &text[..text.len().min(MOST_AHEAD)],
         is_all: text.len() < MOST_AHEAD,
     };
-    let header_with = |name| match shape::find(head, &schema_of(name, None)) {
+    let header_with = |name| match detect::find(head, &schema_of(name, None)) {
         Ok(Found::Named(shape)) => Some(shape),
         _ => None,
     };

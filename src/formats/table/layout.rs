@@ -1,10 +1,12 @@
 //! Which cells of a row hold what.
 
 use super::cells::Dialect;
+use super::detect::Found;
 use super::head::{Head, Place, Sample, mostly};
+use super::header::are_numbered;
 use super::numbers::{is_number, usual_mark};
 use super::schema::{CellReader, SYMBOL, Schema};
-use super::shape::{Form, Found, Shape, are_numbered, matches};
+use super::shape::{Form, Shape, matches};
 use crate::diagnostic::catalogue::{listed, shown};
 use crate::diagnostic::nearest;
 use itertools::Itertools;

@@ -1,15 +1,17 @@
 //! Tables: one row for each position, and a column for each track.
 //!
-//! A `schema` says which columns are wanted. `shape` finds the header in the first lines, and
+//! A `schema` says which columns are wanted. `detect` finds the header in the first lines, and
 //! `layout` the columns in it. `rows` then reads one row at a time: `scanner` cuts its cells,
 //! `screen` passes over the lines that are no rows, and `keys` finds its record and its bases.
 //! `gather` sorts the rows into records. `tracks` adds the values from the files of `--track`.
 
 mod bigwig;
 mod cells;
+mod detect;
 mod echo;
 mod gather;
 mod head;
+mod header;
 mod keys;
 mod labels;
 mod layout;

@@ -1,5 +1,6 @@
 //! Reading a table one row at a time.
 
+use super::detect::{self, Found};
 use super::head::{Head, NeedsMore};
 use super::keys::{Keys, place};
 use super::layout::Layout;
@@ -7,7 +8,7 @@ use super::numbers::NumberKind;
 use super::scanner::{Scanner, look_ahead};
 use super::schema::{CellReader, Schema};
 use super::screen::{Line, Screen};
-use super::shape::{self, Form, Found};
+use super::shape::Form;
 use super::text_or_table;
 use crate::annotation::spans::Span;
 use crate::diagnostic::catalogue::{listed, shown};
@@ -172,7 +173,7 @@ fn find_layout(
         let found = text_or_table::find(head, schema, is_live)?;
         return Ok(found.map_or(Ok(None), |found| Layout::new(head, found, schema)));
     }
-    let found = match shape::find(head, schema)? {
+    let found = match detect::find(head, schema)? {
         found @ Found::Named(_) => found,
         Found::Bare(shape) if schema.is_of_track_file && shape.form == Form::Series => {
             Found::Bare(shape.as_bedgraph())

@@ -1,6 +1,7 @@
 //! Reading a file without a model, to see what its columns hold.
 
 use super::cells::Dialect;
+use super::detect::{self, Found};
 use super::head::{Head, NeedsMore, Place, Sample, mostly};
 use super::layout::{Bounds, Layout};
 use super::numbers::is_number;
@@ -9,7 +10,7 @@ use super::profile::Profile;
 use super::rows::{Opened, Table};
 use super::scanner::look_ahead;
 use super::schema::{CellReader, Column, LabelColumn, Schema};
-use super::shape::{self, Form, Found, Shape};
+use super::shape::{Form, Shape};
 use crate::error::Error;
 use crate::formats::ReadError;
 use crate::formats::open::{Input, open_lines};
@@ -147,7 +148,7 @@ fn content(head: Head) -> Result<Content, NeedsMore> {
     if head.has_title() {
         return Ok(Content::Text);
     }
-    Ok(match shape::find(head, &Schema::default())? {
+    Ok(match detect::find(head, &Schema::default())? {
         Found::Bare(shape) => {
             let rows = head.rows(shape.start, shape.dialect, 0, TELLING_ROWS)?;
             let is_sequence = |cell: &String| {

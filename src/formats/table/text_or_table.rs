@@ -1,8 +1,9 @@
 //! Telling a table from sequences of symbols, when no flag names a column.
 
+use super::detect::{self, Found};
 use super::head::{Head, NeedsMore, Place, is_comment, mostly};
 use super::schema::{CellReader, Schema};
-use super::shape::{self, Found, Shape, matches};
+use super::shape::{Shape, matches};
 use crate::tables::Tokens;
 
 /// The rows that show whether a column holds the symbols.
@@ -20,7 +21,7 @@ pub fn find(head: Head, schema: &Schema, is_live: bool) -> Result<Option<Found>,
     if !may_have_title && !may_be_header(head, &encoder.tokens, name.as_deref())? {
         return Ok(None);
     }
-    Ok(match shape::find(head, schema)? {
+    Ok(match detect::find(head, schema)? {
         Found::Other(shape) if name.is_none() && has_symbols(head, &shape, reader)? => {
             Some(Found::Other(shape))
         }
