@@ -87,6 +87,7 @@ pub fn wrong_mark(span: &Span, found: &str, standard: &str, edits: Vec<Edit>) ->
     let message = match standard {
         ":" => format!("a key and its probability are joined by `:`, not `{found}`"),
         "," => format!("items are separated by `,`, not `{found}`"),
+        "*" => format!("multiplication is written `*`, not `{found}`"),
         _ => format!("expected `{standard}`, found `{found}`"),
     };
     let mut error = repeated(
@@ -145,6 +146,13 @@ pub fn decimal_comma(edits: Vec<Edit>) -> Diagnostic {
     }
     let message = "the decimal mark is `.`; a comma separates items";
     repeated("decimal-comma", message, "write a point", edits)
+}
+
+pub fn spaced_thousands(span: &Span, edits: Vec<Edit>) -> Diagnostic {
+    let message = "a number has no space between its thousands";
+    let mut error = repeated("wrong-mark", message, "leave the space out", edits);
+    error.span = span.clone();
+    error
 }
 
 /// Whether a stray character shows on the screen.

@@ -77,6 +77,33 @@ impl Scene<'_> {
         (edits.iter().any(|edit| edit.span == comma)).then(|| wording::decimal_comma(edits))
     }
 
+    /// `10 000`. Other digits after a space are more likely the next item of a list.
+    pub(super) fn spaced_thousands(&self) -> Option<Diagnostic> {
+        let digits = |offset| {
+            let text = self.text(offset);
+            text.bytes()
+                .all(|it| it.is_ascii_digit())
+                .then_some(text.len())
+        };
+        let gap = |offset| Some(self.token(offset - 1)?.span.end..self.token(offset)?.span.start);
+        let groups = (0..).take_while(|&offset| digits(offset) == Some(3));
+        let edits = Vec::from_iter(groups.filter_map(gap).map(|it| Edit::new(&it, "")));
+        let is_grouped = matches!(digits(-1), Some(1..=3)) && self.text(0).starts_with('0');
+        (is_grouped && !edits.is_empty()).then(|| wording::spaced_thousands(&self.span(), edits))
+    }
+
+    /// `2x10^-3` and `2 x 10^-3`.
+    pub(super) fn x_for_times(&self) -> Option<Diagnostic> {
+        let number = [0, -1].into_iter().find(|&it| self.is(it, Number))?;
+        let is_digit = |it: char| it.is_ascii_digit() || matches!(it, '.' | ' ');
+        let rest = self.source[self.token(number)?.span.start..].trim_start_matches(is_digit);
+        let power = rest.strip_prefix(['x', 'X'])?.trim_start();
+        let at = self.source.len() - rest.len();
+        let x = at..at + 1;
+        (power.starts_with("10^"))
+            .then(|| wording::wrong_mark(&x, &rest[..1], "*", vec![Edit::new(&x, "*")]))
+    }
+
     pub(super) fn stray_character(&self) -> Option<Diagnostic> {
         if !self.is(0, Stray) || self.text(0) == ">" && self.expects(Rule::ARROW) {
             return None;

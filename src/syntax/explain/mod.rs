@@ -28,6 +28,8 @@ pub fn explain(source: &str, tokens: &[Token], failure: Failure) -> Diagnostic {
     let guesses = [
         Scene::percentages,
         Scene::decimal_comma,
+        Scene::spaced_thousands,
+        Scene::x_for_times,
         Scene::habit,
         Scene::missing_tilde,
         Scene::weight_first,
