@@ -2,6 +2,7 @@
 
 use super::sequences::Record;
 use crate::tables::{Alphabet, CodesRef, each_width};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The symbols on a line of FASTA.
@@ -30,7 +31,9 @@ pub trait Append {
     /// The first three columns of BED and bedGraph.
     fn place(&mut self, record: &Record, range: &Range<usize>) -> &mut Self {
         let bases = record.bases(range);
-        self.text(&record.name).tab().integer(bases.start);
+        self.text(&bed_name(&record.name))
+            .tab()
+            .integer(bases.start);
         self.tab().integer(bases.end)
     }
 
@@ -109,6 +112,16 @@ pub fn field(name: &str) -> String {
     name.replace('\t', "\\t")
         .replace('\r', "\\r")
         .replace('\n', "\\n")
+}
+
+/// A record's name at the start of a line of BED, where `#` would start a comment.
+pub fn bed_name(name: &str) -> Cow<'_, str> {
+    (name.strip_prefix('#')).map_or(name.into(), |rest| format!("%23{rest}").into())
+}
+
+/// Undoes [`bed_name`].
+pub fn from_bed_name(name: &str) -> Cow<'_, str> {
+    (name.strip_prefix("%23")).map_or(name.into(), |rest| format!("#{rest}").into())
 }
 
 /// Writes lists of codes, such as sequences and paths, with a word for each code.

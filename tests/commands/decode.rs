@@ -118,6 +118,30 @@ fn names_stay_text() {
 }
 
 #[test]
+fn a_name_with_a_hash_is_no_comment_in_bed() {
+    let scratch = scratch();
+    scratch
+        .write("m.hmm", crate::STRICT)
+        .write("in.fa", ">#1\nAA\n");
+    for command in [
+        "decode",
+        "decode --confidence",
+        "posterior --only weak --format bedgraph",
+    ] {
+        let lines = scratch.run(&format!("{command} m.hmm in.fa")).ok();
+        assert!(lines.starts_with("%231\t0\t"), "{lines}");
+    }
+    scratch.run("decode m.hmm in.fa -o out.bed").ok();
+    scratch
+        .run("decode m.hmm in.fa --format gff3 -o out.gff3")
+        .ok();
+    assert_says(
+        &scratch.run("eval out.bed out.gff3").ok(),
+        "weak\tbase\t1.0\t1.0",
+    );
+}
+
+#[test]
 fn fasta_reads_each_segment_along_its_strand() {
     assert_eq!(
         decode_genes("--format fasta --only mRNA"),

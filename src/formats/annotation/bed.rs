@@ -6,6 +6,7 @@ use super::records::Records;
 use crate::annotation::spans::{self, Span};
 use crate::annotation::{CDS, Feature};
 use crate::diagnostic::catalogue::shown;
+use crate::formats::text::from_bed_name;
 use crate::tables::Strand;
 
 const GRANGES: &str = "this is a table of R's GRanges, which counts from 1 where BED counts from \
@@ -64,7 +65,7 @@ impl Reader {
         if span.start > span.end {
             return Err(format!("the start {start} is past the end {end}"));
         }
-        let record = records.index_of(sequence);
+        let record = records.index_of(&from_bed_name(sequence));
         let name = records.name_line(number, rest.first().unwrap_or(&""));
         if span.is_empty() {
             return Ok(());

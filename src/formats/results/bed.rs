@@ -1,7 +1,7 @@
 //! The lines of BED.
 
 use crate::formats::sequences::Record;
-use crate::formats::text::{Append, field, three_digits};
+use crate::formats::text::{Append, bed_name, field, three_digits};
 use crate::runtime::segments::Segment;
 use crate::tables::Strand;
 use std::ops::Range;
@@ -65,7 +65,7 @@ impl Bed {
         runs: impl Iterator<Item = (Range<usize>, (u32, Strand))>,
         out: &mut Vec<u8>,
     ) {
-        let (head, mut digits) = (Padded::new(&record.name), Digits::default());
+        let (head, mut digits) = (Padded::new(&bed_name(&record.name)), Digits::default());
         let (offset, coordinates) = (record.offset, record.coordinates());
         runs.for_each(|(range, (name, strand))| {
             let bases = coordinates.map_or(offset + range.start..offset + range.end, |it| {
