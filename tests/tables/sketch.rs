@@ -120,6 +120,61 @@ fn a_header_may_follow_notes_or_be_a_comment() {
     assert!(source.contains("track temp, hum: real"), "{source}");
 }
 
+/// Forty rows of a date and two numbers.
+fn dated_rows() -> String {
+    let row = |it: usize| format!("{}-05-01,{}.5,{}.25\n", 1980 + it, it * 7 % 5, it * it % 7);
+    String::from_iter((0..40).map(row))
+}
+
+#[test]
+fn notes_as_wide_as_the_table_are_no_rows() {
+    let (scratch, table) = (scratch(), format!("date,temp,hum\n{}", dated_rows()));
+    let clean = sketch(&scratch, &table, "");
+    for notes in [
+        "Logger,HOBO,\nSerial,1234,\nInterval,60,s\n,,\n",
+        "Instrument,Model,Serial\nHOBO,U23,1234\n\n",
+        "Instrument,Model,Serial\nHOBO,U23,1234\n",
+    ] {
+        assert_eq!(sketch(&scratch, &format!("{notes}{table}"), ""), clean);
+    }
+}
+
+#[test]
+fn a_row_of_words_among_the_first_rows_is_no_header() {
+    let (scratch, rows) = (scratch(), dated_rows());
+    let table = format!("date,temp,hum\n1978-05-01,1.5,\nlost,bad,error\n{rows}");
+    let run = scratch.write("data", table).run("new m --data data");
+    assert!(
+        run.stderr.contains("line 3, column `temp`"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn a_corpus_may_start_with_a_number() {
+    let words = "the\tDET\n12\tNUM\ncats\tNOUN\nsat\tVERB\n".repeat(5);
+    let source = sketch(
+        &scratch(),
+        &format!("word\ttag\n1984\tNUM\n{words}"),
+        "--column tag",
+    );
+    assert!(source.contains("NUM"), "{source}");
+}
+
+#[test]
+fn the_first_values_may_be_missing() {
+    let scratch = scratch();
+    for missing in [1, 2, 7, 8, 20] {
+        let gap = (0..missing).map(|it| format!("{}-05-01,,\n", 1950 + it));
+        let table = format!("date,temp,hum\n{}{}", String::from_iter(gap), dated_rows());
+        let source = sketch(&scratch, &table, "");
+        assert!(source.contains("track temp, hum: real"), "{source}");
+    }
+    let source = sketch(&scratch, "id,x\na,\na,1.5\na,0.5\na,-2.5\n", "");
+    assert!(source.contains("track x: real"), "{source}");
+}
+
 #[test]
 fn a_day_of_the_month_is_no_observation() {
     let row = |it: usize| format!("{},{}.5\n", it % 30 + 1, it * 7 % 5);

@@ -3,15 +3,12 @@
 use super::cells::{Dialect, trim};
 use super::head::{Head, NeedsMore, Place, Sample, is_comment, is_for_browser, mostly};
 use super::header::{
-    Candidate, SEPARATORS, SURE_COUNT, TELLING_ROWS, any_header, candidates, is_header_of_numbers,
-    starts_with_digit,
+    Candidate, MOST_TITLE_LINES, SEPARATORS, SURE_COUNT, TELLING_ROWS, any_header, candidates,
+    is_header_of_numbers, starts_with_digit,
 };
 use super::numbers::is_number;
 use super::schema::{CellReader, Schema};
 use super::shape::{BEDGRAPH, Form, Shape};
-
-/// The header is among this many lines, not counting comments.
-const MOST_TITLE_LINES: usize = 100;
 
 /// What the first lines hold.
 pub enum Found {

@@ -6,9 +6,12 @@ use super::numbers::is_number;
 use super::schema::{CellReader, Schema};
 use super::shape::{Form, Shape, matches};
 use foldhash::HashSet;
+use std::iter::zip;
 
 /// In the order in which they are tried.
 pub const SEPARATORS: [u8; 5] = *b"\t;,| ";
+/// The header is among this many lines, not counting comments.
+pub const MOST_TITLE_LINES: usize = 100;
 /// The rows that decide whether a line is their header.
 pub const TELLING_ROWS: usize = 15;
 /// Fewer rows than this may count 1, 2, … by chance.
@@ -26,7 +29,7 @@ pub fn any_header(head: Head, places: &[Place]) -> Result<Option<Shape>, NeedsMo
     let mut narrow = None;
     for &place in places {
         let mut fitting = candidates(head, place, &Schema::default())?;
-        fitting.retain(|candidate| candidate.fits);
+        fitting.retain(|it| it.fits && !is_of_notes(head, &it.shape));
         // Every line is one cell for the separators that it lacks.
         match fitting.iter().position(|it| it.shape.names.len() > 1) {
             // Under a lone name, such words are the cells of one column, as `log in` is.
@@ -36,6 +39,30 @@ pub fn any_header(head: Head, places: &[Place]) -> Result<Option<Shape>, NeedsMo
         }
     }
     Ok(narrow.map(|candidate| candidate.shape))
+}
+
+/// Whether the rows are notes, as a logger writes them: a header and unlike rows follow them.
+fn is_of_notes(head: Head, shape: &Shape) -> bool {
+    let (width, most) = (shape.names.len(), MOST_TITLE_LINES + TELLING_ROWS);
+    let rows = head.rows(shape.start, shape.dialect, width, most);
+    let rows = rows.unwrap_or_default();
+    (1..rows.len() / 2).any(|at| {
+        let (above, header, below) = (&rows[..at], &rows[at], &rows[at + 1..]);
+        let is_name = |cell: &String| !cell.is_empty() && !is_value(cell);
+        header.cells.iter().all(is_name)
+            && above.iter().any(Sample::has_numbers)
+            && mostly(below, |row| row.has_numbers())
+            && above
+                .iter()
+                .all(|note| !mostly(below, |row| is_like(note, row)))
+    })
+}
+
+/// Whether two rows have values in the same columns, and words in the others. An empty cell may be either.
+fn is_like(row: &Sample, other: &Sample) -> bool {
+    let agree =
+        |(a, b): (&String, &String)| a.is_empty() || b.is_empty() || is_value(a) == is_value(b);
+    row.cells.len() == other.cells.len() && zip(&row.cells, &other.cells).all(agree)
 }
 
 fn is_of_words(head: Head, shape: &Shape) -> Result<bool, NeedsMore> {
@@ -148,18 +175,31 @@ fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
         || named == ["0"]
         || is_header_of_numbers(names, rows))
         && !is_padded
-        && (rows.first().is_some_and(Sample::has_numbers) || mostly(rows, |row| !row.has_numbers()))
+        && (starts_with_numbers(rows) || mostly(rows, |row| !row.has_numbers()))
+}
+
+/// Whether the first row has numbers. They may be missing at first, as differences and lags are.
+fn starts_with_numbers(rows: &[Sample]) -> bool {
+    let Some(first) = rows.iter().position(Sample::has_numbers) else {
+        return false;
+    };
+    rows[..first].iter().all(|row| is_like(row, &rows[first]))
+}
+
+/// Whether a cell holds a number, a date or a time.
+fn is_value(cell: &str) -> bool {
+    !cell.is_empty() && is_number(cell) || starts_with_digit(cell)
 }
 
 /// Whether some cells are a header, though they hold numbers: `time,450,520`, or pandas' `0,1,2`.
 pub fn is_header_of_numbers(names: &[String], rows: &[Sample]) -> bool {
     // `date,0` is a header too, but `Serial,1234` above times is a note.
     let is_of_pandas = names.get(1..).is_some_and(are_numbered);
-    let is_value = |cell: &str| is_number(cell) || is_of_pandas && starts_with_digit(cell);
+    let is_data = |cell: &str| is_number(cell) || is_of_pandas && starts_with_digit(cell);
     let is_name = |(column, name): (usize, &String)| {
         name.starts_with(char::is_alphabetic)
             && !is_number(name)
-            && mostly(rows, |row| is_value(&row.cells[column]))
+            && mostly(rows, |row| is_data(&row.cells[column]))
     };
     let is_whole = |cell: &String| cell.is_empty() || cell.parse::<i64>().is_ok();
     let is_unlike_rows = || match names {
