@@ -138,7 +138,8 @@ impl Observed {
             }
             Some((line, text)) if is_numeric => {
                 return Err(format!(
-                    "line {line}, column {}: {} is not a number, though most cells of the column are",
+                    "line {line}, column {}: {} is not a number, though most cells of the column \
+                     are; write `NA` for a missing value, and delete a line of units",
                     shown(&column.name),
                     shown(text)
                 ));

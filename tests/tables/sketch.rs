@@ -152,6 +152,27 @@ fn a_row_of_words_among_the_first_rows_is_no_header() {
 }
 
 #[test]
+fn a_row_of_units_is_no_header() {
+    for units in [
+        ",degC,%",
+        "-,-,m",
+        "day,cm,cm",
+        "[d],[K],[g/kg]",
+        "day,°C,g",
+    ] {
+        let table = format!("date,temp,hum\n{units}\n{}", dated_rows());
+        let error = scratch()
+            .write("data", table)
+            .run("new m --data data")
+            .fails(1);
+        assert!(
+            error.contains("line 2, column `temp`") && error.contains("units"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_corpus_may_start_with_a_number() {
     let words = "the\tDET\n12\tNUM\ncats\tNOUN\nsat\tVERB\n".repeat(5);
     let source = sketch(

@@ -169,13 +169,25 @@ fn fits(names: &[String], rows: &[Sample], schema: &Schema) -> bool {
 fn looks_like_names(names: &[String], rows: &[Sample]) -> bool {
     let named: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
     let is_padded = named.len() == 1 && names.len() > 1 && !names[0].is_empty();
+    let has_units =
+        (rows.first()).is_some_and(|row| row.cells.len() == names.len() && is_of_units(row));
     let are_times = named.iter().all(|name| starts_with_digit(name))
         && (named.len() > 1 || named.iter().any(|name| name.contains(',')));
     (named.iter().all(|name| !is_number(name)) && !are_times
         || named == ["0"]
         || is_header_of_numbers(names, rows))
         && !is_padded
-        && (starts_with_numbers(rows) || mostly(rows, |row| !row.has_numbers()))
+        && (starts_with_numbers(&rows[usize::from(has_units)..])
+            || mostly(rows, |row| !row.has_numbers()))
+}
+
+/// Whether a row holds units, such as `%`, `°C` and `[s]`, or repeats a word as no header does.
+fn is_of_units(row: &Sample) -> bool {
+    let cells = Vec::from_iter(row.cells.iter().filter(|it| !it.is_empty()));
+    let is_unit =
+        |cell: &&String| cell.starts_with(['°', '[', '(']) || matches!(cell.as_str(), "-" | "%");
+    !row.has_numbers()
+        && (cells.iter().any(is_unit) || HashSet::from_iter(&cells).len() < cells.len())
 }
 
 /// Whether the first row has numbers. They may be missing at first, as differences and lags are.
