@@ -33,8 +33,8 @@ pub struct Layout<R: Semiring> {
 
 /// The edges into nodes.
 pub enum Transit<R: Semiring> {
-    /// For each tile of targets, their number, and their factors source by source.
-    Dense(Vec<(usize, Vec<Scalar<R>>)>),
+    /// The number of targets in each tile, and the factors: tile by tile, then source by source.
+    Dense(Vec<usize>, Vec<Scalar<R>>),
     Sparse(Sparse<R>),
 }
 
@@ -85,7 +85,7 @@ impl<R: Semiring> Layout<R> {
     }
 
     pub fn is_dense(&self) -> bool {
-        matches!(self.transit, Transit::Dense(_))
+        matches!(self.transit, Transit::Dense(..))
     }
 }
 
@@ -96,7 +96,8 @@ impl<R: Semiring> Transit<R> {
         (sources, width): (usize, usize),
         weighed: usize,
     ) -> (Self, PointerMap) {
-        let (mut factors, mut first) = (Vec::new(), 0);
+        let (mut sizes, mut first) = (Vec::new(), 0);
+        let mut factors = vec![R::NEVER; sources * width];
         while first < width {
             // With fewer than eight targets, each addition would have to wait for the one before.
             let size = match width - first {
@@ -104,18 +105,18 @@ impl<R: Semiring> Transit<R> {
                 left if left < WIDEST_TILE + TILE => left - TILE,
                 _ => WIDEST_TILE,
             };
-            let mut tile = vec![R::NEVER; sources * size];
+            let tile = &mut factors[sources * first..];
             for (target, incoming) in nodes.iter().skip(first).take(size).enumerate() {
                 incoming
                     .iter()
                     .for_each(|&(source, factor)| tile[source as usize * size + target] = factor);
             }
-            factors.push((size, tile));
+            sizes.push(size);
             first += size;
         }
         let written: Vec<_> = (0..weighed as u32).rev().collect();
         let pointer_map = PointerMap::new(weighed, &written, std::iter::empty());
-        (Self::Dense(factors), pointer_map)
+        (Self::Dense(sizes, factors), pointer_map)
     }
 
     /// A node gets a pointer if it has several edges.
@@ -143,8 +144,10 @@ impl<R: Semiring> Transit<R> {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, column: &[R::Cell], reach: &mut [R::Cell]) {
         match self {
-            Self::Dense(tiles) if !R::WIDE => apply_tiles::<R, S>(simd, tiles, column, reach),
-            Self::Dense(_) => unreachable!("wide models are sparse"),
+            Self::Dense(sizes, factors) if !R::WIDE => {
+                apply_tiles::<R, S>(simd, (sizes, factors), column, reach)
+            }
+            Self::Dense(..) => unreachable!("wide models are sparse"),
             Self::Sparse(rows) => rows.apply(simd, &mut IntoReach { column, reach }),
         }
     }
@@ -152,10 +155,10 @@ impl<R: Semiring> Transit<R> {
     /// The one tile of an unrolled layout.
     #[inline(always)]
     pub fn unrolled<const NODES: usize>(&self) -> &[[Scalar<R>; NODES]] {
-        let Self::Dense(tiles) = self else {
+        let Self::Dense(_, factors) = self else {
             unreachable!("unrolled models are dense")
         };
-        &tiles[0].1.as_chunks().0[..NODES]
+        &factors.as_chunks().0[..NODES]
     }
 }
 
@@ -163,7 +166,7 @@ impl<R: Semiring> Transit<R> {
 #[inline(never)]
 fn apply_tiles<R: Semiring, S: Simd>(
     simd: S,
-    tiles: &[(usize, Vec<Scalar<R>>)],
+    (sizes, mut tiles): (&[usize], &[Scalar<R>]),
     column: &[R::Cell],
     mut reach: &mut [R::Cell],
 ) {
@@ -171,8 +174,9 @@ fn apply_tiles<R: Semiring, S: Simd>(
         simd,
         #[inline(always)]
         move || {
-            for (size, factors) in tiles {
-                let own;
+            for size in sizes {
+                let (factors, own);
+                (factors, tiles) = tiles.split_at(size * column.len());
                 (own, reach) = reach.split_at_mut(*size);
                 match size {
                     8 => dense::<R, S, 8>(simd, factors.as_chunks().0, column, own),
